@@ -1,0 +1,39 @@
+#include "core/job.h"
+
+Job job_blank(Scheduler scheduler)
+{
+    return (Job){
+        .scheduler = scheduler,
+        .number = UNKNOWN,
+        .task = UNKNOWN,
+        .exit_code = UNKNOWN,
+        .submit_time = UNKNOWN,
+        .eligible_time = UNKNOWN,
+        .start_time = UNKNOWN,
+        .end_time = UNKNOWN,
+        .cores_req = UNKNOWN,
+        .cores = UNKNOWN,
+        .nodes = UNKNOWN,
+        .tasks = UNKNOWN,
+        .gpus = UNKNOWN,
+        .wall_req_s = UNKNOWN,
+        .mem_req_bytes = UNKNOWN,
+        .wall_s = UNKNOWN,
+        .cpu_ms = UNKNOWN,
+        .lost_wall_s = UNKNOWN,
+        .mem_peak_bytes = UNKNOWN,
+        .io_bytes = UNKNOWN,
+        .gpu_use_pct = UNKNOWN,
+    };
+}
+
+const char *scheduler_name(Scheduler scheduler)
+{
+    static const char *const names[] = {
+        [SCHEDULER_SLURM] = "slurm",
+        [SCHEDULER_SGE] = "sge",
+        [SCHEDULER_CONDOR] = "condor",
+        [SCHEDULER_SWF] = "swf",
+    };
+    return names[scheduler];
+}

@@ -1,0 +1,33 @@
+#include "core/selection.h"
+
+#define DEFAULT_PERIOD_DAYS 30
+
+bool selection_use_default_period(Selection *selection, Store *store, GTimeZone *zone,
+                                  GError **error)
+{
+    g_autoptr(Statement) newest = statement_new(store, "store/newest_end", error);
+    if (newest == NULL) {
+        return false;
+    }
+    selection_bind(selection, newest);
+    Step step = statement_step(newest, error);
+    selection->period = PERIOD_ALL;
+    if (step == STEP_ROW) {
+        int64_t end_time = statement_integer(newest, 0);
+        selection->period = (Period){zone_day_start(zone, end_time, 1 - DEFAULT_PERIOD_DAYS),
+                                     zone_day_start(zone, end_time, 1)};
+    }
+    return step != STEP_FAILED;
+}
+
+void selection_bind(const Selection *selection, Statement *statement)
+{
+    statement_bind_integer(statement, ":period_start", selection->period.start);
+    statement_bind_integer(statement, ":period_end", selection->period.end);
+    statement_bind_integer(statement, ":undated", period_is_all(selection->period));
+    statement_bind_text(statement, ":cluster", text_of(selection->cluster));
+    statement_bind_text(statement, ":user", text_of(selection->user));
+    statement_bind_text(statement, ":group", text_of(selection->group));
+    statement_bind_text(statement, ":node", text_of(selection->node));
+    statement_bind_text(statement, ":group_by", text_of(selection->group_by));
+}

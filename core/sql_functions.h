@@ -1,0 +1,11 @@
+/* SQL functions that every connection has. The stored views use none of them, so that any SQLite
+ * client can read those.
+ *
+ *   human_bytes(n), human_duration(s), human_number(x)   as in core/units.h
+ *   printable(text)                                      as text_printable
+ */
+#pragma once
+
+#include "core/store.h"
+
+bool sql_functions_add(sqlite3 *connection, GError **error);

@@ -1,0 +1,133 @@
+#include "core/statement.h"
+
+#include "core/resource.h"
+
+#include <math.h>
+
+#define NAME_MARK "-- name: "
+
+Text statement_sql(const char *name)
+{
+    Text label = text_of(name);
+    Text file = text_cut(&label, '/');
+    g_autofree char *path = g_strdup_printf("sql/statements/%.*s.sql", TEXT_ARGS(file));
+    g_autofree char *mark = g_strdup_printf(NAME_MARK "%.*s\n", TEXT_ARGS(label));
+    const char *text = resource_text(path);
+    const char *start = text != NULL ? strstr(text, mark) : NULL;
+    if (start == NULL) {
+        g_error("there is no statement named %s", name);
+    }
+    start += strlen(mark);
+    const char *end = strstr(start, NAME_MARK);
+    return end != NULL ? (Text){start, (size_t)(end - start)} : text_of(start);
+}
+
+static bool fail_in(Store *store, const char *origin, GError **error)
+{
+    store_fail(store_connection(store), error);
+    /* Only a fault in the SQL needs its name; a full disk does not. */
+    if (sqlite3_errcode(store_connection(store)) == SQLITE_ERROR) {
+        g_prefix_error(error, "%s: ", origin);
+    }
+    return false;
+}
+
+Statement *statement_new(Store *store, const char *name, GError **error)
+{
+    return statement_from_sql(store, statement_sql(name), name, error);
+}
+
+Statement *statement_from_sql(Store *store, Text sql, const char *origin, GError **error)
+{
+    Statement *statement = NULL;
+    if (sqlite3_prepare_v2(store_connection(store), sql.data, (int)sql.length, &statement, NULL)
+        != SQLITE_OK) {
+        fail_in(store, origin, error);
+    } else if (statement == NULL) {
+        failure(error, "%s: there is no SQL statement", origin);
+    }
+    return statement;
+}
+
+bool store_run(Store *store, const char *name, GError **error)
+{
+    g_autofree char *sql = text_copy(statement_sql(name));
+    return sqlite3_exec(store_connection(store), sql, NULL, NULL, NULL) == SQLITE_OK
+           || fail_in(store, name, error);
+}
+
+bool store_read_integer(Store *store, const char *name, int64_t *value, GError **error)
+{
+    g_autoptr(Statement) statement = statement_new(store, name, error);
+    Step step = statement != NULL ? statement_step(statement, error) : STEP_FAILED;
+    *value = step == STEP_ROW ? statement_integer(statement, 0) : UNKNOWN;
+    return step != STEP_FAILED;
+}
+
+/* An absent parameter has the index 0, which SQLite declines to bind. */
+
+void statement_bind_integer(Statement *statement, const char *parameter, int64_t value)
+{
+    int index = sqlite3_bind_parameter_index(statement, parameter);
+    if (is_known(value)) {
+        sqlite3_bind_int64(statement, index, value);
+    } else {
+        sqlite3_bind_null(statement, index);
+    }
+}
+
+void statement_bind_number(Statement *statement, const char *parameter, double value)
+{
+    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, parameter), value);
+}
+
+void statement_bind_text(Statement *statement, const char *parameter, Text value)
+{
+    sqlite3_bind_text(statement, sqlite3_bind_parameter_index(statement, parameter),
+                      value.length > 0 ? value.data : NULL, (int)value.length, SQLITE_TRANSIENT);
+}
+
+Step statement_step(Statement *statement, GError **error)
+{
+    int result = sqlite3_step(statement);
+    if (result == SQLITE_ROW) {
+        return STEP_ROW;
+    }
+    if (result != SQLITE_DONE) {
+        store_fail(sqlite3_db_handle(statement), error);
+    }
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE ? STEP_DONE : STEP_FAILED;
+}
+
+bool statement_run(Statement *statement, GError **error)
+{
+    Step step = STEP_ROW;
+    while (step == STEP_ROW) {
+        step = statement_step(statement, error);
+    }
+    return step == STEP_DONE;
+}
+
+int64_t statement_integer(Statement *statement, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(statement, column);
+    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_int64(value) : UNKNOWN;
+}
+
+double statement_number(Statement *statement, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(statement, column);
+    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
+}
+
+const char *statement_string(Statement *statement, int column)
+{
+    return (const char *)sqlite3_column_text(statement, column);
+}
+
+Text statement_text(Statement *statement, int column)
+{
+    const char *data = statement_string(statement, column);
+    return (Text){data, (size_t)sqlite3_column_bytes(statement, column)};
+}

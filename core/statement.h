@@ -1,0 +1,49 @@
+/* Named SQL. "mail/forget" is what follows the line "-- name: forget" in sql/statements/mail.sql,
+ * up to the next such line. */
+#pragma once
+
+#include "core/store.h"
+#include "core/text.h"
+#include "core/units.h"
+
+typedef sqlite3_stmt Statement;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statement, sqlite3_finalize)
+
+typedef enum {
+    STEP_ROW,
+    STEP_DONE,
+    STEP_FAILED,
+} Step;
+
+/* An unknown name is a bug, and aborts. */
+Text statement_sql(const char *name);
+
+Statement *statement_new(Store *store, const char *name, GError **error);
+
+/* For SQL from elsewhere, such as a rule's file. `origin` names it in an error. */
+Statement *statement_from_sql(Store *store, Text sql, const char *origin, GError **error);
+
+/* Runs every statement under a name. They take no parameters. */
+bool store_run(Store *store, const char *name, GError **error);
+
+/* The first column of the first row; UNKNOWN if there is none. */
+bool store_read_integer(Store *store, const char *name, int64_t *value, GError **error);
+
+/* These bind a parameter such as ":user", if the statement has it. UNKNOWN, NAN and an empty text
+ * are NULL. Text is copied. */
+void statement_bind_integer(Statement *statement, const char *parameter, int64_t value);
+void statement_bind_number(Statement *statement, const char *parameter, double value);
+void statement_bind_text(Statement *statement, const char *parameter, Text value);
+
+/* After STEP_DONE or STEP_FAILED the statement is reset, with its parameters kept. */
+Step statement_step(Statement *statement, GError **error);
+
+/* Steps to the end. */
+bool statement_run(Statement *statement, GError **error);
+
+/* Columns of the current row. NULL is UNKNOWN, NAN, NULL or empty. Text lasts until the next
+ * step. */
+int64_t statement_integer(Statement *statement, int column);
+double statement_number(Statement *statement, int column);
+const char *statement_string(Statement *statement, int column);
+Text statement_text(Statement *statement, int column);

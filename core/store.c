@@ -1,0 +1,176 @@
+#include "core/store.h"
+
+#include "core/resource.h"
+#include "core/sql_functions.h"
+#include "core/statement.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define APPLICATION_ID 0x4a4f4241 /* "JOBA" */
+#define SCHEMA_VERSION 1
+#define BUSY_TIMEOUT_MS (10 * 60 * 1000)
+
+struct Store {
+    sqlite3 *connection;
+};
+
+/* The start of an SQLite file. Its integers are big-endian. */
+typedef struct {
+    char magic[16];
+    char other_fields[44];
+    uint32_t user_version;
+    uint32_t incremental_vacuum;
+    uint32_t application_id;
+} FileHeader;
+
+static bool check_version(const char *path, int64_t version, GError **error)
+{
+    return version <= SCHEMA_VERSION
+           || failure(error,
+                      "%s was written by a newer jobaudit (schema %" G_GINT64_FORMAT
+                      "; this one knows %d): upgrade jobaudit",
+                      path, version, SCHEMA_VERSION);
+}
+
+/* Not left to SQLite, which would recover or checkpoint a stranger's file on opening it. */
+static bool check_header(const char *path, StoreMode mode, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL && errno == ENOENT) {
+        return mode == STORE_CREATE
+               || failure(error,
+                          "there is no database at %s: load jobs with \"jobaudit ingest FILE\", or "
+                          "name another with --db",
+                          path);
+    }
+    if (file == NULL) {
+        return errno_failure(error, "cannot open the database %s", path);
+    }
+    FileHeader header = {0};
+    size_t length = fread(&header, 1, sizeof header, file);
+    bool was_read = !ferror(file) || errno_failure(error, "cannot read the database %s", path);
+    fclose(file);
+    if (!was_read || length == 0) {
+        return was_read;
+    }
+    if (memcmp(header.magic, "SQLite format 3", sizeof header.magic) != 0
+        || GUINT32_FROM_BE(header.application_id) != APPLICATION_ID) {
+        return failure(error, "%s is not a jobaudit database; name another file with --db", path);
+    }
+    return check_version(path, GUINT32_FROM_BE(header.user_version), error);
+}
+
+static bool execute(Store *store, const char *sql, GError **error)
+{
+    return sqlite3_exec(store->connection, sql, NULL, NULL, NULL) == SQLITE_OK
+           || store_fail(store->connection, error);
+}
+
+static bool connect_to(Store *store, const char *path, int flags, GError **error)
+{
+    sqlite3_close(store->connection);
+    if (sqlite3_open_v2(path, &store->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+        return failure(error, "cannot open the database %s: %s", path,
+                       g_strerror(sqlite3_system_errno(store->connection)));
+    }
+    sqlite3_busy_timeout(store->connection, BUSY_TIMEOUT_MS);
+    return sql_functions_add(store->connection, error) && store_run(store, "store/tune", error);
+}
+
+static bool apply_migrations(Store *store, const char *path, GError **error)
+{
+    /* Read again under the lock: another process may have got there first. */
+    int64_t version = 0;
+    if (!store_read_integer(store, "store/version", &version, error)
+        || !check_version(path, version, error)) {
+        return false;
+    }
+    while (version < SCHEMA_VERSION) {
+        g_autofree char *prefix = g_strdup_printf("sql/schema/%03d", (int)++version);
+        for (const Resource *part = NULL; (part = resource_next(prefix, part)) != NULL;) {
+            if (!execute(store, part->text, error)) {
+                return false;
+            }
+        }
+    }
+    g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                             APPLICATION_ID, SCHEMA_VERSION);
+    return execute(store, stamp, error);
+}
+
+static bool migrate(Store *store, const char *path, GError **error)
+{
+    int64_t version = 0;
+    return store_read_integer(store, "store/version", &version, error)
+           && (version == SCHEMA_VERSION
+               || (store_begin(store, error)
+                   && store_finish(store, apply_migrations(store, path, error), error)));
+}
+
+Store *store_open(const char *path, StoreMode mode, GError **error)
+{
+    g_autoptr(Store) store = g_new0(Store, 1);
+    /* A reader too opens for writing first, where it may: only that undoes a killed load. */
+    int flags = SQLITE_OPEN_READWRITE | (mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
+    if (!check_header(path, mode, error) || !connect_to(store, path, flags, error)
+        || !migrate(store, path, error)
+        || (mode == STORE_READ && !connect_to(store, path, SQLITE_OPEN_READONLY, error))) {
+        return NULL;
+    }
+    if (mode != STORE_READ && !store_is_writable(store)) {
+        failure(error, "the database %s is read-only for you, and this command writes to it", path);
+        return NULL;
+    }
+    return g_steal_pointer(&store);
+}
+
+void store_close(Store *store)
+{
+    sqlite3_close_v2(store->connection);
+    g_free(store);
+}
+
+sqlite3 *store_connection(const Store *store)
+{
+    return store->connection;
+}
+
+bool store_is_writable(const Store *store)
+{
+    return sqlite3_db_readonly(store->connection, "main") == 0;
+}
+
+bool store_begin(Store *store, GError **error)
+{
+    return execute(store, "BEGIN IMMEDIATE", error);
+}
+
+bool store_finish(Store *store, bool succeeded, GError **error)
+{
+    if (succeeded && execute(store, "COMMIT", error)) {
+        return true;
+    }
+    /* This fails harmlessly where SQLite has rolled back by itself, as on a full disk. */
+    execute(store, "ROLLBACK", NULL);
+    return false;
+}
+
+bool store_fail(sqlite3 *connection, GError **error)
+{
+    const char *path = sqlite3_db_filename(connection, "main");
+    const char *message = sqlite3_errmsg(connection);
+    switch (sqlite3_errcode(connection) & 0xff) {
+    case SQLITE_ERROR:
+    case SQLITE_AUTH:
+        return failure(error, "%s", message);
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        return failure(error, "database %s: %s (%s)", path, message,
+                       sqlite3_system_errno(connection) != 0
+                           ? g_strerror(sqlite3_system_errno(connection))
+                           : "is the disk or the quota full?");
+    default:
+        return failure(error, "database %s: %s", path, message);
+    }
+}

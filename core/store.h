@@ -1,0 +1,34 @@
+/* The database file: opening, migrating, transactions. */
+#pragma once
+
+#include "core/error.h"
+
+#include <sqlite3.h>
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ,   /* must exist; only TEMP tables can be written */
+    STORE_WRITE,  /* must exist */
+    STORE_CREATE, /* made if it is not there */
+} StoreMode;
+
+/* Opens the file and brings its schema up to date. A file of another program, or of a newer
+ * release, is refused untouched. One thread at a time may use a store. */
+Store *store_open(const char *path, StoreMode mode, GError **error);
+
+/* Rolls back a transaction that is still open. */
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+sqlite3 *store_connection(const Store *store);
+bool store_is_writable(const Store *store);
+
+/* Takes the write lock at once, waiting for another writer. */
+bool store_begin(Store *store, GError **error);
+
+/* Ends the transaction: commits if `succeeded`, else rolls back. True if it committed. */
+bool store_finish(Store *store, bool succeeded, GError **error);
+
+/* Sets `error` from the connection's last failure, and returns false. */
+bool store_fail(sqlite3 *connection, GError **error);

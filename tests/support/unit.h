@@ -1,0 +1,12 @@
+/* cmocka, after the headers that it needs first. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+/* Declares a test that has no fixture. */
+#define TEST(name) static void name(void **state __attribute__((unused)))
