@@ -1,0 +1,36 @@
+/* Safe requests of memory and time for a workload, from jobs that have already ended.
+ * docs/sizing.md gives the method. */
+#pragma once
+
+#include "core/selection.h"
+
+typedef enum {
+    SIZE_KEEP, /* no change is safe to advise */
+    SIZE_SMALLER,
+    SIZE_LARGER,
+} SizeChange;
+
+typedef struct {
+    SizeChange change;
+    int64_t value;    /* bytes for the whole job, or seconds; UNKNOWN with SIZE_KEEP */
+    char reason[256]; /* one sentence for the user; empty with SIZE_KEEP */
+} SizeAdvice;
+
+typedef struct {
+    SizeAdvice memory;
+    SizeAdvice time;
+} WorkloadSizes;
+
+typedef struct Sizing Sizing;
+
+/* Sizes as of the end of the selection's period: later jobs do not count, earlier months do. The
+ * cluster and user filters only save work, and no filter changes a workload's advice. Works on a
+ * read-only store. The store and the configuration must outlive the result. */
+Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error);
+
+void sizing_free(Sizing *sizing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sizing, sizing_free)
+
+/* `workload` is an id of the table `workloads`. The advice holds for the workload's own cores:
+ * with fewer cores a job may run longer. */
+bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error);
