@@ -5,7 +5,7 @@
 bool selection_use_default_period(Selection *selection, Store *store, GTimeZone *zone,
                                   GError **error)
 {
-    g_autoptr(Statement) newest = statement_new(store, "store/newest_end", error);
+    g_autoptr(Statement) newest = statement_new(store, "selection/newest_end", error);
     if (newest == NULL) {
         return false;
     }
@@ -30,4 +30,17 @@ void selection_bind(const Selection *selection, Statement *statement)
     statement_bind_text(statement, ":group", text_of(selection->group));
     statement_bind_text(statement, ":node", text_of(selection->node));
     statement_bind_text(statement, ":group_by", text_of(selection->group_by));
+}
+
+bool selection_publish(const Selection *selection, Store *store, GError **error)
+{
+    if (!store_run(store, "selection/create", error)) {
+        return false;
+    }
+    g_autoptr(Statement) fill = statement_new(store, "selection/fill", error);
+    if (fill == NULL) {
+        return false;
+    }
+    selection_bind(selection, fill);
+    return statement_run(fill, error);
 }

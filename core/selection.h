@@ -23,3 +23,7 @@ bool selection_use_default_period(Selection *selection, Store *store, GTimeZone 
 /* Binds whichever of :period_start, :period_end, :undated (1 if the period is all), :cluster,
  * :user, :group, :node and :group_by the statement has. */
 void selection_bind(const Selection *selection, Statement *statement);
+
+/* Makes the TEMP table `selection`, whose one row holds those parameters, and the TEMP view
+ * `selected_jobs`: `jobs` narrowed by it, with `grouping` as the job's group by `group_by`. */
+bool selection_publish(const Selection *selection, Store *store, GError **error);

@@ -1,10 +1,11 @@
 #include "core/sql_functions.h"
 
-#include "core/text.h"
+#include "core/hostlist.h"
 #include "core/units.h"
 
 typedef struct {
     const char *name;
+    int argument_count;
     void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
     Label (*label)(double value);
 } Function;
@@ -27,17 +28,26 @@ static void call_printable(sqlite3_context *context, int count G_GNUC_UNUSED,
     }
 }
 
+static void call_hostlist_has(sqlite3_context *context, int count G_GNUC_UNUSED,
+                              sqlite3_value **arguments)
+{
+    Text list = text_of((const char *)sqlite3_value_text(arguments[0]));
+    Text host = text_of((const char *)sqlite3_value_text(arguments[1]));
+    sqlite3_result_int(context, hostlist_has(list, host));
+}
+
 static const Function functions[] = {
-    {"human_bytes", call_label, human_bytes},
-    {"human_duration", call_label, human_duration},
-    {"human_number", call_label, human_number},
-    {"printable", call_printable, NULL},
+    {"hostlist_has", 2, call_hostlist_has, NULL},
+    {"human_bytes", 1, call_label, human_bytes},
+    {"human_duration", 1, call_label, human_duration},
+    {"human_number", 1, call_label, human_number},
+    {"printable", 1, call_printable, NULL},
 };
 
 bool sql_functions_add(sqlite3 *connection, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (sqlite3_create_function(connection, functions[i].name, 1,
+        if (sqlite3_create_function(connection, functions[i].name, functions[i].argument_count,
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, (void *)&functions[i],
                                     functions[i].call, NULL, NULL)
             != SQLITE_OK) {

@@ -3,6 +3,7 @@
  *
  *   human_bytes(n), human_duration(s), human_number(x)   as in core/units.h
  *   printable(text)                                      as text_printable
+ *   hostlist_has(hosts, node)                            as in core/hostlist.h
  */
 #pragma once
 

@@ -1,0 +1,113 @@
+#include "core/coverage.h"
+
+#define TELLING_JOBS 5
+#define RETIRED_AFTER_S (31 * DAY_S)
+
+typedef struct {
+    int64_t start_time;
+    int64_t jobs; /* counted no further than TELLING_JOBS */
+} Day;
+
+typedef struct {
+    Statement *count;
+    Statement *insert;
+    GTimeZone *zone;
+    Period records; /* from the cluster's first job to its last */
+} Survey;
+
+/* The result ends with the day after the period, which closes a last gap. */
+static GArray *count_days(const Survey *survey, Period period, GError **error)
+{
+    g_autoptr(GArray) days = g_array_new(FALSE, FALSE, sizeof(Day));
+    Day day = {.start_time = zone_day_start(survey->zone, period.start, 0)};
+    while (day.start_time < period.end) {
+        int64_t next = zone_day_start(survey->zone, day.start_time, 1);
+        if (next <= day.start_time) {
+            break;
+        }
+        statement_bind_integer(survey->count, ":start", day.start_time);
+        statement_bind_integer(survey->count, ":end", next);
+        if (statement_step(survey->count, error) != STEP_ROW) {
+            return NULL;
+        }
+        day.jobs = statement_integer(survey->count, 0);
+        sqlite3_reset(survey->count);
+        g_array_append_val(days, day);
+        day.start_time = next;
+    }
+    day.jobs = 1;
+    g_array_append_val(days, day);
+    return g_steal_pointer(&days);
+}
+
+static double jobs_per_busy_day(const GArray *days)
+{
+    int64_t jobs = 0;
+    int64_t busy_days = 0;
+    for (guint i = 0; i + 1 < days->len; i++) {
+        jobs += g_array_index(days, Day, i).jobs;
+        busy_days += g_array_index(days, Day, i).jobs > 0;
+    }
+    return busy_days > 0 ? (double)jobs / (double)busy_days : 0;
+}
+
+static bool record_gaps(const Survey *survey, Period period, GError **error)
+{
+    g_autoptr(GArray) days = count_days(survey, period, error);
+    if (days == NULL) {
+        return false;
+    }
+    double pace = jobs_per_busy_day(days);
+    guint first_empty = 0;
+    for (guint i = 0; i < days->len; i++) {
+        if (g_array_index(days, Day, i).jobs == 0) {
+            continue;
+        }
+        Period gap = {g_array_index(days, Day, first_empty).start_time,
+                      g_array_index(days, Day, i).start_time};
+        guint length = i - first_empty;
+        first_empty = i + 1;
+        bool is_outside = gap.end <= survey->records.start || gap.start >= survey->records.end;
+        if (length > 0 && (is_outside || pace * length > TELLING_JOBS - 0.5)) {
+            statement_bind_integer(survey->insert, ":start", gap.start);
+            statement_bind_integer(survey->insert, ":end", gap.end);
+            statement_bind_integer(survey->insert, ":days", length);
+            if (!statement_run(survey->insert, error)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool coverage_find_gaps(Store *store, const Selection *selection, GTimeZone *zone, int64_t now,
+                        GError **error)
+{
+    g_autoptr(Statement) clusters = NULL;
+    g_autoptr(Statement) count = NULL;
+    g_autoptr(Statement) insert = NULL;
+    if (!store_run(store, "coverage/create", error)
+        || (clusters = statement_new(store, "coverage/clusters", error)) == NULL
+        || (count = statement_new(store, "coverage/count", error)) == NULL
+        || (insert = statement_new(store, "coverage/insert", error)) == NULL) {
+        return false;
+    }
+    selection_bind(selection, clusters);
+    statement_bind_integer(count, ":enough", TELLING_JOBS);
+    Step step = STEP_ROW;
+    while ((step = statement_step(clusters, error)) == STEP_ROW) {
+        Survey survey = {count,
+                         insert,
+                         zone,
+                         {statement_integer(clusters, 1), statement_integer(clusters, 2) + 1}};
+        Period period = period_is_all(selection->period) ? survey.records : selection->period;
+        period.end = MIN(period.end, zone_day_start(zone, now, 0));
+        statement_bind_text(count, ":cluster", statement_text(clusters, 0));
+        statement_bind_text(insert, ":cluster", statement_text(clusters, 0));
+        if (survey.records.start < period.end && survey.records.end > period.start - RETIRED_AFTER_S
+            && !record_gaps(&survey, period, error)) {
+            return false;
+        }
+    }
+    return step == STEP_DONE;
+}
