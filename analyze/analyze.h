@@ -1,0 +1,11 @@
+/* The analysis of a period: summaries of its jobs, and what the rules find in them. */
+#pragma once
+
+#include "core/selection.h"
+
+/* Checks the [rule ...] sections and the site's own rule files. Needs no database. */
+bool analyze_check_config(const Config *config, GError **error);
+
+/* Fills the TEMP tables of sql/statements/analysis.sql, replacing those of an earlier call. The
+ * store may be read-only, and must not be in a transaction. */
+bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error);

@@ -1,0 +1,300 @@
+-- What an analysis leaves behind. A "job" here is a run that ended in the period. NULL is unknown,
+-- and any cluster may lack user names. A job's group is its account if [site] group_by says so or
+-- if it has no Unix group.
+--
+-- core_hours are those granted. CPU time is known for measured_core_hours of them: cpu_hours is
+-- what those jobs used and idle_core_hours what they left. Likewise mem_reserved_gib_hours and
+-- mem_used_gib_hours (peak x run time) cover the jobs whose request and peak are both known.
+
+-- name: create
+CREATE TEMP TABLE IF NOT EXISTS cluster_summary (
+    cluster TEXT NOT NULL,
+    scheduler TEXT NOT NULL,
+    -- These describe the whole cluster in the period, whatever user, group or node is selected.
+    -- Each has_ column is 1 if the cluster's records hold that fact.
+    jobs INTEGER NOT NULL,
+    has_user INTEGER,
+    has_name INTEGER,
+    has_queue INTEGER,
+    has_submit INTEGER,
+    has_wait INTEGER,
+    has_wall INTEGER,
+    has_time_request INTEGER,
+    has_cores INTEGER,
+    has_cpu INTEGER,
+    has_mem_request INTEGER,
+    has_mem_peak INTEGER,
+    has_gpus INTEGER,
+    has_gpu_use INTEGER,
+    has_io INTEGER,
+    has_workdir INTEGER,
+    confines_cpus INTEGER, -- jobs run right up to their cores and never past them
+    pe TEXT, -- this and the next three: from the configuration, else what jobs use most
+    mem_resource TEXT,
+    production_queue TEXT,
+    requeue_queue TEXT
+);
+
+CREATE TEMP TABLE IF NOT EXISTS workload_summary (
+    id INTEGER PRIMARY KEY, -- of the table workloads
+    workload TEXT NOT NULL, -- the public id
+    cluster TEXT NOT NULL,
+    scheduler TEXT NOT NULL,
+    user TEXT,
+    name TEXT, -- the stem of its jobs' names
+    queue TEXT,
+    queue_kind TEXT NOT NULL, -- gpu, test, requeue or production
+    cores_req INTEGER,
+    gpus INTEGER,
+    mem_req_bytes INTEGER,
+    wall_req_s INTEGER,
+    mem_is_default INTEGER NOT NULL, -- the user never chose this request
+    time_is_default INTEGER NOT NULL,
+
+    -- As most of its jobs have them.
+    group_name TEXT,
+    account TEXT,
+    qos TEXT,
+    pe TEXT,
+    resources TEXT,
+    mem_resource TEXT,
+
+    -- Of its latest job. The directories are ids of the table texts.
+    last_run INTEGER NOT NULL, -- id of the table runs
+    last_job_id TEXT NOT NULL,
+    last_end_time INTEGER,
+    workdir INTEGER,
+    output_dir INTEGER,
+    log_dir INTEGER,
+
+    cores INTEGER, -- the most that a job was granted; likewise nodes and tasks
+    nodes INTEGER,
+    tasks INTEGER,
+    flags INTEGER NOT NULL, -- the JobFlags of core/job.h that any of its jobs has
+    is_batch INTEGER NOT NULL, -- neither interactive nor run on the access point
+
+    jobs INTEGER NOT NULL,
+    user_jobs INTEGER NOT NULL, -- of all this user's workloads on the cluster
+    started_jobs INTEGER NOT NULL,
+    completed_jobs INTEGER NOT NULL,
+    failed_jobs INTEGER NOT NULL,
+    cancelled_jobs INTEGER NOT NULL,
+    timeout_jobs INTEGER NOT NULL,
+    out_of_memory_jobs INTEGER NOT NULL,
+    peak_running INTEGER, -- jobs at once
+
+    core_hours REAL NOT NULL,
+    measured_core_hours REAL,
+    cpu_hours REAL,
+    idle_core_hours REAL,
+    mem_reserved_gib_hours REAL,
+    mem_used_gib_hours REAL,
+    gpu_hours REAL,
+    io_bytes INTEGER,
+
+    -- Run times are of the jobs that started; loads are of those long enough to be sampled.
+    wall_p50_s INTEGER,
+    wall_p90_s INTEGER,
+    wall_max_s INTEGER,
+    wait_p50_s INTEGER,
+    load_min REAL,
+    load_p50 REAL,
+    load_p90 REAL,
+    load_max REAL,
+    mem_peak_p50_bytes INTEGER,
+    mem_peak_p90_bytes INTEGER,
+    mem_peak_max_bytes INTEGER,
+
+    -- Evidence for the rules, counted run by run against their thresholds.
+    sampled_jobs INTEGER NOT NULL, -- have a load, and ran long enough
+    sampled_core_hours REAL NOT NULL,
+    overloaded_jobs INTEGER NOT NULL,
+    overloaded_load REAL, -- their median
+    excess_core_hours REAL NOT NULL,
+    cpu_judged_core_hours REAL NOT NULL, -- of the sampled jobs whose low load could be held against them
+    underloaded_jobs INTEGER NOT NULL,
+    underloaded_load REAL,
+    underloaded_core_hours REAL NOT NULL, -- what they left idle
+    mem_killed_jobs INTEGER NOT NULL,
+    mem_killed_core_hours REAL NOT NULL,
+    mem_exceeded_jobs INTEGER NOT NULL, -- not killed, but over their request
+    mem_exceeded_gib_hours REAL NOT NULL,
+    mem_judged_jobs INTEGER NOT NULL, -- completed, sampled, and with a trustworthy peak
+    mem_judged_gib_hours REAL NOT NULL,
+    mem_unused_gib_hours REAL NOT NULL, -- of those jobs, above the workload's highest peak
+    time_killed_jobs INTEGER NOT NULL,
+    time_killed_core_hours REAL NOT NULL,
+    chained_jobs INTEGER NOT NULL, -- killed for time, with another waiting to take over
+    completed_core_hours REAL NOT NULL,
+    short_jobs INTEGER NOT NULL,
+    very_short_jobs INTEGER NOT NULL,
+    short_wall_s REAL, -- their mean
+    failed_core_hours REAL NOT NULL,
+    gpu_judged_hours REAL NOT NULL,
+    gpu_idle_jobs INTEGER NOT NULL,
+    gpu_idle_hours REAL NOT NULL,
+
+    -- NULL where no change is safe to advise. Each basis is one sentence for the user.
+    advised_cores INTEGER,
+    advised_mem_bytes INTEGER, -- for the whole job
+    advised_wall_s INTEGER,
+    cores_basis TEXT,
+    mem_basis TEXT,
+    wall_basis TEXT
+);
+CREATE INDEX IF NOT EXISTS temp.workload_summary_by_user ON workload_summary (user, cluster);
+CREATE INDEX IF NOT EXISTS temp.workload_summary_by_name ON workload_summary (workload);
+
+-- One row per cluster and user.
+CREATE TEMP TABLE IF NOT EXISTS user_summary (
+    cluster TEXT NOT NULL,
+    scheduler TEXT NOT NULL,
+    user TEXT,
+    group_name TEXT, -- this and the next two: of the user's workload with the most jobs
+    queue TEXT,
+    qos TEXT,
+    workloads INTEGER NOT NULL,
+    jobs INTEGER NOT NULL,
+    completed_jobs INTEGER NOT NULL,
+    failed_jobs INTEGER NOT NULL, -- failed, or killed for time or memory
+    core_hours REAL NOT NULL,
+    measured_core_hours REAL,
+    cpu_hours REAL,
+    idle_core_hours REAL,
+    mem_reserved_gib_hours REAL,
+    mem_used_gib_hours REAL,
+    gpu_hours REAL,
+    io_bytes INTEGER,
+    cpu_efficiency_pct REAL, -- over 100 if the jobs took more than they were granted
+    mem_efficiency_pct REAL,
+    submissions INTEGER NOT NULL, -- an array is one
+    peak_submissions INTEGER, -- in the system at once
+    peak_submissions_time INTEGER,
+    peak_jobs INTEGER, -- likewise, counting each task of an array
+    peak_jobs_time INTEGER,
+    peak_running INTEGER,
+    burst_submissions INTEGER, -- the longest burst of separate submissions
+    burst_s INTEGER,
+    burst_time INTEGER
+);
+CREATE INDEX IF NOT EXISTS temp.user_summary_by_user ON user_summary (user, cluster);
+
+-- One row per cluster, user and group, for the jobs that the user ran under that group.
+CREATE TEMP TABLE IF NOT EXISTS member_summary (
+    cluster TEXT NOT NULL,
+    user TEXT,
+    group_name TEXT,
+    jobs INTEGER NOT NULL,
+    completed_jobs INTEGER NOT NULL,
+    failed_jobs INTEGER NOT NULL,
+    core_hours REAL NOT NULL,
+    measured_core_hours REAL,
+    cpu_hours REAL,
+    idle_core_hours REAL,
+    mem_reserved_gib_hours REAL,
+    mem_used_gib_hours REAL,
+    gpu_hours REAL,
+    io_bytes INTEGER
+);
+CREATE INDEX IF NOT EXISTS temp.member_summary_by_user ON member_summary (user);
+CREATE INDEX IF NOT EXISTS temp.member_summary_by_group ON member_summary (group_name);
+
+-- One row per cluster, user, group and day. A job counts, whole, on the day when it ended.
+CREATE TEMP TABLE IF NOT EXISTS day_summary (
+    cluster TEXT NOT NULL,
+    user TEXT,
+    group_name TEXT,
+    day_time INTEGER NOT NULL, -- its midnight, in the configured zone
+    jobs INTEGER NOT NULL,
+    completed_jobs INTEGER NOT NULL,
+    failed_jobs INTEGER NOT NULL,
+    core_hours REAL NOT NULL,
+    measured_core_hours REAL,
+    cpu_hours REAL,
+    idle_core_hours REAL,
+    mem_reserved_gib_hours REAL,
+    mem_used_gib_hours REAL,
+    gpu_hours REAL,
+    io_bytes INTEGER
+);
+CREATE INDEX IF NOT EXISTS temp.day_summary_by_user ON day_summary (user);
+CREATE INDEX IF NOT EXISTS temp.day_summary_by_group ON day_summary (group_name);
+
+-- Of the selected jobs. A wait runs from when the job was free to start.
+CREATE TEMP TABLE IF NOT EXISTS queue_summary (
+    cluster TEXT NOT NULL,
+    queue TEXT,
+    queue_kind TEXT NOT NULL,
+    jobs INTEGER NOT NULL,
+    core_hours REAL NOT NULL,
+    wait_p50_s INTEGER,
+    wait_p90_s INTEGER,
+    wait_max_s INTEGER
+);
+
+-- The rules that are switched on.
+CREATE TEMP TABLE IF NOT EXISTS rules (
+    rule TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    explanation TEXT NOT NULL, -- why it matters, for a user
+    audience TEXT NOT NULL, -- user, or admin if its findings are never for users' eyes
+    harm_unit TEXT NOT NULL
+);
+
+-- What could not be checked.
+CREATE TEMP TABLE IF NOT EXISTS blind_rules (
+    cluster TEXT, -- NULL for all of them
+    rule TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    cure TEXT -- the column or input that would let it see
+);
+
+-- One row wherever a rule had work to judge, or found something.
+CREATE TEMP TABLE IF NOT EXISTS rule_totals (
+    cluster TEXT,
+    user TEXT,
+    rule TEXT NOT NULL,
+    judged REAL NOT NULL, -- in a unit of the rule's own: compare harm / judged between periods
+    harm REAL NOT NULL, -- also where it was too little for a finding
+    severity TEXT -- the worst of its findings; NULL if there is none
+);
+CREATE INDEX IF NOT EXISTS temp.rule_totals_by_user ON rule_totals (user, rule);
+
+-- A row for each of a user's worst workloads under a rule, and one, with no workload, for the rest
+-- of them. Severity is that of the user's total. Texts are safe to print.
+CREATE TEMP TABLE IF NOT EXISTS findings (
+    rule TEXT NOT NULL,
+    severity TEXT NOT NULL, -- note, warning or critical
+    evidence TEXT NOT NULL, -- measured or estimated
+    period_start INTEGER, -- both are NULL if the period is all
+    period_end INTEGER,
+    cluster TEXT,
+    user TEXT,
+    workload TEXT,
+    path TEXT, -- as it is on disk: not made safe to print
+    jobs INTEGER,
+    summary TEXT NOT NULL,
+    fix TEXT, -- lines; findings about one workload's request share one combined request
+    advised_cores INTEGER,
+    advised_mem_bytes INTEGER,
+    advised_wall_s INTEGER,
+    group_name TEXT,
+    audience TEXT NOT NULL, -- user, or admin: keep it out of users' mail and pages
+    harm REAL NOT NULL,
+    harm_unit TEXT NOT NULL,
+    cost REAL NOT NULL, -- the harm in rough core-hours: ranks findings of different rules
+    gain TEXT, -- one sentence: what is in it for the user
+    fix_kind TEXT
+);
+CREATE INDEX IF NOT EXISTS temp.findings_by_user ON findings (user);
+
+DELETE FROM temp.cluster_summary;
+DELETE FROM temp.workload_summary;
+DELETE FROM temp.user_summary;
+DELETE FROM temp.member_summary;
+DELETE FROM temp.day_summary;
+DELETE FROM temp.queue_summary;
+DELETE FROM temp.rules;
+DELETE FROM temp.blind_rules;
+DELETE FROM temp.rule_totals;
+DELETE FROM temp.findings;
