@@ -1,0 +1,162 @@
+#include "report/plot/plots.h"
+
+#include "core/text.h"
+
+#include <glib/gstdio.h>
+
+#define MOST_PROCESSES 4
+#define FEWEST_PLOTS_PER_PROCESS 50
+
+struct Plots {
+    Templates *templates;
+    PlotFormat format;
+    GPtrArray *scripts; /* each writes the file that is named by its index */
+    GPtrArray *images;  /* of GBytes */
+};
+
+/* One gnuplot's part of the work. */
+typedef struct {
+    const Plots *plots;
+    const char *folder;
+    unsigned first;
+    unsigned stride;
+    GError *error;
+} Share;
+
+Plots *plots_new(Templates *templates, PlotFormat format)
+{
+    Plots *plots = g_new0(Plots, 1);
+    plots->templates = templates;
+    plots->format = format;
+    plots->scripts = g_ptr_array_new_with_free_func(g_free);
+    plots->images = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    return plots;
+}
+
+void plots_free(Plots *plots)
+{
+    g_ptr_array_unref(plots->scripts);
+    g_ptr_array_unref(plots->images);
+    g_free(plots);
+}
+
+bool plots_add(Plots *plots, const char *script, const json_t *values, int height, unsigned *number,
+               GError **error)
+{
+    *number = plots->scripts->len;
+    json_auto_t *frame = json_pack("{si si si sb}", "number", (int)*number, "width", PLOT_WIDTH,
+                                   "height", height, "png", plots->format == PLOT_PNG);
+    g_autoptr(GString) text = g_string_new("");
+    if (!templates_render(plots->templates, "plot/begin.gp", frame, text, error)
+        || !templates_render(plots->templates, script, values, text, error)
+        || !templates_render(plots->templates, "plot/end.gp", frame, text, error)) {
+        return false;
+    }
+    g_ptr_array_add(plots->scripts, g_strdup(text->str));
+    return true;
+}
+
+static bool write_script(const Share *share, const char *name, GError **error)
+{
+    g_autoptr(GString) script = g_string_new("");
+    for (unsigned i = share->first; i < share->plots->scripts->len; i += share->stride) {
+        g_string_append(script, g_ptr_array_index(share->plots->scripts, i));
+    }
+    g_autofree char *path = g_build_filename(share->folder, name, NULL);
+    return g_file_set_contents(path, script->str, (gssize)script->len, error);
+}
+
+static bool run_gnuplot(const char *folder, const char *script, GError **error)
+{
+    g_autofree char *program = g_find_program_in_path("gnuplot");
+    if (program == NULL) {
+        return failure(error, "gnuplot is not installed, so there are no plots");
+    }
+    const char *arguments[] = {program, "--default-settings", script, NULL};
+    g_autofree char *complaints = NULL;
+    int status = 0;
+    if (!g_spawn_sync(folder, (GStrv)arguments, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                      &complaints, &status, error)) {
+        return false;
+    }
+    const char *last_line = strrchr(g_strstrip(complaints), '\n');
+    return status == 0
+           || failure(error, "gnuplot failed, so there are no plots: %.*s",
+                      TEXT_ARGS(text_trim(text_of(last_line != NULL ? last_line : complaints))));
+}
+
+static void *draw_share(void *data)
+{
+    Share *share = data;
+    g_autofree char *name = g_strdup_printf("%u.gp", share->first);
+    if (write_script(share, name, &share->error)) {
+        run_gnuplot(share->folder, name, &share->error);
+    }
+    return NULL;
+}
+
+static bool draw_shares(const Plots *plots, const char *folder, GError **error)
+{
+    unsigned most = MIN(g_get_num_processors(), MOST_PROCESSES);
+    unsigned count = CLAMP(plots->scripts->len / FEWEST_PLOTS_PER_PROCESS, 1, most);
+    Share shares[MOST_PROCESSES];
+    GThread *threads[MOST_PROCESSES];
+    for (unsigned i = 0; i < count; i++) {
+        shares[i] = (Share){.plots = plots, .folder = folder, .first = i, .stride = count};
+        threads[i] = g_thread_new("gnuplot", draw_share, &shares[i]);
+    }
+    bool drawn = true;
+    for (unsigned i = 0; i < count; i++) {
+        g_thread_join(threads[i]);
+        if (shares[i].error != NULL) {
+            g_propagate_error(drawn ? error : NULL, shares[i].error);
+            drawn = false;
+        }
+    }
+    return drawn;
+}
+
+static bool read_images(Plots *plots, const char *folder, GError **error)
+{
+    for (unsigned i = 0; i < plots->scripts->len; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%u", folder, i);
+        char *image = NULL;
+        gsize length = 0;
+        if (!g_file_get_contents(path, &image, &length, NULL) || length == 0) {
+            g_free(image);
+            g_ptr_array_set_size(plots->images, 0);
+            return failure(error, "gnuplot drew nothing in %s, so there are no plots", folder);
+        }
+        g_ptr_array_add(plots->images, g_bytes_new_take(image, length));
+    }
+    return true;
+}
+
+static void remove_folder(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+}
+
+bool plots_draw(Plots *plots, GError **error)
+{
+    if (plots->scripts->len == 0) {
+        return true;
+    }
+    g_autofree char *folder = g_dir_make_tmp("jobaudit-plots-XXXXXX", error);
+    if (folder == NULL) {
+        return false;
+    }
+    bool drawn = draw_shares(plots, folder, error) && read_images(plots, folder, error);
+    remove_folder(folder);
+    return drawn;
+}
+
+GBytes *plots_image(const Plots *plots, unsigned number)
+{
+    return number < plots->images->len ? g_ptr_array_index(plots->images, number) : NULL;
+}

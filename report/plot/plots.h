@@ -1,0 +1,31 @@
+/* Many plots, drawn together by a few gnuplot processes. */
+#pragma once
+
+#include "report/template.h"
+
+typedef enum {
+    PLOT_SVG,
+    PLOT_PNG, /* twice PLOT_WIDTH wide, so that it is sharp when shown at that width */
+} PlotFormat;
+
+#define PLOT_WIDTH 480
+
+typedef struct Plots Plots;
+
+/* `templates` is borrowed. */
+Plots *plots_new(Templates *templates, PlotFormat format);
+
+void plots_free(Plots *plots);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plots, plots_free)
+
+/* Queues the plot that a script such as "plot/bars.gp" draws from `values`, which hold numbers and
+ * the program's own words, never users' text. `number` gets 0, 1, 2... */
+bool plots_add(Plots *plots, const char *script, const json_t *values, int height, unsigned *number,
+               GError **error);
+
+/* Draws everything queued; call it once. If it fails, as without gnuplot, there are no images: the
+ * message is a warning, and the caller carries on. */
+bool plots_draw(Plots *plots, GError **error);
+
+/* Borrowed; NULL if it was not drawn. */
+GBytes *plots_image(const Plots *plots, unsigned number);
