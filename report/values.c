@@ -63,6 +63,11 @@ json_t *values_of_rows(Statement *statement, GError **error)
     return step == STEP_DONE ? json_incref(rows) : NULL;
 }
 
+const char *values_string(const json_t *object, const char *name)
+{
+    return json_string_value(json_object_get(object, name));
+}
+
 double values_number(const json_t *object, const char *name)
 {
     const json_t *value = json_object_get(object, name);

@@ -18,5 +18,8 @@ json_t *values_of_row(Statement *statement);
 /* Steps to the end, and gives the list of rows; NULL on failure. */
 json_t *values_of_rows(Statement *statement, GError **error);
 
+/* A string of an object; NULL if it is null or absent. */
+const char *values_string(const json_t *object, const char *name);
+
 /* A number of an object; NAN if it is null or absent. */
 double values_number(const json_t *object, const char *name);

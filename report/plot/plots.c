@@ -40,20 +40,19 @@ void plots_free(Plots *plots)
     g_free(plots);
 }
 
-bool plots_add(Plots *plots, const char *script, const json_t *values, int height, unsigned *number,
-               GError **error)
+json_t *plots_add(Plots *plots, const char *script, const json_t *values, int height,
+                  GError **error)
 {
-    *number = plots->scripts->len;
-    json_auto_t *frame = json_pack("{si si si sb}", "number", (int)*number, "width", PLOT_WIDTH,
-                                   "height", height, "png", plots->format == PLOT_PNG);
+    json_auto_t *plot = json_pack("{si si si sb}", "number", (int)plots->scripts->len, "width",
+                                  PLOT_WIDTH, "height", height, "png", plots->format == PLOT_PNG);
     g_autoptr(GString) text = g_string_new("");
-    if (!templates_render(plots->templates, "plot/begin.gp", frame, text, error)
+    if (!templates_render(plots->templates, "plot/begin.gp", plot, text, error)
         || !templates_render(plots->templates, script, values, text, error)
-        || !templates_render(plots->templates, "plot/end.gp", frame, text, error)) {
-        return false;
+        || !templates_render(plots->templates, "plot/end.gp", plot, text, error)) {
+        return NULL;
     }
     g_ptr_array_add(plots->scripts, g_strdup(text->str));
-    return true;
+    return json_incref(plot);
 }
 
 static bool write_script(const Share *share, const char *name, GError **error)
@@ -156,7 +155,10 @@ bool plots_draw(Plots *plots, GError **error)
     return drawn;
 }
 
-GBytes *plots_image(const Plots *plots, unsigned number)
+GBytes *plots_image(const Plots *plots, const json_t *plot)
 {
-    return number < plots->images->len ? g_ptr_array_index(plots->images, number) : NULL;
+    json_int_t number = json_integer_value(json_object_get(plot, "number"));
+    return json_is_object(plot) && number < plots->images->len
+               ? g_ptr_array_index(plots->images, number)
+               : NULL;
 }

@@ -19,13 +19,14 @@ void plots_free(Plots *plots);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plots, plots_free)
 
 /* Queues the plot that a script such as "plot/bars.gp" draws from `values`, which hold numbers and
- * the program's own words, never users' text. `number` gets 0, 1, 2... */
-bool plots_add(Plots *plots, const char *script, const json_t *values, int height, unsigned *number,
-               GError **error);
+ * the program's own words, never users' text. Gives {number: 0, 1, 2..., width, height}, or
+ * NULL on failure. */
+json_t *plots_add(Plots *plots, const char *script, const json_t *values, int height,
+                  GError **error);
 
 /* Draws everything queued; call it once. If it fails, as without gnuplot, there are no images: the
  * message is a warning, and the caller carries on. */
 bool plots_draw(Plots *plots, GError **error);
 
-/* Borrowed; NULL if it was not drawn. */
-GBytes *plots_image(const Plots *plots, unsigned number);
+/* The image of what `plots_add` gave. Borrowed; NULL if `plot` is null or was not drawn. */
+GBytes *plots_image(const Plots *plots, const json_t *plot);

@@ -1,8 +1,6 @@
 #include "core/text.h"
-#include "report/plot/asked_used.h"
+#include "report/plot/plots.h"
 #include "tests/support/unit.h"
-
-#include <math.h>
 
 static bool holds(GBytes *image, const char *part)
 {
@@ -11,39 +9,42 @@ static bool holds(GBytes *image, const char *part)
     return text_contains((Text){data, length}, part);
 }
 
-/* Draws `count` plots whose requests are 1, 2, 3... GiB. */
-static Plots *draw(Templates *templates, PlotFormat format, unsigned count)
+static json_t *add_bar(Plots *plots, const char *amount)
 {
-    Plots *plots = plots_new(templates, format);
-    for (unsigned i = 0; i < count; i++) {
-        AskedUsed figures = {QUANTITY_MEMORY, (i + 1.0) * GIB, 200.0 * MIB, 300.0 * MIB, NAN};
-        unsigned number = 0;
-        assert_true(asked_used_plot(plots, &figures, &number, NULL));
-        assert_int_equal(number, i);
-    }
-    assert_true(plots_draw(plots, NULL));
-    return plots;
+    json_auto_t *values = json_pack("{s[{ss ss ss sf}] si}", "bars", "label", "Asked for", "role",
+                                    "asked", "amount", amount, "length", 1.0, "count", 1);
+    json_t *plot = plots_add(plots, "plot/bars.gp", values, 40, NULL);
+    assert_non_null(plot);
+    return plot;
 }
 
 TEST(each_image_shows_its_own_figures)
 {
     g_autoptr(Templates) templates = templates_new(NULL, NULL, NULL);
-    g_autoptr(Plots) plots = draw(templates, PLOT_SVG, 120);
+    g_autoptr(Plots) plots = plots_new(templates, PLOT_SVG);
+    json_auto_t *added = json_array();
     for (unsigned i = 0; i < 120; i++) {
-        g_autofree char *asked = g_strdup_printf(">%u GiB<", i + 1);
-        assert_true(holds(plots_image(plots, i), asked));
-        assert_true(holds(plots_image(plots, i), "</svg>"));
-        assert_false(holds(plots_image(plots, i), "Advised"));
+        g_autofree char *amount = g_strdup_printf("%u GiB", i);
+        json_array_append_new(added, add_bar(plots, amount));
     }
-    assert_null(plots_image(plots, 120));
+    assert_null(plots_image(plots, json_array_get(added, 0)));
+    assert_true(plots_draw(plots, NULL));
+    for (unsigned i = 0; i < 120; i++) {
+        g_autofree char *amount = g_strdup_printf(">%u GiB<", i);
+        assert_true(holds(plots_image(plots, json_array_get(added, i)), amount));
+        assert_true(holds(plots_image(plots, json_array_get(added, i)), "</svg>"));
+    }
+    assert_null(plots_image(plots, json_null()));
 }
 
 TEST(mail_gets_png)
 {
     g_autoptr(Templates) templates = templates_new(NULL, NULL, NULL);
-    g_autoptr(Plots) plots = draw(templates, PLOT_PNG, 2);
-    assert_true(holds(plots_image(plots, 1), "\x89PNG\r\n"));
-    assert_true(holds(plots_image(plots, 1), "IEND"));
+    g_autoptr(Plots) plots = plots_new(templates, PLOT_PNG);
+    json_auto_t *plot = add_bar(plots, "1 core");
+    assert_true(plots_draw(plots, NULL));
+    assert_true(holds(plots_image(plots, plot), "\x89PNG\r\n"));
+    assert_true(holds(plots_image(plots, plot), "IEND"));
 }
 
 int main(void)

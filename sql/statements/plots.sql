@@ -1,0 +1,59 @@
+-- name: finding_bars
+-- The bars of a finding's plot. A role is a colour of report/templates/plot/begin.gp.
+WITH
+    subject (rule, quantity) AS (VALUES
+        ('cpu-oversubscribed', 'cores'), ('cpu-idle', 'cores'),
+        ('memory-under-requested', 'memory'), ('memory-over-requested', 'memory'),
+        ('time-exceeded', 'time'), ('time-over-requested', 'time'), ('short-time-request', 'time'),
+        ('short-jobs', 'short'), ('repeated-failures', 'failed'), ('gpu-idle', 'gpu')),
+    bar (quantity, place, label, role) AS (VALUES
+        ('cores', 1, 'Asked for', 'asked'), ('cores', 2, 'Typical use', 'used'),
+        ('cores', 3, 'Highest use', 'used'), ('cores', 4, 'Advised', 'advised'),
+        ('memory', 1, 'Asked for', 'asked'), ('memory', 2, 'Typical peak', 'used'),
+        ('memory', 3, 'Highest peak', 'used'), ('memory', 4, 'Advised', 'advised'),
+        ('time', 1, 'Time limit', 'asked'), ('time', 2, 'Typical run', 'used'),
+        ('time', 3, 'Longest run', 'used'), ('time', 4, 'Advised', 'advised'),
+        ('short', 1, 'Short runs', 'warned'), ('short', 2, 'Other runs', 'used'),
+        ('failed', 1, 'Failed', 'warned'), ('failed', 2, 'Completed', 'used'),
+        ('gpu', 1, 'GPUs idle', 'warned'), ('gpu', 2, 'GPUs in use', 'used')),
+    figure AS (
+        SELECT quantity, place, label, role,
+            CASE quantity || place
+                WHEN 'cores1' THEN CASE rule WHEN 'cpu-idle' THEN cores_req ELSE cores END
+                WHEN 'cores2' THEN
+                    CASE rule WHEN 'cpu-idle' THEN underloaded_load ELSE overloaded_load END
+                WHEN 'cores3' THEN load_max
+                WHEN 'cores4' THEN advised_cores
+                WHEN 'memory1' THEN mem_req_bytes
+                WHEN 'memory2' THEN mem_peak_p50_bytes
+                WHEN 'memory3' THEN mem_peak_max_bytes
+                WHEN 'memory4' THEN advised_mem_bytes
+                WHEN 'time1' THEN wall_req_s
+                WHEN 'time2' THEN wall_p50_s
+                WHEN 'time3' THEN wall_max_s
+                WHEN 'time4' THEN advised_wall_s
+                WHEN 'short1' THEN short_jobs
+                WHEN 'short2' THEN jobs - short_jobs
+                WHEN 'failed1' THEN failed_jobs
+                WHEN 'failed2' THEN completed_jobs
+                WHEN 'gpu1' THEN gpu_idle_hours
+                WHEN 'gpu2' THEN gpu_judged_hours - gpu_idle_hours
+            END AS size
+        FROM subject
+        JOIN bar USING (quantity)
+        CROSS JOIN temp.workload_summary
+        WHERE rule = :rule AND workload = :workload)
+SELECT
+    label,
+    role,
+    CASE
+        WHEN quantity = 'memory' THEN human_bytes(size)
+        WHEN quantity = 'time' THEN human_duration(size)
+        ELSE human_number(size)
+            || CASE quantity WHEN 'cores' THEN ' core' WHEN 'gpu' THEN ' GPU-hour' ELSE ' job' END
+            || CASE human_number(size) WHEN '1' THEN '' ELSE 's' END
+    END AS amount,
+    coalesce(1.0 * size / max(size) OVER (), 0) AS length
+FROM figure
+WHERE size >= 0
+ORDER BY place;
