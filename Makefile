@@ -72,7 +72,7 @@ $(PROGRAM): $(call objects_of,$(CLI_SOURCES) $(BUILD)/command_table.c) $(LIBRARY
 	@echo "LD $@"
 	@$(LINK)
 
-$(GENERATOR): $(call objects_of,$(GENERATOR_SOURCES))
+$(GENERATOR): $(call objects_of,$(GENERATOR_SOURCES)) $(LIBRARY)
 	@echo "LD $@"
 	@$(LINK)
 
