@@ -1,0 +1,174 @@
+#include "ingest/sge/category.h"
+
+#include <math.h>
+
+/* Past any real request, and far from overflow. */
+#define MAX_QUANTITY 1e18
+
+static int64_t positive_quantity(double value)
+{
+    return value >= 1 && value < MAX_QUANTITY ? llround(value) : UNKNOWN;
+}
+
+static bool parse_hexadecimal(Text digits, double *value)
+{
+    *value = 0;
+    for (size_t i = 0; i < digits.length; i++) {
+        if (!g_ascii_isxdigit(digits.data[i])) {
+            return false;
+        }
+        *value = *value * 16 + g_ascii_xdigit_value(digits.data[i]);
+    }
+    return true;
+}
+
+int64_t sge_parse_bytes(Text text)
+{
+    static const char suffixes[] = "kmgtKMGT";
+    static const double scales[] = {1e3, 1e6, 1e9, 1e12, KIB, MIB, GIB, TIB};
+    const char *suffix =
+        text.length > 0 ? memchr(suffixes, text.data[text.length - 1], strlen(suffixes)) : NULL;
+    Text digits = text_head(text, text.length - (suffix != NULL));
+    double value = 0;
+    bool valid = text_starts(digits, "0x") ? parse_hexadecimal(text_after(digits, 2), &value)
+                                           : text_to_number(digits, &value);
+    return valid ? positive_quantity(value * (suffix != NULL ? scales[suffix - suffixes] : 1))
+                 : UNKNOWN;
+}
+
+int64_t sge_parse_seconds(Text text)
+{
+    double total = 0;
+    int parts = memchr(text.data, ':', text.length) != NULL ? 3 : 1;
+    for (int i = 0; i < parts; i++) {
+        bool last = i == parts - 1;
+        if (!last && !text_contains(text, ":")) {
+            return UNKNOWN;
+        }
+        Text part = last ? text : text_cut(&text, ':');
+        double value = 0;
+        if (part.length > 0 && !text_to_number(part, &value)) {
+            return UNKNOWN;
+        }
+        total = total * 60 + value;
+    }
+    return positive_quantity(total);
+}
+
+/* The position of `name` in `names`, or -1. */
+static int rank_in(GStrv names, Text name)
+{
+    for (int i = 0; names[i] != NULL; i++) {
+        if (names[i][0] == name.data[0] && text_is(name, names[i])) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static int64_t lower_of(int64_t a, int64_t b)
+{
+    return is_known(a) && is_known(b) ? MIN(a, b) : known_or(a, b);
+}
+
+static int64_t times(int64_t amount, int64_t count)
+{
+    int64_t product = 0;
+    return is_known(amount) && !__builtin_mul_overflow(amount, count, &product) ? product : UNKNOWN;
+}
+
+static bool is_true(Text value)
+{
+    return value.length == 0 || text_is_caseless(value, "true") || text_is(value, "1");
+}
+
+static bool is_enforced_memory(Text name)
+{
+    return text_is(name, "h_vmem") || text_is(name, "s_vmem") || text_is(name, "h_rss")
+           || text_is(name, "m_mem_free");
+}
+
+typedef struct {
+    SgeRequest request;
+    const SgeSite *site;
+    int64_t slots;
+    int mem_rank;
+} Parser;
+
+static void take_amount(Parser *parser, Text name, Text value)
+{
+    SgeRequest *request = &parser->request;
+    bool per_slot = rank_in(parser->site->per_job_resources, name) < 0;
+    int64_t count = per_slot ? parser->slots : 1;
+    int rank = rank_in(parser->site->memory_resources, name);
+    if (rank < 0 && rank_in(parser->site->gpu_resources, name) >= 0) {
+        int64_t each = is_true(value) ? 1 : sge_parse_bytes(value);
+        request->gpus = MAX(request->gpus, times(each, count));
+        return;
+    }
+    int64_t bytes = times(sge_parse_bytes(value), count);
+    if (is_enforced_memory(name)) {
+        request->mem_limit_bytes = lower_of(request->mem_limit_bytes, bytes);
+    }
+    if (rank >= 0 && rank <= parser->mem_rank && is_known(bytes)) {
+        parser->mem_rank = rank;
+        request->mem_resource = name;
+        request->mem_bytes = bytes;
+        request->mem_per_slot = per_slot;
+    }
+}
+
+static void take_resources(Parser *parser, Text list)
+{
+    SgeRequest *request = &parser->request;
+    request->resources = list;
+    while (list.length > 0) {
+        Text value = text_cut(&list, ',');
+        Text name = text_cut(&value, '=');
+        if (text_is(name, "h_rt") || text_is(name, "s_rt") || text_is(name, "d_rt")) {
+            int64_t seconds = sge_parse_seconds(value);
+            if (name.data[0] == 'h' || !is_known(request->wall_s)) {
+                request->wall_s = known_or(seconds, request->wall_s);
+            }
+            if (name.data[0] != 'd') {
+                request->wall_limit_s = lower_of(request->wall_limit_s, seconds);
+            }
+        } else if (text_is(name, "exclusive") || text_is(name, "excl")) {
+            request->exclusive = is_true(value);
+        } else if (name.length > 0) {
+            take_amount(parser, name, value);
+        }
+    }
+}
+
+SgeRequest sge_category_parse(Text category, int64_t slots, const SgeSite *site)
+{
+    Parser parser = {
+        .request = {.mem_bytes = UNKNOWN,
+                    .mem_limit_bytes = UNKNOWN,
+                    .wall_s = UNKNOWN,
+                    .wall_limit_s = UNKNOWN},
+        .site = site,
+        .slots = MAX(slots, 1),
+        .mem_rank = INT_MAX,
+    };
+    bool hard = true;
+    bool global = true;
+    while (category.length > 0) {
+        Text option = text_cut(&category, ' ');
+        if (text_is(option, "-l")) {
+            Text list = text_cut(&category, ' ');
+            /* The requests of a master or its slaves stand in only for a job with no others. */
+            if (hard && (global || parser.request.resources.length == 0)) {
+                take_resources(&parser, list);
+            }
+        } else if (text_is(option, "-soft") || text_is(option, "-hard")) {
+            hard = text_is(option, "-hard");
+        } else if (text_is(option, "-scope")) {
+            global = text_is(text_cut(&category, ' '), "global");
+        } else if (text_is(option, "-I")) {
+            parser.request.interactive = text_starts(text_cut(&category, ' '), "y");
+        }
+    }
+    return parser.request;
+}
