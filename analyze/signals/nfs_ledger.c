@@ -1,0 +1,221 @@
+#include "analyze/signals/nfs_ledger.h"
+
+#include <math.h>
+
+/* A node that stood empty for longer than this, and for most of an interval, leaves too much room
+ * for other causes. */
+#define LONGEST_VACANCY_S (15 * MINUTE_S)
+
+/* No threshold can make a finding of a smaller spell, and a busy month has a million of them. */
+#define SMALLEST_SPELL_OPS 1000
+#define SMALLEST_SPELL_BYTES (64 * MIB)
+
+static const char sole[] = "sole";
+static const char shared[] = "shared";
+static const char unattributed[] = "unattributed";
+
+/* Compared as bytes: the texts are interned. */
+typedef struct {
+    const char *cluster;
+    const char *user;
+    const char *path;
+    const char *class;
+    const Stay *oldest; /* of a spell */
+} Account;
+
+typedef struct {
+    Account account;
+    int64_t seconds;
+    bool mixes_workloads;
+    double counters[NFS_COUNTERS]; /* whole numbers, in a type that cannot overflow */
+} Balance;
+
+struct NfsLedger {
+    Period period;
+    GHashTable *totals; /* sets of Balance */
+    GHashTable *spells;
+    Statement *add_total;
+    Statement *add_spell;
+};
+
+static guint hash_account(gconstpointer key)
+{
+    const Account *account = key;
+    return g_direct_hash(account->user) * 31 + g_direct_hash(account->path) * 7
+           + g_direct_hash(account->oldest);
+}
+
+static gboolean is_same_account(gconstpointer a, gconstpointer b)
+{
+    return memcmp(a, b, sizeof(Account)) == 0;
+}
+
+NfsLedger *nfs_ledger_new(Store *store, Period period, GError **error)
+{
+    g_autoptr(NfsLedger) ledger = g_new0(NfsLedger, 1);
+    ledger->period = period;
+    ledger->totals = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
+    ledger->spells = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
+    ledger->add_total = statement_new(store, "signals/add_total", error);
+    if (ledger->add_total != NULL) {
+        ledger->add_spell = statement_new(store, "signals/add_spell", error);
+    }
+    return ledger->add_spell != NULL ? g_steal_pointer(&ledger) : NULL;
+}
+
+void nfs_ledger_free(NfsLedger *ledger)
+{
+    g_hash_table_unref(ledger->totals);
+    g_hash_table_unref(ledger->spells);
+    sqlite3_finalize(ledger->add_total);
+    sqlite3_finalize(ledger->add_spell);
+    g_free(ledger);
+}
+
+/* Books the part of the counters between two fractions. Rounding the two ends, and not the part,
+ * makes the parts add up to the whole. */
+static Balance *book(GHashTable *balances, Account account, const NfsInterval *interval,
+                     double from, double to)
+{
+    Balance *balance = g_hash_table_lookup(balances, &account);
+    if (balance == NULL) {
+        balance = g_new0(Balance, 1);
+        balance->account = account;
+        g_hash_table_add(balances, balance);
+    }
+    for (int i = 0; i < NFS_COUNTERS; i++) {
+        double whole = (double)interval->counters[i];
+        balance->counters[i] += rint(whole * to) - rint(whole * from);
+    }
+    return balance;
+}
+
+static int64_t overlap_s(const NfsInterval *interval, int64_t start_time, int64_t end_time)
+{
+    return MIN(interval->end_time, end_time) - MAX(interval->start_time, start_time);
+}
+
+static const char *classify(const NfsInterval *interval, const GPtrArray *stays)
+{
+    int64_t length_s = interval->end_time - interval->start_time;
+    if (stays->len == 0 || length_s > LONGEST_INTERVAL_S) {
+        return unattributed;
+    }
+    const Stay *oldest = stays->pdata[0];
+    bool is_shared = false;
+    int64_t vacant_s = length_s;
+    int64_t occupied_until = interval->start_time;
+    for (guint i = 0; i < stays->len; i++) {
+        const Stay *stay = stays->pdata[i];
+        is_shared = is_shared || stay->user != oldest->user;
+        vacant_s -=
+            MAX(0, overlap_s(interval, MAX(occupied_until, stay->start_time), stay->end_time));
+        occupied_until = MAX(occupied_until, stay->end_time);
+    }
+    if (vacant_s > MAX(LONGEST_VACANCY_S, length_s / 2) || (!is_shared && oldest->user == NULL)) {
+        return unattributed;
+    }
+    return is_shared ? shared : sole;
+}
+
+static double core_seconds(const NfsInterval *interval, const Stay *stay)
+{
+    return (double)MAX(1, overlap_s(interval, stay->start_time, stay->end_time))
+           * (double)stay->cores;
+}
+
+static void book_shared(NfsLedger *ledger, const NfsInterval *interval, const GPtrArray *stays,
+                        double from, double to)
+{
+    double left = 0;
+    for (guint i = 0; i < stays->len; i++) {
+        left += core_seconds(interval, stays->pdata[i]);
+    }
+    double per_core_second = (to - from) / left;
+    for (guint i = 0; i < stays->len; i++) {
+        const Stay *stay = stays->pdata[i];
+        left -= core_seconds(interval, stay);
+        double next = to - left * per_core_second;
+        book(ledger->totals, (Account){stay->cluster, stay->user, interval->path, shared, NULL},
+             interval, from, next);
+        from = next;
+    }
+}
+
+void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrArray *stays,
+                    const char *cluster)
+{
+    int64_t seconds = overlap_s(interval, ledger->period.start, ledger->period.end);
+    if (seconds <= 0) {
+        return;
+    }
+    double length_s = (double)(interval->end_time - interval->start_time);
+    int64_t before_s = MAX(0, ledger->period.start - interval->start_time);
+    double from = (double)before_s / length_s;
+    double to = (double)(before_s + seconds) / length_s;
+    Account account = {cluster, NULL, interval->path, classify(interval, stays), NULL};
+    if (account.class == shared) {
+        book_shared(ledger, interval, stays, from, to);
+        return;
+    }
+    if (account.class == sole) {
+        const Stay *oldest = stays->pdata[0];
+        account.cluster = oldest->cluster;
+        account.user = oldest->user;
+        Account of_spell = account;
+        of_spell.oldest = oldest;
+        Balance *spell = book(ledger->spells, of_spell, interval, from, to);
+        spell->seconds += seconds;
+        for (guint i = 1; i < stays->len; i++) {
+            spell->mixes_workloads |= ((Stay *)stays->pdata[i])->workload != oldest->workload;
+        }
+    }
+    book(ledger->totals, account, interval, from, to);
+}
+
+static bool write_balance(Statement *statement, const Balance *balance, GError **error)
+{
+    statement_bind_text(statement, ":cluster", text_of(balance->account.cluster));
+    statement_bind_text(statement, ":user", text_of(balance->account.user));
+    statement_bind_text(statement, ":mount", text_of(balance->account.path));
+    statement_bind_text(statement, ":class", text_of(balance->account.class));
+    statement_bind_integer(statement, ":seconds", balance->seconds);
+    statement_bind_number(statement, ":ops", balance->counters[NFS_OPS]);
+    statement_bind_number(statement, ":meta_ops", balance->counters[NFS_META_OPS]);
+    statement_bind_number(statement, ":read_bytes", balance->counters[NFS_READ_BYTES]);
+    statement_bind_number(statement, ":write_bytes", balance->counters[NFS_WRITE_BYTES]);
+    return statement_run(statement, error);
+}
+
+bool nfs_ledger_close_host(NfsLedger *ledger, const char *host, GError **error)
+{
+    statement_bind_text(ledger->add_spell, ":host", text_of(host));
+    GHashTableIter spells;
+    g_hash_table_iter_init(&spells, ledger->spells);
+    for (gpointer key = NULL; g_hash_table_iter_next(&spells, &key, NULL);) {
+        const Balance *spell = key;
+        double bytes = spell->counters[NFS_READ_BYTES] + spell->counters[NFS_WRITE_BYTES];
+        if (spell->counters[NFS_META_OPS] < SMALLEST_SPELL_OPS && bytes < SMALLEST_SPELL_BYTES) {
+            continue;
+        }
+        statement_bind_integer(ledger->add_spell, ":workload",
+                               spell->mixes_workloads ? UNKNOWN : spell->account.oldest->workload);
+        if (!write_balance(ledger->add_spell, spell, error)) {
+            return false;
+        }
+    }
+    g_hash_table_remove_all(ledger->spells);
+    return true;
+}
+
+bool nfs_ledger_close(NfsLedger *ledger, GError **error)
+{
+    GHashTableIter totals;
+    g_hash_table_iter_init(&totals, ledger->totals);
+    for (gpointer key = NULL; g_hash_table_iter_next(&totals, &key, NULL);) {
+        if (!write_balance(ledger->add_total, key, error)) {
+            return false;
+        }
+    }
+    return true;
+}

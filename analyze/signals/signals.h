@@ -1,0 +1,10 @@
+/* What the rules and queries know of the evidence from outside the scheduler's accounting. */
+#pragma once
+
+#include "core/selection.h"
+
+/* Fills the TEMP tables of sql/statements/signals.sql, replacing those of an earlier call, and adds
+ * the SQL function path_under(list, path): 1 if the path is, or lies below, one in the list.
+ * Call it once the selection is published and the summaries are filled. The store may be
+ * read-only. */
+bool signals_prepare(Store *store, const Selection *selection, GError **error);
