@@ -1,5 +1,7 @@
 #include "cli/invocation.h"
 
+#include "core/sql_functions.h"
+
 const char *invocation_option(const Invocation *invocation, const char *name)
 {
     return g_hash_table_lookup(invocation->options, name);
@@ -38,7 +40,12 @@ const char *invocation_database(const Invocation *invocation)
 
 Store *invocation_open_store(const Invocation *invocation, StoreMode mode, GError **error)
 {
-    return store_open(invocation_database(invocation), mode, error);
+    g_autoptr(Store) store = store_open(invocation_database(invocation), mode, error);
+    return store != NULL
+                   && sql_functions_add_zone(store_connection(store),
+                                             config_zone(invocation->config), error)
+               ? g_steal_pointer(&store)
+               : NULL;
 }
 
 bool invocation_select(const Invocation *invocation, Store *store, const char *default_period,

@@ -1,7 +1,7 @@
 #include "core/sql_functions.h"
 
 #include "core/hostlist.h"
-#include "core/units.h"
+#include "core/zone.h"
 
 typedef struct {
     const char *name;
@@ -55,4 +55,39 @@ bool sql_functions_add(sqlite3 *connection, GError **error)
         }
     }
     return true;
+}
+
+/* Rows come mostly in order of time, so the last answer is usually the next one too. */
+typedef struct {
+    GTimeZone *zone;
+    int64_t start_time;
+    int64_t end_time;
+    Label date;
+} LastDay;
+
+static void call_local_date(sqlite3_context *context, int count G_GNUC_UNUSED,
+                            sqlite3_value **arguments)
+{
+    if (sqlite3_value_type(arguments[0]) == SQLITE_NULL) {
+        return;
+    }
+    LastDay *day = sqlite3_user_data(context);
+    int64_t time = sqlite3_value_int64(arguments[0]);
+    if (time < day->start_time || time >= day->end_time) {
+        day->start_time = zone_day_start(day->zone, time, 0);
+        day->end_time = zone_day_start(day->zone, time, 1);
+        day->date = zone_format(day->zone, time, "%F");
+    }
+    sqlite3_result_text(context, day->date.text, -1, SQLITE_TRANSIENT);
+}
+
+bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error)
+{
+    LastDay *day = g_new0(LastDay, 1);
+    day->zone = zone;
+    return sqlite3_create_function_v2(connection, "local_date", 1,
+                                      SQLITE_UTF8 | SQLITE_DETERMINISTIC, day, call_local_date,
+                                      NULL, NULL, g_free)
+               == SQLITE_OK
+           || store_fail(connection, error);
 }

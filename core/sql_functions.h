@@ -10,3 +10,6 @@
 #include "core/store.h"
 
 bool sql_functions_add(sqlite3 *connection, GError **error);
+
+/* Adds local_date(time): "2026-11-03" in `zone`, which must outlive the connection. */
+bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error);

@@ -25,7 +25,7 @@ SELECT
     CASE s.group_by WHEN 'account' THEN j.account ELSE coalesce(j.group_name, j.account) END
         AS grouping
 FROM temp.selection AS s
-CROSS JOIN jobs AS j
+CROSS JOIN main.jobs AS j
 WHERE (j.end_time >= s.period_start AND j.end_time < s.period_end
        OR j.end_time IS NULL AND s.undated)
   AND (s.cluster IS NULL OR j.cluster = s.cluster)

@@ -1,0 +1,57 @@
+#include "core/config.h"
+#include "core/text.h"
+#include "tests/support/unit.h"
+
+TEST(a_file_as_people_type_it_reads_like_a_clean_one)
+{
+    static const char *const cases[] = {
+        "[site]\ndatabase=/srv/a b.db\n",
+        "\xef\xbb\xbf[site]\r\ndatabase = /srv/a b.db\r\n",
+        "; a comment\n  [ site ]\n\n    database = /srv/a b.db   # where it is kept",
+        "[site]\ndatabase = \"/srv/a b.db\"\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Config) config = config_parse(cases[i], "test.conf", NULL);
+        assert_non_null(config);
+        assert_string_equal(config_text(config, "site", "database"), "/srv/a b.db");
+    }
+}
+
+TEST(a_cluster_falls_back_on_the_site_and_that_on_the_default)
+{
+    g_autoptr(Config) config = config_parse(
+        "[site]\ntimezone = Asia/Tokyo\n[cluster  west]\ntimezone = UTC\n", "test.conf", NULL);
+    assert_string_equal(config_text(config, "cluster west", "timezone"), "UTC");
+    assert_string_equal(config_text(config, "cluster east", "timezone"), "Asia/Tokyo");
+    assert_string_equal(config_text(config, "site", "group_by"), "group");
+    assert_null(config_text(config, "site", "database"));
+    assert_string_equal(zone_format(config_zone(config), 0, "%H").text, "09");
+}
+
+TEST(errors_name_the_section_and_key)
+{
+    static const char *const cases[][2] = {
+        {"[site]\ndatabse = x\n", "test.conf: [site] databse: unknown key"},
+        {"[cluster a]\ndatabase = x\n", "test.conf: [cluster a] database: unknown key"},
+        {"[site]\ngroup_by = lab\n", "test.conf: [site] group_by: \"lab\" is not one of"},
+        {"[cluster a]\ntimezone = Mars\n", "test.conf: [cluster a] timezone: unknown time zone"},
+        {"[cluster]\n", "test.conf: [cluster]: unknown section"},
+        {"[site]\ndatabase\n", "test.conf: "},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        assert_null(config_parse(cases[i][0], "test.conf", &error));
+        assert_true(text_starts(text_of(error->message), cases[i][1]));
+        assert_false(g_error_matches(error, JOBAUDIT_ERROR, ERROR_USAGE));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_as_people_type_it_reads_like_a_clean_one),
+        cmocka_unit_test(a_cluster_falls_back_on_the_site_and_that_on_the_default),
+        cmocka_unit_test(errors_name_the_section_and_key),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
