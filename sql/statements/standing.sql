@@ -1,0 +1,235 @@
+-- name: create
+-- One row per cluster, user and rule that fires now, or fired within a period before this one.
+CREATE TEMP TABLE IF NOT EXISTS standings (
+    cluster TEXT,
+    user TEXT,
+    rule TEXT NOT NULL,
+    standing TEXT NOT NULL, -- new, continuing, fixed or inactive
+    severity TEXT, -- NULL if it is fixed or inactive
+    harm REAL NOT NULL,
+    since_time INTEGER, -- the last second of the first period in its unbroken series
+    periods INTEGER NOT NULL, -- in that series, not counting overlaps: 2 or more is a repeat
+    earlier_severity TEXT, -- this and the next: of the worst recent period in which it fired
+    earlier_harm REAL,
+    is_improved INTEGER, -- as for fixed, though a finding may remain
+    acknowledged_until_time INTEGER -- NULL unless an acknowledgement is in force
+);
+CREATE INDEX IF NOT EXISTS temp.standings_by_user ON standings (user, rule);
+
+-- The kept periods that this one is compared with.
+CREATE TEMP TABLE IF NOT EXISTS earlier_periods (
+    period_start INTEGER,
+    period_end INTEGER,
+    cluster TEXT,
+    user TEXT
+);
+
+CREATE TEMP VIEW IF NOT EXISTS workload_work AS
+SELECT cluster, user, workload, name AS stem, coalesce(cpu_hours, core_hours) AS work
+FROM temp.workload_summary;
+
+-- What fired in the earlier periods that reach this one, or else in the last of them.
+CREATE TEMP VIEW IF NOT EXISTS recent_totals AS
+SELECT t.*
+FROM main.past_totals AS t
+WHERE (+t.period_start, +t.period_end) IN (SELECT period_start, period_end FROM temp.earlier_periods)
+  AND t.period_end >= min(
+    (SELECT period_start FROM temp.selection),
+    (SELECT max(p.period_end) FROM temp.earlier_periods AS p
+     WHERE (p.cluster IS NULL OR p.cluster = t.cluster) AND (p.user IS NULL OR p.user = t.user)));
+
+-- name: clear
+DELETE FROM temp.standings;
+DELETE FROM temp.earlier_periods;
+
+-- name: forget_findings
+DELETE FROM main.kept_findings
+WHERE (period_start IS NULL OR period_start < :period_end AND period_end > :period_start)
+  AND (:cluster IS NULL OR cluster = :cluster)
+  AND (:user IS NULL OR user = :user);
+
+-- name: add_findings
+INSERT INTO main.kept_findings
+SELECT
+    f.rule, f.severity, f.evidence, f.period_start, f.period_end, f.cluster, f.user, f.workload,
+    f.path, f.jobs, f.summary, f.fix, f.advised_cores, f.advised_mem_bytes, f.advised_wall_s
+FROM temp.findings AS f, temp.selection AS s
+WHERE (s.cluster IS NULL OR f.cluster = s.cluster) AND (s.user IS NULL OR f.user = s.user)
+ORDER BY f.cost DESC;
+
+-- name: forget_totals
+DELETE FROM past_totals
+WHERE period_start = :period_start AND period_end = :period_end
+  AND (:cluster IS NULL OR cluster = :cluster)
+  AND (:user IS NULL OR user = :user);
+
+-- name: forget_period
+DELETE FROM past_periods
+WHERE period_start = :period_start AND period_end = :period_end
+  AND (:cluster IS NULL OR cluster = :cluster)
+  AND (:user IS NULL OR user = :user);
+
+-- name: add_period
+INSERT INTO past_periods VALUES (:period_start, :period_end, :cluster, :user);
+
+-- name: add_totals
+INSERT INTO past_totals
+SELECT
+    :period_start, :period_end, cluster, user, rule, severity, harm, judged,
+    (SELECT sum(work) FROM workload_work WHERE user IS t.user AND cluster = t.cluster),
+    stem,
+    (SELECT sum(work) FROM workload_work
+     WHERE user IS t.user AND cluster = t.cluster AND stem = t.stem)
+FROM (
+    SELECT
+        *,
+        (SELECT w.stem FROM temp.findings AS f CROSS JOIN workload_work AS w USING (workload)
+         WHERE f.user IS r.user AND f.cluster IS r.cluster AND f.rule = r.rule
+         ORDER BY f.harm DESC LIMIT 1) AS stem
+    FROM temp.rule_totals AS r
+    WHERE severity IS NOT NULL
+      AND (:cluster IS NULL OR cluster = :cluster)
+      AND (:user IS NULL OR user = :user)
+) AS t;
+
+-- name: thin_periods
+-- Of sliding windows that ended before this one began, the last of each month is enough.
+DELETE FROM past_periods
+WHERE period_end < :period_start
+  AND EXISTS (
+    SELECT 1 FROM past_periods AS later
+    WHERE later.period_end > past_periods.period_end
+      AND later.period_start < past_periods.period_end
+      AND 1.0 * (later.period_end - later.period_start)
+          / (past_periods.period_end - past_periods.period_start) BETWEEN 0.75 AND 1.33
+      AND later.cluster IS past_periods.cluster AND later.user IS past_periods.user
+      AND strftime('%Y%m', later.period_end - 43201, 'unixepoch')
+          = strftime('%Y%m', past_periods.period_end - 43201, 'unixepoch')
+);
+
+-- name: thin_totals
+DELETE FROM past_totals
+WHERE NOT EXISTS (
+    SELECT 1 FROM past_periods AS p
+    WHERE p.period_end = past_totals.period_end AND p.period_start = past_totals.period_start
+);
+
+-- name: earlier
+INSERT INTO temp.earlier_periods
+SELECT * FROM past_periods
+WHERE period_start < :period_start AND period_end < :period_end
+  AND (:may_overlap OR period_end <= :period_start)
+  AND 1.0 * (period_end - period_start) / (:period_end - :period_start) BETWEEN 0.75 AND 1.33;
+
+-- name: present
+-- A series ends at the last period that was clean. For a warning, a note counts as clean.
+WITH looks AS (
+    SELECT
+        r.rowid AS total,
+        p.period_end,
+        EXISTS (
+            SELECT 1 FROM past_totals AS t
+            WHERE t.user IS r.user AND t.rule = r.rule AND t.cluster IS r.cluster
+              AND t.period_end = p.period_end AND t.period_start = p.period_start
+              AND (t.severity <> 'note' OR r.severity = 'note')
+        ) AS fired
+    FROM temp.rule_totals AS r
+    CROSS JOIN temp.earlier_periods AS p
+    WHERE r.severity IS NOT NULL
+      AND (p.cluster IS NULL OR p.cluster = r.cluster) AND (p.user IS NULL OR p.user = r.user)
+),
+series AS (
+    SELECT total, min(period_end) AS first_end, count(DISTINCT period_end) AS kept
+    FROM (
+        SELECT
+            *,
+            max(CASE WHEN fired THEN 0 ELSE period_end END) OVER (PARTITION BY total) AS clean_end
+        FROM looks
+    )
+    WHERE fired AND period_end >= clean_end
+    GROUP BY total
+)
+INSERT INTO temp.standings (cluster, user, rule, standing, severity, harm, since_time, periods)
+SELECT
+    r.cluster, r.user, r.rule,
+    CASE WHEN s.kept > 0 THEN 'continuing' ELSE 'new' END,
+    r.severity,
+    r.harm,
+    CASE WHEN NOT :undated THEN coalesce(s.first_end, :period_end) - 1 END,
+    CASE
+        WHEN s.first_end <= :period_start THEN min(
+            s.kept + 1,
+            2 + CAST(0.1 + (:period_start - s.first_end) / CASE
+                WHEN (:period_end - :period_start + 3600) / 86400 BETWEEN 28 AND 31
+                THEN 30.44 * 86400
+                ELSE 1.0 * (:period_end - :period_start)
+            END AS INTEGER))
+        ELSE 1
+    END
+FROM temp.rule_totals AS r
+LEFT JOIN series AS s ON s.total = r.rowid
+WHERE r.severity IS NOT NULL;
+
+-- name: vanished
+INSERT INTO temp.standings (cluster, user, rule, standing, harm, periods)
+SELECT
+    cluster, user, rule, 'inactive',
+    (SELECT total(harm) FROM temp.rule_totals
+     WHERE user IS t.user AND rule = t.rule AND cluster IS t.cluster),
+    0
+FROM (SELECT DISTINCT cluster, user, rule FROM temp.recent_totals) AS t
+WHERE rule IN (SELECT rule FROM temp.rules)
+  AND (:cluster IS NULL OR cluster = :cluster)
+  AND (:user IS NULL OR user = :user)
+  AND (:group IS NULL OR user IN (SELECT user FROM temp.user_summary))
+  AND :node IS NULL
+  AND NOT EXISTS (
+    SELECT 1 FROM temp.standings WHERE user IS t.user AND rule = t.rule AND cluster IS t.cluster
+);
+
+-- name: improved
+-- The share of harm has halved, and not for want of work. A good fix shrinks what a rule judges
+-- (cores, memory, the number of jobs), so the work is compared in CPU hours where it can be.
+UPDATE temp.standings
+SET (earlier_severity, earlier_harm, is_improved) = (
+    SELECT
+        was.severity,
+        was.harm,
+        coalesce(
+            now.judged > 0
+            AND (now.harm = 0 OR now.harm * was.judged <= was.harm * now.judged / 2)
+            AND now.harm <= was.harm / 2
+            AND CASE
+                WHEN was.stem IS NULL
+                THEN now.judged >= was.judged / 2 OR was.user_work / 2 <= (
+                    SELECT sum(work) FROM workload_work
+                    WHERE user IS was.user AND cluster = was.cluster)
+                ELSE was.stem_work / 3 <= (
+                    SELECT sum(work) FROM workload_work
+                    WHERE user IS was.user AND cluster = was.cluster AND stem = was.stem)
+                -- Most of the user's work, and as much again under another name.
+                OR was.stem_work >= was.user_work / 2 AND was.user_work * 0.75 <= (
+                    SELECT sum(work) FROM workload_work
+                    WHERE user IS was.user AND cluster = was.cluster)
+            END,
+            0)
+    FROM temp.recent_totals AS was
+    LEFT JOIN temp.rule_totals AS now
+        ON now.user IS was.user AND now.rule = was.rule AND now.cluster IS was.cluster
+    WHERE was.user IS standings.user AND was.rule = standings.rule
+      AND was.cluster IS standings.cluster
+    ORDER BY was.harm DESC
+    LIMIT 1
+);
+
+-- name: conclude
+UPDATE temp.standings
+SET standing = CASE WHEN severity IS NULL AND is_improved THEN 'fixed' ELSE standing END,
+    is_improved = coalesce(is_improved, 0),
+    acknowledged_until_time = (
+        SELECT until_time FROM acknowledgements AS a
+        WHERE a.user = standings.user AND a.rule = standings.rule AND until_time > :now
+    );
+
+-- name: acknowledge
+INSERT OR REPLACE INTO acknowledgements VALUES (:user, :rule, :until_time);
