@@ -1,24 +1,34 @@
 #include "analyze/sizing/sizing.h"
 
+#include "analyze/sizing/method.h"
+
+typedef struct {
+    Method method;
+    UserEvidence *evidence;
+} Owner;
+
 struct Sizing {
     const Config *config;
+    History *history;
     Statement *workload;
+    GHashTable *owners; /* each is read when it is first asked about */
 };
+
+static void owner_free(gpointer data)
+{
+    Owner *owner = data;
+    user_evidence_free(owner->evidence);
+    g_free(owner);
+}
 
 Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error)
 {
-    if (!store_run(store, "sizing/totals", error)) {
-        return NULL;
-    }
-    g_autoptr(Statement) fill = statement_new(store, "sizing/fill", error);
-    if (fill == NULL) {
-        return NULL;
-    }
-    selection_bind(selection, fill);
     g_autoptr(Sizing) sizing = g_new0(Sizing, 1);
     sizing->config = config;
-    if (!statement_run(fill, error)
-        || (sizing->workload = statement_new(store, "sizing/workload", error)) == NULL) {
+    sizing->owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, owner_free);
+    if ((sizing->workload = statement_new(store, "sizing/workload", error)) == NULL
+        || (sizing->history = history_new(store, config, selection, error)) == NULL
+        || !sizing_move(sizing, selection->period, error)) {
         return NULL;
     }
     return g_steal_pointer(&sizing);
@@ -26,20 +36,34 @@ Sizing *sizing_new(Store *store, const Config *config, const Selection *selectio
 
 void sizing_free(Sizing *sizing)
 {
+    g_clear_pointer(&sizing->history, history_free);
     sqlite3_finalize(sizing->workload);
+    g_hash_table_unref(sizing->owners);
     g_free(sizing);
 }
 
-static void advise(Statement *row, int column, bool proven, int64_t unit, SizeAdvice *advice)
+bool sizing_move(Sizing *sizing, Period period, GError **error)
 {
-    int64_t asked = statement_integer(row, column);
-    int64_t used = known_or(statement_integer(row, column + 1), 0);
-    bool killed = statement_integer(row, column + 2) > 0;
-    int64_t value = ((killed ? MAX(asked, used) * 2 : used + used / 4) / unit + 1) * unit;
-    if (is_known(asked) && (killed || used > asked || (proven && used > 0 && value < asked))) {
-        *advice = (SizeAdvice){value > asked ? SIZE_LARGER : SIZE_SMALLER, value,
-                               "This leaves a margin over your largest run."};
+    g_hash_table_remove_all(sizing->owners);
+    return history_cover(sizing->history, period, error);
+}
+
+static const Owner *find_owner(Sizing *sizing, const char *cluster, const char *user,
+                               GError **error)
+{
+    g_autofree char *key = scan_owner(cluster, user);
+    Owner *owner = g_hash_table_lookup(sizing->owners, key);
+    if (owner != NULL) {
+        return owner;
     }
+    UserEvidence *evidence = user_evidence_read(sizing->history, key, error);
+    if (evidence == NULL) {
+        return NULL;
+    }
+    owner = g_new(Owner, 1);
+    *owner = (Owner){method_of_cluster(sizing->config, cluster), evidence};
+    g_hash_table_insert(sizing->owners, g_steal_pointer(&key), owner);
+    return owner;
 }
 
 bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error)
@@ -48,14 +72,15 @@ bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GErro
     Statement *row = sizing->workload;
     statement_bind_integer(row, ":workload", workload);
     Step step = statement_step(row, error);
-    if (step == STEP_ROW) {
-        const char *section = statement_string(row, 0);
-        bool proven =
-            statement_integer(row, 1) >= config_integer(sizing->config, section, "sizing_min_runs")
-            && statement_integer(row, 2) >= config_integer(sizing->config, section, "sizing_min_days");
-        advise(row, 3, proven, 10 * MINUTE_S, &sizes->time);
-        advise(row, 6, proven, 100 * MIB, &sizes->memory);
-        sqlite3_reset(row);
+    if (step != STEP_ROW) {
+        return step == STEP_DONE;
     }
-    return step != STEP_FAILED;
+    const Owner *owner =
+        find_owner(sizing, statement_string(row, 0), statement_string(row, 1), error);
+    sqlite3_reset(row);
+    const Evidence *needs = owner != NULL ? user_evidence_find(owner->evidence, workload) : NULL;
+    if (needs != NULL) {
+        method_advise(&owner->method, needs, sizes);
+    }
+    return owner != NULL;
 }

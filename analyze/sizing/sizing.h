@@ -25,11 +25,15 @@ typedef struct Sizing Sizing;
 
 /* Sizes as of the end of the selection's period: later jobs do not count, earlier months do. The
  * cluster and user filters only save work, and no filter changes a workload's advice. Works on a
- * read-only store. The store and the configuration must outlive the result. */
+ * read-only store; on another it keeps its monthly tallies, so call it outside a transaction. The
+ * store, the configuration and the filters' strings must outlive the result. */
 Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error);
 
 void sizing_free(Sizing *sizing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sizing, sizing_free)
+
+/* Goes on to another period, without reading again the months that the two share. */
+bool sizing_move(Sizing *sizing, Period period, GError **error);
 
 /* `workload` is an id of the table `workloads`. The advice holds for the workload's own cores:
  * with fewer cores a job may run longer. */
