@@ -116,7 +116,7 @@ static bool is_number(Text text)
 static bool is_pe_taskid(Text text)
 {
     return text_is(text, "NONE") || text.length == 0
-           || (g_ascii_isdigit(text.data[0]) && text_contains(text, "."));
+           || (g_ascii_isdigit(text.data[0]) && text_contains(text, ".") && !is_number(text));
 }
 
 /* Widens the category over the colons in its values, until iow, pe_taskid and maxvmem follow. */

@@ -1,6 +1,7 @@
 #include "ingest/sge/submit_line.h"
 
 #include "ingest/command_line.h"
+#include "ingest/paths.h"
 
 typedef struct {
     Text output;
@@ -60,20 +61,13 @@ static Streams read_options(Text rest, Job *job)
     return streams;
 }
 
-/* A path that ends in no file name is a directory; which others are, the line does not say. */
-static Text directory_of(Text path)
-{
-    const char *slash = memrchr(path.data, '/', path.length);
-    return slash != path.data ? text_head(path, (size_t)(slash - path.data)) : path;
-}
-
 static void note_stream(Text path, Job *job)
 {
     if (path.length == 0 || text_is(path, "/dev/null")) {
         return;
     }
-    if (text_starts(path, "/")) {
-        job->output_dir = job->output_dir.length > 0 ? job->output_dir : directory_of(path);
+    if (text_starts(path, "/") && !path_is_under(path, job->workdir)) {
+        job->output_dir = job->output_dir.length > 0 ? job->output_dir : path_directory(path);
     } else if (!text_starts(path, "$") && !text_starts(path, "~") && !text_contains(path, ":")) {
         job->flags |= JOB_OUTPUT_IN_WORKDIR;
     }

@@ -1,0 +1,257 @@
+#include "ingest/condor/expression.h"
+
+#include "ingest/input.h"
+
+#define MAX_EXPRESSION_BYTES (8 * KIB)
+#define MAX_REFERENCES 64
+#define MAX_ARGUMENTS 32
+
+/* Evaluates as it parses, both sides of every choice. */
+typedef struct {
+    Text rest;
+    ExpressionLookup lookup;
+    const void *ad;
+    int depth;
+    int references;
+    bool broken;
+    bool depends_on_usage;
+} Parser;
+
+/* A spelling comes before any shorter one that it begins with. */
+static const struct {
+    const char *spelling;
+    Operator operation;
+    int precedence;
+} operators[] = {
+    {"||", OP_OR, 1},
+    {"&&", OP_AND, 2},
+    {"=?=", OP_IS, 3},
+    {"=!=", OP_ISNT, 3},
+    {"isnt", OP_ISNT, 3},
+    {"is", OP_IS, 3},
+    {"==", OP_EQUAL, 3},
+    {"!=", OP_NOT_EQUAL, 3},
+    {"<=", OP_LESS_OR_EQUAL, 4},
+    {">=", OP_GREATER_OR_EQUAL, 4},
+    {"<", OP_LESS, 4},
+    {">", OP_GREATER, 4},
+    {"+", OP_ADD, 5},
+    {"-", OP_SUBTRACT, 5},
+    {"*", OP_MULTIPLY, 6},
+    {"/", OP_DIVIDE, 6},
+    {"%", OP_MODULO, 6},
+};
+
+/* Attributes that change as a job runs and restarts. */
+static const char *const usage_names[] = {
+    "MemoryUsage",        "ResidentSetSize",       "ResidentSetSize_RAW", "ImageSize",
+    "ImageSize_RAW",      "ProportionalSetSizeKb", "MemoryProvisioned",   "CpusUsage",
+    "NumJobStarts",       "NumShadowStarts",       "JobRunCount",         "NumHolds",
+    "LastHoldReasonCode", "RemoteWallClockTime",
+};
+
+static Value parse_expression(Parser *parser);
+
+static Value give_up(Parser *parser)
+{
+    parser->broken = true;
+    parser->rest = text_of(NULL);
+    return value_of(VALUE_ERROR, 0);
+}
+
+static bool accept(Parser *parser, const char *token)
+{
+    while (parser->rest.length > 0 && g_ascii_isspace(parser->rest.data[0])) {
+        parser->rest = text_after(parser->rest, 1);
+    }
+    bool found = parser->rest.length > 0 && g_ascii_tolower(parser->rest.data[0]) == token[0]
+                 && text_is_caseless(text_head(parser->rest, strlen(token)), token);
+    if (found) {
+        parser->rest = text_after(parser->rest, strlen(token));
+    }
+    return found;
+}
+
+static void expect(Parser *parser, const char *token)
+{
+    if (!accept(parser, token)) {
+        give_up(parser);
+    }
+}
+
+/* Takes a name or a number, with the sign of its exponent. */
+static Text take_word(Parser *parser)
+{
+    Text rest = parser->rest;
+    size_t length = 0;
+    for (; length < rest.length; length++) {
+        char c = rest.data[length];
+        bool is_exponent_sign = (c == '+' || c == '-') && g_ascii_isdigit(rest.data[0])
+                                && g_ascii_tolower(rest.data[length - 1]) == 'e';
+        if (!g_ascii_isalnum(c) && c != '_' && c != '.' && !is_exponent_sign) {
+            break;
+        }
+    }
+    parser->rest = text_after(rest, length);
+    return text_head(rest, length);
+}
+
+static Value parse_string(Parser *parser)
+{
+    Text rest = parser->rest;
+    for (size_t i = 0; i < rest.length; i++) {
+        if (rest.data[i] == '"' && (i == 0 || rest.data[i - 1] != '\\' || i + 1 == rest.length)) {
+            parser->rest = text_after(rest, i + 1);
+            return (Value){.type = VALUE_STRING, .text = text_head(rest, i)};
+        }
+    }
+    return give_up(parser);
+}
+
+typedef struct {
+    Value at[MAX_ARGUMENTS];
+    size_t count;
+    bool has_list;
+} Arguments;
+
+static void parse_items(Parser *parser, const char *closer, Arguments *arguments)
+{
+    if (accept(parser, closer)) {
+        return;
+    }
+    do {
+        if (closer[0] == ')' && accept(parser, "{")) {
+            arguments->has_list = true;
+            parse_items(parser, "}", arguments);
+        } else if (arguments->count < MAX_ARGUMENTS) {
+            arguments->at[arguments->count++] = parse_expression(parser);
+        }
+    } while (accept(parser, ","));
+    expect(parser, closer);
+}
+
+static Value parse_whole(Parser *parser, Text expression)
+{
+    if (expression.length == 0) {
+        return value_of(VALUE_UNDEFINED, 0);
+    }
+    if (expression.length > MAX_EXPRESSION_BYTES || parser->references++ > MAX_REFERENCES) {
+        return give_up(parser);
+    }
+    Text outer = parser->rest;
+    parser->rest = expression;
+    Value value = parse_expression(parser);
+    if (parser->broken || text_trim(parser->rest).length > 0) {
+        return give_up(parser);
+    }
+    parser->rest = outer;
+    return value;
+}
+
+static Value refer_to(Parser *parser, Text name)
+{
+    if (text_is_caseless(text_head(name, 3), "MY.")) {
+        name = text_after(name, 3);
+    }
+    if (name.length == 0 || text_contains(name, ".")) {
+        return value_of(VALUE_UNDEFINED, 0);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(usage_names); i++) {
+        parser->depends_on_usage |= text_is_caseless(name, usage_names[i]);
+    }
+    return parser->references++ > MAX_REFERENCES
+               ? give_up(parser)
+               : parse_whole(parser, parser->lookup(parser->ad, name));
+}
+
+static Value parse_word(Parser *parser)
+{
+    Text word = take_word(parser);
+    int64_t integer = 0;
+    double real = 0;
+    if (text_to_integer(word, &integer)) {
+        return value_of(VALUE_INTEGER, (double)integer);
+    }
+    if (text_to_number(word, &real)) {
+        return value_of(VALUE_REAL, real);
+    }
+    if (word.length == 0 || g_ascii_isdigit(word.data[0])) {
+        return give_up(parser);
+    }
+    if (accept(parser, "(")) {
+        Arguments arguments = {.count = 0};
+        parse_items(parser, ")", &arguments);
+        return value_call(word, arguments.at, arguments.count, arguments.has_list);
+    }
+    if (text_is_caseless(word, "true") || text_is_caseless(word, "false")) {
+        return value_of(VALUE_BOOLEAN, text_is_caseless(word, "true"));
+    }
+    if (text_is_caseless(word, "undefined") || text_is_caseless(word, "error")) {
+        return value_of(text_is_caseless(word, "error") ? VALUE_ERROR : VALUE_UNDEFINED, 0);
+    }
+    return refer_to(parser, word);
+}
+
+static Value parse_operand(Parser *parser)
+{
+    Value value;
+    if (++parser->depth > NESTING_LIMIT) {
+        value = give_up(parser);
+    } else if (accept(parser, "!")) {
+        value = value_choose(parse_operand(parser), value_of(VALUE_BOOLEAN, false),
+                             value_of(VALUE_BOOLEAN, true));
+    } else if (accept(parser, "-")) {
+        value = value_operate(OP_SUBTRACT, value_of(VALUE_INTEGER, 0), parse_operand(parser));
+    } else if (accept(parser, "+")) {
+        value = parse_operand(parser);
+    } else if (accept(parser, "(")) {
+        value = parse_expression(parser);
+        expect(parser, ")");
+    } else {
+        value = accept(parser, "\"") ? parse_string(parser) : parse_word(parser);
+    }
+    parser->depth--;
+    return value;
+}
+
+static Value parse_operations(Parser *parser, int least_precedence)
+{
+    Value left = parse_operand(parser);
+    for (size_t i = 0; i < G_N_ELEMENTS(operators);) {
+        if (operators[i].precedence >= least_precedence && accept(parser, operators[i].spelling)) {
+            Value right = parse_operations(parser, operators[i].precedence + 1);
+            left = value_operate(operators[i].operation, left, right);
+            i = 0;
+        } else {
+            i++;
+        }
+    }
+    return left;
+}
+
+static Value parse_expression(Parser *parser)
+{
+    Value value = parse_operations(parser, 0);
+    if (!accept(parser, "?")) {
+        return value;
+    }
+    parser->depth++;
+    if (accept(parser, ":")) {
+        Value otherwise = parse_expression(parser);
+        value = value.type == VALUE_UNDEFINED ? otherwise : value;
+    } else {
+        Value yes = parse_expression(parser);
+        expect(parser, ":");
+        value = value_choose(value, yes, parse_expression(parser));
+    }
+    parser->depth--;
+    return value;
+}
+
+Value expression_evaluate(Text expression, ExpressionLookup lookup, const void *ad)
+{
+    Parser parser = {.lookup = lookup, .ad = ad};
+    Value value = parse_whole(&parser, expression);
+    value.depends_on_usage = parser.depends_on_usage;
+    return value;
+}

@@ -1,0 +1,54 @@
+/* ClassAd values, and the operators and functions on them that requests use. */
+#pragma once
+
+#include "core/text.h"
+
+typedef enum {
+    VALUE_ERROR, /* also whatever this evaluator does not know */
+    VALUE_UNDEFINED,
+    VALUE_BOOLEAN,
+    VALUE_INTEGER,
+    VALUE_REAL,
+    VALUE_STRING,
+} ValueType;
+
+typedef struct {
+    ValueType type;
+    double number;         /* also of a boolean or an integer */
+    Text text;             /* of a string, with its escapes */
+    bool depends_on_usage; /* set only in the value of a whole expression */
+} Value;
+
+typedef enum {
+    OP_OR,
+    OP_AND,
+    OP_IS,
+    OP_ISNT,
+    OP_EQUAL,
+    OP_NOT_EQUAL,
+    OP_LESS,
+    OP_LESS_OR_EQUAL,
+    OP_GREATER,
+    OP_GREATER_OR_EQUAL,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_MODULO,
+} Operator;
+
+static inline Value value_of(ValueType type, double number)
+{
+    return (Value){.type = type, .number = number};
+}
+
+bool value_is_true(Value value);
+
+Value value_operate(Operator operation, Value left, Value right);
+
+/* condition ? yes : no */
+Value value_choose(Value condition, Value yes, Value no);
+
+/* Calls a function, named in any case. The items of a list count as arguments of their own;
+ * `has_list` says that there was one. */
+Value value_call(Text name, const Value *arguments, size_t count, bool has_list);
