@@ -6,7 +6,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitiz
     -fno-omit-frame-pointer
 
 C_FILES := $(call files_in,cli core ingest analyze report tests sample-data,*.[ch])
-SHELL_FILES := .ci/run $(call files_in,scripts tests packaging,*.sh)
+SHELL_FILES := .ci/run packaging/completion.bash $(call files_in,scripts tests,*.sh)
 
 # ONLY=WORD narrows `test`, `lint` and `format` to the paths that hold WORD.
 only = $(if $(ONLY),$(foreach path,$(1),$(if $(findstring $(ONLY),$(path)),$(path))),$(1))
