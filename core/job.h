@@ -62,6 +62,7 @@ typedef enum {
     JOB_WALL_DERIVED = 1 << 23,     /* `wall_s` comes from dates, and may hold time not running */
     JOB_SUBMIT_AMBIGUOUS = 1 << 24, /* a local time that occurred twice; this is the earlier */
     JOB_RAW_ID = 1 << 25,           /* `number` is Slurm's JobIDRaw; the dump has no JobID */
+    JOB_FOLDED = 1 << 26,           /* set by the store: made from the records in `run_parts` */
 } JobFlag;
 
 /* Numbers are UNKNOWN and texts empty where the record does not say. Texts are borrowed. */
@@ -119,6 +120,10 @@ typedef struct {
 
 /* A job of which nothing else is known. */
 Job job_blank(Scheduler scheduler);
+
+/* Each Text of a job, for an `index` below JOB_TEXT_COUNT. */
+#define JOB_TEXT_COUNT 17
+Text *job_text(Job *job, size_t index);
 
 /* "slurm", "sge", "condor" or "swf" */
 const char *scheduler_name(Scheduler scheduler);

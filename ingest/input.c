@@ -45,9 +45,11 @@ void input_free(Input *input)
 
 static void fill(Input *input, size_t wanted)
 {
-    input->end -= input->start;
-    memmove(input->window, input->window + input->start, input->end);
-    input->start = 0;
+    size_t dropped = input->start - input_history(input).length;
+    input->start -= dropped;
+    input->end -= dropped;
+    memmove(input->window, input->window + dropped, input->end);
+    wanted += input->start;
     if (wanted > input->capacity / 2) {
         input->capacity = MAX(2 * wanted, input->capacity + input->capacity / 2);
         input->window = g_realloc(input->window, input->capacity);
@@ -112,6 +114,26 @@ bool input_line(Input *input, char terminator, Line *line)
     advance(input, length + line->terminated);
     input->lines_passed++;
     return true;
+}
+
+Text input_history(const Input *input)
+{
+    size_t length = MIN(input->start, INPUT_HISTORY_BYTES);
+    return (Text){input->window + input->start - length, length};
+}
+
+bool input_drain(Input *input, GError **error)
+{
+    for (Text bytes; (bytes = input_peek(input, 1)).length > 0;) {
+        advance(input, bytes.length);
+    }
+    return input_check(input, error);
+}
+
+void input_set_position(Input *input, int64_t offset, int64_t line_number)
+{
+    input->offset = offset;
+    input->lines_passed = line_number - 1;
 }
 
 int64_t input_offset(const Input *input)

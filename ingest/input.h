@@ -7,6 +7,7 @@
 
 #define RECORD_LIMIT_BYTES ((size_t)(16 * MIB))
 #define NESTING_LIMIT 64
+#define INPUT_HISTORY_BYTES ((size_t)(16 * KIB))
 
 typedef struct Input Input;
 
@@ -37,6 +38,15 @@ typedef struct {
 
 /* Takes the next line, or NUL-ended record. False at the end of the input, or if it failed. */
 bool input_line(Input *input, char terminator, Line *line);
+
+/* The last bytes taken, up to INPUT_HISTORY_BYTES. */
+Text input_history(const Input *input);
+
+/* Passes over all that is left. False if reading failed. */
+bool input_drain(Input *input, GError **error);
+
+/* Says where in its file a source begins that does not begin at the start. */
+void input_set_position(Input *input, int64_t offset, int64_t line_number);
 
 /* The position of the next unread byte. */
 int64_t input_offset(const Input *input);

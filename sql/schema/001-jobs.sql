@@ -6,6 +6,7 @@ CREATE TABLE origins (
     cluster TEXT NOT NULL,
     scheduler TEXT NOT NULL,
     schedd TEXT NOT NULL,
+    has_raw_ids INTEGER NOT NULL DEFAULT 0, -- some of its runs may be numbered by JobIDRaw
     UNIQUE (cluster, scheduler, schedd)
 );
 
@@ -47,7 +48,7 @@ CREATE TABLE runs (
     number INTEGER NOT NULL,
     task INTEGER NOT NULL, -- -1 if there is none
     origin INTEGER NOT NULL,
-    stamp INTEGER NOT NULL, -- tells apart the runs of one id; 0 if undated
+    stamp INTEGER NOT NULL, -- tells apart the runs of one id: see run_stamp
     workload INTEGER NOT NULL,
     context INTEGER NOT NULL,
     state INTEGER NOT NULL,
@@ -72,10 +73,55 @@ CREATE TABLE runs (
     output_dir INTEGER,
     log_dir INTEGER,
     name TEXT, -- NULL if it is the workload's stem
+    provenance INTEGER NOT NULL DEFAULT 0, -- see ingest/jobs/run.h
     UNIQUE (number, task, origin, stamp)
 );
 
 CREATE INDEX runs_by_end ON runs (end_time, workload);
+
+-- Records that belong to a run only in the light of other records: Grid Engine's parallel tasks,
+-- those with no submit time, and all others with the same job id. The runs of such an id are made
+-- afresh from these whenever one arrives, so that the order of loading does not matter.
+CREATE TABLE run_parts (
+    id INTEGER PRIMARY KEY,
+    number INTEGER NOT NULL,
+    task INTEGER NOT NULL,
+    origin INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    workload INTEGER NOT NULL,
+    context INTEGER NOT NULL,
+    state INTEGER NOT NULL,
+    flags INTEGER NOT NULL,
+    exit_code INTEGER,
+    submit_time INTEGER,
+    held_s INTEGER,
+    start_time INTEGER,
+    end_time INTEGER,
+    wall_s INTEGER,
+    cpu_ms INTEGER,
+    lost_wall_s INTEGER,
+    cores INTEGER,
+    nodes INTEGER,
+    tasks INTEGER,
+    mem_peak_bytes INTEGER,
+    peak_basis INTEGER NOT NULL,
+    io_bytes INTEGER,
+    gpu_use_pct INTEGER,
+    hosts INTEGER,
+    workdir INTEGER,
+    output_dir INTEGER,
+    log_dir INTEGER,
+    name TEXT,
+    provenance INTEGER NOT NULL,
+    pe_task TEXT NOT NULL, -- empty for a record of the whole job
+    UNIQUE (number, task, pe_task, origin, stamp)
+);
+
+-- Grows whenever a run that ends on the day is stored, changed or removed.
+CREATE TABLE end_days (
+    day INTEGER PRIMARY KEY, -- end_time / 86400
+    changes INTEGER NOT NULL
+);
 
 CREATE VIEW jobs AS
 SELECT

@@ -1,0 +1,30 @@
+/* Loading as the user sees it: a progress bar, then the problems and a table of the inputs. */
+#pragma once
+
+#include "cli/invocation.h"
+#include "ingest/ingest.h"
+
+/* The options that a command which loads files offers, beside --cluster. */
+#define LOADING_OPTIONS \
+    {"type", "FORMAT", "read the input as this format, whatever it looks like"}, \
+    {"columns", "LIST", "the columns of a sacct dump that has no header, or xdmod"}, \
+    {"timezone", "ZONE", "the zone of times written without one, such as America/Chicago"}
+
+typedef struct Loading Loading;
+
+/* Those options, as given. */
+IngestOptions loading_options(const Invocation *invocation);
+
+Loading *loading_new(Invocation *invocation, Store *store);
+void loading_free(Loading *loading);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loading, loading_free)
+
+/* As `ingest_path` and `ingest_output`: a bad input does not make these fail. */
+bool loading_add_path(Loading *loading, const char *path, const IngestOptions *options,
+                      GError **error);
+bool loading_add_command(Loading *loading, const char *name, const char *command,
+                         const IngestOptions *options, GError **error);
+
+/* Commits, prints, and sets the invocation's `rejected_input`. Fails if any input did; the others
+ * are stored all the same. With CSV or JSON output only `ingest` prints the table. */
+bool loading_finish(Loading *loading, GError **error);

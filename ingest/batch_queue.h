@@ -1,0 +1,30 @@
+/* Carries records from the thread that parses to a thread that stores them. */
+#pragma once
+
+#include "core/error.h"
+#include "core/job.h"
+
+/* A job or, if `reason` is set, a record that was rejected. */
+typedef struct {
+    Job job;
+    int64_t line;
+    Text reason;
+    int64_t fingerprint;
+} QueuedRecord;
+
+/* Gets the records in order, on one thread at a time. After it fails it gets no more. */
+typedef bool (*BatchConsumer)(void *state, const QueuedRecord *records, size_t count,
+                              GError **error);
+
+typedef struct BatchQueue BatchQueue;
+
+/* Unless `threaded`, the consumer is called from within the functions below. */
+BatchQueue *batch_queue_new(BatchConsumer consume, void *state, bool threaded);
+
+/* These copy the texts, as valid UTF-8. False once the consumer is known to have failed. */
+bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line);
+bool batch_queue_add_reject(BatchQueue *queue, const char *reason, int64_t fingerprint,
+                            int64_t line);
+
+/* Waits until all is consumed, and frees the queue. Fails with the consumer's error. */
+bool batch_queue_finish(BatchQueue *queue, GError **error);

@@ -1,0 +1,164 @@
+#include "ingest/container.h"
+
+#include "ingest/gzip.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#define TAR_BLOCK_BYTES 512
+#define ZIP_END_RECORD_BYTES 22
+
+typedef struct archive Archive;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
+
+typedef struct {
+    const ContainerKind *kind;
+    Input *input;
+    size_t lent_bytes; /* of the input's window, to libarchive */
+    Archive *archive;
+} Unpacking;
+
+struct ContainerKind {
+    const char *name;
+    size_t magic_offset;
+    Text magic;
+    int (*enable)(Archive *archive); /* NULL for gzip */
+
+    /* Set for an archive: libarchive takes one that is cut between two members for whole. */
+    bool (*has_end)(Unpacking *unpacking);
+};
+
+static bool tar_has_end(Unpacking *unpacking)
+{
+    Archive *archive = unpacking->archive;
+    return archive_filter_bytes(archive, 0) - archive_read_header_position(archive)
+           >= TAR_BLOCK_BYTES;
+}
+
+static bool zip_has_end(Unpacking *unpacking)
+{
+    Text tail = input_history(unpacking->input);
+    const char *end = memmem(tail.data, tail.length, "PK\5\6", 4);
+    return end != NULL && tail.data + tail.length - end >= ZIP_END_RECORD_BYTES;
+}
+
+static const ContainerKind kinds[] = {
+    {"gzip", 0, {"\x1f\x8b", 2}, NULL, NULL},
+    {"bzip2", 0, {"BZh", 3}, archive_read_support_filter_bzip2, NULL},
+    {"xz", 0, {"\3757zXZ", 5}, archive_read_support_filter_xz, NULL},
+    {"zstd", 0, {"\x28\xb5\x2f\xfd", 4}, archive_read_support_filter_zstd, NULL},
+    {"zstd", 0, {"\x50\x2a\x4d\x18", 4}, archive_read_support_filter_zstd, NULL}, /* pzstd's */
+    {"zip", 0, {"PK\3\4", 4}, archive_read_support_format_zip_streamable, zip_has_end},
+    {"zip", 0, {"PK\5\6", 4}, archive_read_support_format_zip_streamable, zip_has_end},
+    {"tar", 257, {"ustar\0", 6}, archive_read_support_format_tar, tar_has_end},
+    {"tar", 257, {"ustar  \0", 8}, archive_read_support_format_tar, tar_has_end},
+};
+
+const ContainerKind *container_detect(Input *input)
+{
+    Text head = input_peek(input, TAR_BLOCK_BYTES);
+    for (const ContainerKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        if (text_equal(text_head(text_after(head, kind->magic_offset), kind->magic.length),
+                       kind->magic)) {
+            return kind;
+        }
+    }
+    return NULL;
+}
+
+static bool visit_content(InputRead read, void *source, const char *member, MemberVisitor visit,
+                          void *state, GError **error)
+{
+    g_autoptr(Input) content = input_new(read, source);
+    g_autoptr(GError) problem = NULL;
+    bool visited = visit(state, content, member, &problem);
+    if (!input_drain(content, error)) {
+        return false;
+    }
+    if (!visited) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+    }
+    return visited;
+}
+
+static la_ssize_t lend_bytes(Archive *archive G_GNUC_UNUSED, void *state, const void **bytes)
+{
+    Unpacking *unpacking = state;
+    input_skip(unpacking->input, unpacking->lent_bytes);
+    Text window = input_peek(unpacking->input, 1);
+    unpacking->lent_bytes = window.length;
+    *bytes = window.data;
+    return (la_ssize_t)window.length;
+}
+
+static bool fail_damaged(const Unpacking *unpacking, GError **error)
+{
+    const char *detail = archive_error_string(unpacking->archive);
+    return input_check(unpacking->input, error)
+           && failure(error, "the %s data is damaged or cut short (%.*s)", unpacking->kind->name,
+                      TEXT_ARGS(text_trim(text_of(detail != NULL ? detail : "it ends too soon"))));
+}
+
+static gssize read_member(void *source, char *buffer, size_t capacity, GError **error)
+{
+    Unpacking *unpacking = source;
+    la_ssize_t count = archive_read_data(unpacking->archive, buffer, capacity);
+    return count >= 0 || fail_damaged(unpacking, error) ? count : -1;
+}
+
+static const char *member_name(struct archive_entry *entry)
+{
+    const char *name = archive_entry_pathname(entry);
+    return name != NULL ? name : "(unreadable name)";
+}
+
+static bool unpack_members(Unpacking *unpacking, MemberVisitor visit, void *state, GError **error)
+{
+    bool is_archive = unpacking->kind->has_end != NULL;
+    struct archive_entry *entry;
+    int result;
+    /* A warning is about a name or an attribute that does not suit the locale. */
+    while ((result = archive_read_next_header(unpacking->archive, &entry)) == ARCHIVE_OK
+           || result == ARCHIVE_WARN) {
+        if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != NULL) {
+            continue;
+        }
+        if (archive_entry_is_encrypted(entry)) {
+            return failure(error, "the archive is encrypted: unpack it first");
+        }
+        if (!visit_content(read_member, unpacking, is_archive ? member_name(entry) : NULL, visit,
+                           state, error)) {
+            return false;
+        }
+    }
+    if (result != ARCHIVE_EOF) {
+        return fail_damaged(unpacking, error);
+    }
+    return input_drain(unpacking->input, error)
+           && (!is_archive || unpacking->kind->has_end(unpacking)
+               || failure(error, "the %s data is cut short", unpacking->kind->name));
+}
+
+bool container_unpack(const ContainerKind *kind, Input *input, MemberVisitor visit, void *state,
+                      GError **error)
+{
+    if (kind->enable == NULL) {
+        g_autoptr(Gzip) gzip = gzip_new(input);
+        return visit_content(gzip_read, gzip, NULL, visit, state, error);
+    }
+    g_autoptr(Archive) archive = archive_read_new();
+    Unpacking unpacking = {.kind = kind, .input = input, .archive = archive};
+    kind->enable(archive);
+    if (kind->has_end == NULL) {
+        archive_read_support_format_raw(archive);
+        archive_read_support_format_empty(archive);
+    }
+    if (archive_read_open(archive, &unpacking, NULL, lend_bytes, NULL) != ARCHIVE_OK) {
+        return fail_damaged(&unpacking, error);
+    }
+    /* With too few bytes for the filter to bid on, they would be passed through as they are. */
+    if (kind->has_end == NULL && archive_filter_count(archive) < 2) {
+        return fail_damaged(&unpacking, error);
+    }
+    return unpack_members(&unpacking, visit, state, error);
+}

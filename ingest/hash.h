@@ -1,0 +1,14 @@
+/* A 64-bit hash of a sequence of values, made of SipHash-1-3's rounds so that no user can choose a
+ * job name that passes for someone else's workload. Hashes are stored: never change it. */
+#pragma once
+
+#include "core/text.h"
+
+typedef struct {
+    uint64_t v[4];
+} Hash;
+
+Hash hash_start(void);
+void hash_add_integer(Hash *hash, int64_t value);
+void hash_add_text(Hash *hash, Text text);
+int64_t hash_finish(Hash hash);

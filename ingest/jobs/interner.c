@@ -1,0 +1,176 @@
+#include "ingest/jobs/interner.h"
+
+#include "ingest/hash.h"
+
+#define CACHE_SETS ((size_t)1 << 16)
+#define CACHE_WAYS 4
+#define HASH_MASK ((INT64_C(1) << 60) - 1)
+
+typedef enum {
+    KIND_ORIGIN,
+    KIND_WORKLOAD,
+    KIND_CONTEXT,
+    KIND_TEXT,
+    KIND_COUNT,
+} Kind;
+
+/* The statements take the hash, then a row's texts, then its numbers. */
+static const struct {
+    const char *find;
+    const char *add;
+} statement_names[KIND_COUNT] = {
+    [KIND_ORIGIN] = {"runs/find_origin", "runs/add_origin"},
+    [KIND_WORKLOAD] = {"runs/find_workload", "runs/add_workload"},
+    [KIND_CONTEXT] = {"runs/find_context", "runs/add_context"},
+    [KIND_TEXT] = {NULL, "runs/add_text"},
+};
+
+typedef struct {
+    Kind kind;
+    const Text *texts;
+    int text_count;
+    const int64_t *numbers;
+    int number_count;
+} SharedRow;
+
+typedef struct {
+    int64_t hash;
+    int64_t id; /* 0 in a free entry */
+} CacheEntry;
+
+struct Interner {
+    Statement *find[KIND_COUNT];
+    Statement *add[KIND_COUNT];
+    CacheEntry *cache; /* each set has its most recently used entry first */
+};
+
+Interner *interner_new(Store *store, GError **error)
+{
+    Interner *interner = g_new0(Interner, 1);
+    interner_forget(interner);
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        const char *find = statement_names[kind].find;
+        if ((find != NULL && (interner->find[kind] = statement_new(store, find, error)) == NULL)
+            || (interner->add[kind] = statement_new(store, statement_names[kind].add, error))
+                   == NULL) {
+            interner_free(interner);
+            return NULL;
+        }
+    }
+    return interner;
+}
+
+void interner_free(Interner *interner)
+{
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        sqlite3_finalize(interner->find[kind]);
+        sqlite3_finalize(interner->add[kind]);
+    }
+    g_free(interner->cache);
+    g_free(interner);
+}
+
+void interner_forget(Interner *interner)
+{
+    g_free(interner->cache);
+    interner->cache = g_new0(CacheEntry, CACHE_SETS * CACHE_WAYS);
+}
+
+static int64_t hash_of(const SharedRow *row)
+{
+    Hash hash = hash_start();
+    hash_add_integer(&hash, row->kind);
+    for (int i = 0; i < row->text_count; i++) {
+        hash_add_text(&hash, row->texts[i]);
+    }
+    for (int i = 0; i < row->number_count; i++) {
+        hash_add_integer(&hash, row->numbers[i]);
+    }
+    return hash_finish(hash) & HASH_MASK;
+}
+
+/* The entry for `hash`, made empty if it was not there. */
+static CacheEntry *cache_entry(Interner *interner, int64_t hash)
+{
+    CacheEntry *set = interner->cache + (size_t)hash % CACHE_SETS * CACHE_WAYS;
+    size_t way = 0;
+    while (way < CACHE_WAYS - 1 && set[way].hash != hash) {
+        way++;
+    }
+    CacheEntry entry = set[way].hash == hash ? set[way] : (CacheEntry){hash, 0};
+    for (; way > 0; way--) {
+        set[way] = set[way - 1];
+    }
+    *set = entry;
+    return set;
+}
+
+static Step run_with(Statement *statement, const SharedRow *row, int64_t hash, GError **error)
+{
+    int count = sqlite3_bind_parameter_count(statement);
+    sqlite3_bind_int64(statement, 1, hash);
+    for (int i = 0; i < row->text_count && i + 2 <= count; i++) {
+        bind_text_at(statement, i + 2, row->texts[i]);
+    }
+    for (int i = 0; i < row->number_count && i + 2 <= count; i++) {
+        bind_integer_at(statement, i + 2 + row->text_count, row->numbers[i]);
+    }
+    return statement_step(statement, error);
+}
+
+static bool intern(Interner *interner, const SharedRow *row, int64_t *id, GError **error)
+{
+    int64_t hash = hash_of(row);
+    CacheEntry *entry = cache_entry(interner, hash);
+    if (entry->id == 0) {
+        Statement *find = interner->find[row->kind];
+        Statement *add = interner->add[row->kind];
+        Step found = find != NULL ? run_with(find, row, hash, error) : STEP_DONE;
+        if (found == STEP_ROW) {
+            entry->id = statement_integer(find, 0);
+            sqlite3_reset(find);
+        } else if (found == STEP_DONE && run_with(add, row, hash, error) == STEP_DONE) {
+            entry->id = sqlite3_last_insert_rowid(sqlite3_db_handle(add));
+        }
+    }
+    *id = entry->id;
+    return *id != 0;
+}
+
+bool interner_origin(Interner *interner, const Job *job, int64_t *id, GError **error)
+{
+    const Text texts[] = {job->cluster, text_of(scheduler_name(job->scheduler)), job->schedd};
+    return intern(interner, &(SharedRow){KIND_ORIGIN, texts, G_N_ELEMENTS(texts), NULL, 0}, id,
+                  error);
+}
+
+bool interner_workload(Interner *interner, const Job *job, Text stem, int64_t *id, GError **error)
+{
+    const Text texts[] = {job->cluster, text_of(scheduler_name(job->scheduler)), job->user, stem,
+                          job->queue};
+    const int64_t numbers[] = {job->cores_req, job->gpus, job->mem_req_bytes, job->wall_req_s};
+    SharedRow row = {KIND_WORKLOAD, texts, G_N_ELEMENTS(texts), numbers, G_N_ELEMENTS(numbers)};
+    return intern(interner, &row, id, error);
+}
+
+bool interner_context(Interner *interner, const Job *job, int64_t *id, GError **error)
+{
+    const Text texts[] = {job->group, job->account,   job->qos,
+                          job->pe,    job->resources, job->mem_resource};
+    return intern(interner, &(SharedRow){KIND_CONTEXT, texts, G_N_ELEMENTS(texts), NULL, 0}, id,
+                  error);
+}
+
+bool interner_text(Interner *interner, Text text, int64_t *id, GError **error)
+{
+    *id = UNKNOWN;
+    return text.length == 0
+           || intern(interner, &(SharedRow){KIND_TEXT, &text, 1, NULL, 0}, id, error);
+}
+
+void interner_remember_text(Interner *interner, Text text, int64_t id)
+{
+    if (text.length > 0) {
+        cache_entry(interner, hash_of(&(SharedRow){KIND_TEXT, &text, 1, NULL, 0}))->id = id;
+    }
+}

@@ -1,0 +1,39 @@
+/* Gives the ids of the rows that many runs share, adding those that are new. Its memory is fixed. */
+#pragma once
+
+#include "core/job.h"
+#include "core/statement.h"
+
+typedef struct Interner Interner;
+
+Interner *interner_new(Store *store, GError **error);
+void interner_free(Interner *interner);
+
+/* Needed after a rollback, and after another process has written. */
+void interner_forget(Interner *interner);
+
+bool interner_origin(Interner *interner, const Job *job, int64_t *id, GError **error);
+bool interner_workload(Interner *interner, const Job *job, Text stem, int64_t *id, GError **error);
+bool interner_context(Interner *interner, const Job *job, int64_t *id, GError **error);
+
+/* An empty text has the id UNKNOWN. */
+bool interner_text(Interner *interner, Text text, int64_t *id, GError **error);
+
+/* Tells of a text that is stored already, which the table has no index to find. */
+void interner_remember_text(Interner *interner, Text text, int64_t id);
+
+/* These bind by position; UNKNOWN and an empty text are NULL. The text is not copied. */
+static inline void bind_integer_at(Statement *statement, int position, int64_t value)
+{
+    if (is_known(value)) {
+        sqlite3_bind_int64(statement, position, value);
+    } else {
+        sqlite3_bind_null(statement, position);
+    }
+}
+
+static inline void bind_text_at(Statement *statement, int position, Text text)
+{
+    sqlite3_bind_text(statement, position, text.length > 0 ? text.data : NULL, (int)text.length,
+                      SQLITE_STATIC);
+}

@@ -1,0 +1,30 @@
+/* Stores job records so that nothing is lost or counted twice, whatever their order. */
+#pragma once
+
+#include "core/job.h"
+#include "ingest/fact_writer.h"
+
+typedef struct JobWriter JobWriter;
+
+/* What the writer knows of the input that the records come from. Begin with all else zero. */
+typedef struct {
+    const char *cluster; /* for records that name none; may be NULL */
+    LoadCounts *counts;
+    bool begun;
+    int64_t last_earlier_id;
+    int64_t renamed; /* runs moved here from the cluster that is named after the scheduler */
+} JobSource;
+
+JobWriter *job_writer_new(Store *store, GError **error);
+void job_writer_free(JobWriter *writer);
+
+/* A batch of records lies between these two, inside a transaction that the caller owns. The
+ * records' texts are valid UTF-8, and last until the batch has ended. */
+bool job_writer_begin(JobWriter *writer, JobSource *source, GError **error);
+bool job_writer_end(JobWriter *writer, GError **error);
+
+/* Counts the record or, if it would double a run, sets `rejection` (free with g_free). */
+bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError **error);
+
+/* Call after a rollback. */
+void job_writer_forget(JobWriter *writer);

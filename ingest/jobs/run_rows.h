@@ -1,0 +1,42 @@
+/* Runs as rows of the tables `runs` and `run_parts`. Inserts are gathered and sent many at a time;
+ * searches see them all the same. The caller owns the transaction. */
+#pragma once
+
+#include "core/store.h"
+#include "ingest/jobs/run.h"
+
+typedef struct RunRows RunRows;
+
+typedef enum {
+    TABLE_RUNS,
+    TABLE_PARTS,
+} RunTable;
+
+/* All search among the job's scheduler's rows, of any cluster. */
+typedef enum {
+    FIND_RUNS,         /* with the job's number and task */
+    FIND_PARTS,        /* likewise */
+    FIND_PE_TASK,      /* those parts that also have its `pe_task` */
+    FIND_RAW_ID_TWINS, /* runs with its start and end that may be it under the other kind of id */
+} RunSearch;
+
+RunRows *run_rows_new(Store *store, GError **error);
+void run_rows_free(RunRows *rows);
+
+/* Call before each stretch of work in a transaction, and `run_rows_flush` after it. */
+bool run_rows_begin(RunRows *rows, GError **error);
+bool run_rows_flush(RunRows *rows, GError **error);
+
+/* Drops all that is remembered of the database, as a rollback requires. */
+void run_rows_forget(RunRows *rows);
+
+/* Rows of `runs` that are inserted from now on have higher ids than this. */
+int64_t run_rows_last_id(const RunRows *rows);
+
+/* Replaces the content of `found` by Runs whose texts are kept in `texts`. */
+bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *found,
+                   GStringChunk *texts, GError **error);
+
+/* The run keeps its id if it has one. Its name must last until the next flush. */
+bool run_rows_insert(RunRows *rows, RunTable table, const Run *run, GError **error);
+bool run_rows_delete(RunRows *rows, RunTable table, const Run *run, GError **error);

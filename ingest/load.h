@@ -1,0 +1,42 @@
+/* The state of a load, shared by the parts of the pipeline: its transaction and its reports.
+ *
+ * Each input is a unit that can be undone alone. Many small files share a transaction, and a large
+ * plain file is committed as it goes. */
+#pragma once
+
+#include "ingest/ingest.h"
+#include "ingest/jobs/job_writer.h"
+
+struct Ingest {
+    Store *store;
+    const Config *config;
+    const IngestOptions *options;
+    IngestProgress progress;
+    void *progress_state;
+    JobWriter *job_writer; /* made on first use */
+    GPtrArray *reports;
+    guint committed_reports;
+    bool in_transaction;
+    int open_units;
+    int64_t uncommitted_records;
+    int64_t began_us;
+};
+
+/* A unit's work. False undoes it, and becomes its report. */
+typedef bool (*UnitWork)(Ingest *ingest, void *state, GError **error);
+
+/* Fails only if the database has. Units nest. */
+bool load_unit(Ingest *ingest, const char *name, UnitWork work, void *state, GError **error);
+
+/* Commits, if enough has been done since the last time. Only for work that is an outermost unit,
+ * and that nothing later in its input can show to have been wrong. */
+bool load_commit_if_due(Ingest *ingest, GError **error);
+
+/* Adds a report, which the load owns. */
+InputReport *load_report(Ingest *ingest, const char *name, InputOutcome outcome);
+
+/* Adds a message that begins with the input's name. */
+void report_say(InputReport *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* How many of the reports from the index `first` on have that outcome. */
+guint load_count_reports(const Ingest *ingest, guint first, InputOutcome outcome);

@@ -1,0 +1,271 @@
+#include "ingest/records.h"
+
+#include "core/statement.h"
+#include "ingest/batch_queue.h"
+#include "ingest/hash.h"
+
+#include <inttypes.h>
+
+#define REJECTS_SHOWN 3
+
+typedef struct {
+    Ingest *ingest;
+    RecordSource *source;
+    BatchQueue *queue;
+
+    /* The reader's thread has these. */
+    void *fact_writer;
+    Bookmark passed; /* only its counts are kept up */
+    bool has_checkpoint;
+
+    /* The storing thread has these, and the database, until the queue is finished. */
+    LoadCounts counts;
+    JobSource jobs;
+    char *file;
+    Statement *add_reject;
+    int64_t new_rejects;
+    GPtrArray *shown_rejects;
+    bool has_doubles;
+} Transfer;
+
+void bookmark_count(const Bookmark *bookmark, LoadCounts *counts)
+{
+    counts->known += bookmark->records;
+    counts->skipped += bookmark->skipped;
+    counts->rejected += bookmark->rejected;
+}
+
+static bool prepare_rejects(Transfer *transfer, GError **error)
+{
+    Store *store = transfer->ingest->store;
+    int64_t last_earlier;
+    if (!store_read_integer(store, "loads/last_reject", &last_earlier, error)
+        || (transfer->add_reject = statement_new(store, "loads/add_reject", error)) == NULL) {
+        return false;
+    }
+    statement_bind_integer(transfer->add_reject, ":last_earlier", last_earlier);
+    statement_bind_text(transfer->add_reject, ":file", text_of(transfer->file));
+    return true;
+}
+
+static bool store_reject(Transfer *transfer, Text reason, int64_t fingerprint, int64_t line,
+                         GError **error)
+{
+    if (transfer->add_reject == NULL && !prepare_rejects(transfer, error)) {
+        return false;
+    }
+    statement_bind_integer(transfer->add_reject, ":fingerprint", fingerprint);
+    statement_bind_integer(transfer->add_reject, ":line", line);
+    statement_bind_text(transfer->add_reject, ":reason", reason);
+    if (!statement_run(transfer->add_reject, error)) {
+        return false;
+    }
+    transfer->counts.rejected++;
+    if (sqlite3_changes(store_connection(transfer->ingest->store)) > 0
+        && transfer->new_rejects++ < REJECTS_SHOWN) {
+        g_ptr_array_add(transfer->shown_rejects,
+                        g_strdup_printf("line %" PRId64 ": %.*s", line, TEXT_ARGS(reason)));
+    }
+    return true;
+}
+
+static bool store_record(Transfer *transfer, const QueuedRecord *record, GError **error)
+{
+    if (record->reason.length > 0) {
+        return store_reject(transfer, record->reason, record->fingerprint, record->line, error);
+    }
+    g_autofree char *rejection = NULL;
+    if (!job_writer_add(transfer->ingest->job_writer, &record->job, &rejection, error)) {
+        return false;
+    }
+    if (rejection == NULL) {
+        return true;
+    }
+    transfer->has_doubles = true;
+    Hash hash = hash_start();
+    hash_add_text(&hash, text_of(rejection));
+    hash_add_integer(&hash, record->job.submit_time);
+    return store_reject(transfer, text_of(rejection), hash_finish(hash), record->line, error);
+}
+
+static bool store_batch(void *state, const QueuedRecord *records, size_t count, GError **error)
+{
+    Transfer *transfer = state;
+    Ingest *ingest = transfer->ingest;
+    if ((ingest->job_writer == NULL
+         && (ingest->job_writer = job_writer_new(ingest->store, error)) == NULL)
+        || !job_writer_begin(ingest->job_writer, &transfer->jobs, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!store_record(transfer, &records[i], error)) {
+            return false;
+        }
+    }
+    ingest->uncommitted_records += (int64_t)count;
+    bool may_commit = transfer->source->may_commit && transfer->source->format->writer == NULL;
+    return job_writer_end(ingest->job_writer, error)
+           && (!may_commit || load_commit_if_due(ingest, error));
+}
+
+static bool take_job(void *state, const Job *job, int64_t line, GError **error)
+{
+    Transfer *transfer = state;
+    transfer->passed.records++;
+    /* The real cause replaces this message when the queue is finished. */
+    return batch_queue_add_job(transfer->queue, job, line) || failure(error, "storing failed");
+}
+
+static bool take_fact(void *state, const void *fact, int64_t line G_GNUC_UNUSED, GError **error)
+{
+    Transfer *transfer = state;
+    transfer->passed.records++;
+    transfer->ingest->uncommitted_records++;
+    return transfer->source->format->writer->add(transfer->fact_writer, fact, error);
+}
+
+/* The bytes taken since the start of `line`, as far as the input still has them. They tell a bad
+ * record in whatever file, and at whatever line, it turns up again. */
+static Text taken_since(const Input *input, int64_t line)
+{
+    Text history = input_history(input);
+    int64_t line_ends = input_line_number(input) - line;
+    for (size_t length = history.length; length > 0;) {
+        const char *end = memrchr(history.data, '\n', length);
+        length = end != NULL ? (size_t)(end - history.data) : 0;
+        /* A last line is counted even if it has no end. */
+        int64_t uncounted = line_ends > 0 && !text_ends(history, "\n");
+        if (end != NULL && line_ends-- <= uncounted && length + 1 < history.length) {
+            return text_after(history, length + 1);
+        }
+    }
+    return history;
+}
+
+static void take_reject(void *state, int64_t line, const char *reason)
+{
+    Transfer *transfer = state;
+    transfer->passed.rejected++;
+    Hash hash = hash_start();
+    hash_add_text(&hash, text_trim(taken_since(transfer->source->input, line)));
+    hash_add_text(&hash, text_of(reason));
+    batch_queue_add_reject(transfer->queue, reason, hash_finish(hash), line);
+}
+
+static void take_skip(void *state)
+{
+    Transfer *transfer = state;
+    transfer->passed.skipped++;
+}
+
+static void take_checkpoint(void *state, int64_t offset, int64_t line)
+{
+    Transfer *transfer = state;
+    transfer->has_checkpoint = true;
+    transfer->passed.offset = offset;
+    transfer->passed.next_line = line;
+    transfer->source->bookmark = transfer->passed;
+}
+
+static bool read_all(Transfer *transfer, GError **error)
+{
+    static const Sink sink = {take_job, take_fact, take_reject, take_skip, take_checkpoint};
+    const RecordSource *source = transfer->source;
+    Reading reading = {source->input, source->name, source->options, &sink, transfer};
+    transfer->queue = batch_queue_new(store_batch, transfer, source->format->writer == NULL);
+    g_autoptr(GError) problem = NULL;
+    bool was_read = source->format->read(&reading, &problem);
+    /* Either of these would have misled the reader. */
+    if (!batch_queue_finish(transfer->queue, error) || !input_check(source->input, error)) {
+        return false;
+    }
+    if (!was_read) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+    }
+    return was_read;
+}
+
+static bool read_facts(Transfer *transfer, GError **error)
+{
+    const FactWriter *writer = transfer->source->format->writer;
+    transfer->fact_writer =
+        writer->open(transfer->ingest->store, transfer->source->options, &transfer->counts, error);
+    if (transfer->fact_writer == NULL) {
+        return false;
+    }
+    bool stored = read_all(transfer, error) && writer->finish(transfer->fact_writer, error);
+    writer->free(transfer->fact_writer);
+    return stored;
+}
+
+static bool log_load(const Transfer *transfer, GError **error)
+{
+    g_autoptr(Statement) add = statement_new(transfer->ingest->store, "loads/add_load", error);
+    if (add == NULL) {
+        return false;
+    }
+    statement_bind_text(add, ":file", text_of(transfer->file));
+    statement_bind_text(add, ":format", text_of(transfer->source->format->name));
+    statement_bind_text(add, ":cluster", text_of(transfer->jobs.cluster));
+    statement_bind_integer(add, ":loaded", transfer->counts.loaded);
+    statement_bind_integer(add, ":updated", transfer->counts.updated);
+    statement_bind_integer(add, ":known", transfer->counts.known);
+    statement_bind_integer(add, ":skipped", transfer->counts.skipped);
+    statement_bind_integer(add, ":rejected", transfer->counts.rejected);
+    return statement_run(add, error);
+}
+
+static void add_report(const Transfer *transfer)
+{
+    InputReport *report = load_report(transfer->ingest, transfer->file, INPUT_READ);
+    report->format = transfer->source->format->name;
+    report->counts = transfer->counts;
+    report->new_rejects = transfer->new_rejects;
+    for (guint i = 0; i < transfer->shown_rejects->len; i++) {
+        report_say(report, "%s", (const char *)transfer->shown_rejects->pdata[i]);
+    }
+    if (transfer->new_rejects > REJECTS_SHOWN) {
+        report_say(report, "%" PRId64 " more rejected; \"jobaudit query rejects\" lists all",
+                   transfer->new_rejects - REJECTS_SHOWN);
+    }
+    if (transfer->jobs.renamed > 0) {
+        report_say(report,
+                   "%" PRId64 " of its jobs had been loaded with no cluster name, and now have "
+                   "this one's; load the earlier files again with --cluster to move the rest",
+                   transfer->jobs.renamed);
+    }
+}
+
+bool records_load(Ingest *ingest, RecordSource *source, GError **error)
+{
+    g_autofree char *file = g_utf8_make_valid(source->name, -1);
+    g_autoptr(GPtrArray) shown_rejects = g_ptr_array_new_with_free_func(g_free);
+    Transfer transfer = {
+        .ingest = ingest,
+        .source = source,
+        .passed = source->bookmark,
+        .has_checkpoint = source->bookmark.offset > 0,
+        .jobs = {.cluster = source->options->cluster, .counts = &transfer.counts},
+        .file = file,
+        .shown_rejects = shown_rejects,
+    };
+    bookmark_count(&source->bookmark, &transfer.counts);
+    int64_t skipped_before = source->bookmark.skipped;
+    bool stored =
+        source->format->writer != NULL ? read_facts(&transfer, error) : read_all(&transfer, error);
+    sqlite3_finalize(transfer.add_reject);
+    transfer.counts.skipped += transfer.passed.skipped - skipped_before;
+    if (!stored || !log_load(&transfer, error)) {
+        return false;
+    }
+    if (!transfer.has_checkpoint) {
+        source->bookmark = transfer.passed;
+        source->bookmark.offset = input_offset(source->input);
+        source->bookmark.next_line = UNKNOWN;
+    }
+    if (transfer.has_doubles) {
+        source->bookmark.offset = UNKNOWN;
+    }
+    add_report(&transfer);
+    return true;
+}
