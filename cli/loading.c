@@ -21,8 +21,8 @@ static void draw_progress(void *state, const char *name, int64_t done_bytes, int
     }
     loading->drawn_us = now_us;
     g_autofree char *printable = text_printable(text_of(name));
-    const char *tail = g_utf8_offset_to_pointer(
-        printable, MAX(g_utf8_strlen(printable, -1) - NAME_CHARACTERS, 0));
+    const char *tail =
+        g_utf8_offset_to_pointer(printable, MAX(g_utf8_strlen(printable, -1) - NAME_CHARACTERS, 0));
     fprintf(stderr, "\r%s ", tail);
     if (total_bytes > 0) {
         double share = MIN((double)done_bytes / (double)total_bytes, 1);
@@ -84,9 +84,8 @@ static void print_table(const Invocation *invocation, const GPtrArray *reports)
 {
     static const char *const columns[] = {"file",  "format",   "loaded",  "updated",
                                           "known", "rejected", "skipped", NULL};
-    Table *table = invocation->output.format != TABLE_ALIGNED
-                       ? table_new(&invocation->output, columns)
-                       : NULL;
+    Table *table =
+        invocation->output.format != TABLE_ALIGNED ? table_new(&invocation->output, columns) : NULL;
     for (guint i = 0; i < reports->len; i++) {
         const InputReport *report = reports->pdata[i];
         if (report->outcome != INPUT_READ) {

@@ -5,10 +5,12 @@
 #include "ingest/ingest.h"
 
 /* The options that a command which loads files offers, beside --cluster. */
-#define LOADING_OPTIONS \
-    {"type", "FORMAT", "read the input as this format, whatever it looks like"}, \
-    {"columns", "LIST", "the columns of a sacct dump that has no header, or xdmod"}, \
-    {"timezone", "ZONE", "the zone of times written without one, such as America/Chicago"}
+#define LOADING_OPTIONS                                                                      \
+    {"type", "FORMAT", "read the input as this format, whatever it looks like"},             \
+        {"columns", "LIST", "the columns of a sacct dump that has no header, or xdmod"},     \
+    {                                                                                        \
+        "timezone", "ZONE", "the zone of times written without one, such as America/Chicago" \
+    }
 
 typedef struct Loading Loading;
 

@@ -30,11 +30,12 @@ Job job_blank(Scheduler scheduler)
 Text *job_text(Job *job, size_t index)
 {
     static const size_t offsets[JOB_TEXT_COUNT] = {
-        offsetof(Job, cluster), offsetof(Job, schedd), offsetof(Job, pe_task), offsetof(Job, user),
-        offsetof(Job, group), offsetof(Job, account), offsetof(Job, queue), offsetof(Job, qos),
-        offsetof(Job, name), offsetof(Job, stem), offsetof(Job, hosts), offsetof(Job, workdir),
-        offsetof(Job, output_dir), offsetof(Job, log_dir), offsetof(Job, pe),
-        offsetof(Job, resources), offsetof(Job, mem_resource),
+        offsetof(Job, cluster),    offsetof(Job, schedd),       offsetof(Job, pe_task),
+        offsetof(Job, user),       offsetof(Job, group),        offsetof(Job, account),
+        offsetof(Job, queue),      offsetof(Job, qos),          offsetof(Job, name),
+        offsetof(Job, stem),       offsetof(Job, hosts),        offsetof(Job, workdir),
+        offsetof(Job, output_dir), offsetof(Job, log_dir),      offsetof(Job, pe),
+        offsetof(Job, resources),  offsetof(Job, mem_resource),
     };
     return G_STRUCT_MEMBER_P(job, offsets[index]);
 }

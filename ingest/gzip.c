@@ -57,7 +57,8 @@ gssize gzip_read(void *source, char *buffer, size_t capacity, GError **error)
         Text bytes = input_peek(gzip->compressed, 1);
         if (bytes.length == 0) {
             return input_check(gzip->compressed, error)
-                           && (gzip->between_members || failure(error, "the gzip data is cut short"))
+                           && (gzip->between_members
+                               || failure(error, "the gzip data is cut short"))
                        ? 0
                        : -1;
         }

@@ -103,6 +103,8 @@ static bool load_regular_file(Ingest *ingest, Source *source, const OpenFile *fi
     if (is_known(entry.id)) {
         stream.format = format_find(entry.format);
         stream.bookmark = entry.bookmark;
+        ssize_t head_bytes = pread(file->descriptor, stream.head, sizeof stream.head, 0);
+        stream.head_bytes = (size_t)MAX(head_bytes, 0);
         source->done_bytes = lseek(file->descriptor, entry.bookmark.offset, SEEK_SET);
         input_set_position(input, entry.bookmark.offset, entry.bookmark.next_line);
     }
@@ -258,7 +260,7 @@ static bool load_output(Ingest *ingest, void *state, GError **error)
 }
 
 bool ingest_output(Ingest *ingest, const char *name, const char *command,
-                    const IngestOptions *options, GError **error)
+                   const IngestOptions *options, GError **error)
 {
     ingest->options = options;
     Source source = {ingest, name, true, .total_bytes = UNKNOWN, .command = command};

@@ -50,7 +50,7 @@ bool ingest_path(Ingest *ingest, const char *path, const IngestOptions *options,
 
 /* Loads the standard output of a shell command; nothing of it, if the command fails. */
 bool ingest_output(Ingest *ingest, const char *name, const char *command,
-                    const IngestOptions *options, GError **error);
+                   const IngestOptions *options, GError **error);
 
 bool ingest_commit(Ingest *ingest, GError **error);
 

@@ -31,6 +31,11 @@ void reading_reject(Reading *reading, int64_t line, const char *format, ...)
     reading->sink->reject(reading->sink_state, line, printable);
 }
 
+void reading_unfinished(Reading *reading, int64_t line)
+{
+    reading->unfinished_line = line;
+}
+
 void reading_skip(Reading *reading)
 {
     reading->sink->skip(reading->sink_state);

@@ -5,6 +5,8 @@
 #include "core/job.h"
 #include "ingest/input.h"
 
+#define READING_HEAD_BYTES ((size_t)(4 * KIB))
+
 typedef struct {
     const char *cluster; /* --cluster, or NULL */
     const char *columns; /* --columns, or NULL */
@@ -28,6 +30,8 @@ typedef struct {
     const ReadOptions *options;
     const Sink *sink;
     void *sink_state;
+    Text head; /* the input's first READING_HEAD_BYTES, even when resumed at a checkpoint */
+    int64_t unfinished_line; /* see `reading_unfinished` */
 } Reading;
 
 /* The next line. One that is too long is rejected and passed over. */
@@ -42,6 +46,10 @@ bool reading_fact(Reading *reading, const void *fact, int64_t line, GError **err
 /* Reports a bad record. The reason is stored: quote the faulty value, cut short, and never a
  * command line or an environment. */
 void reading_reject(Reading *reading, int64_t line, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Says that the input ends in the middle of the record that began at `line`. It is left for a later
+ * load, with a warning. */
+void reading_unfinished(Reading *reading, int64_t line);
 
 /* Counts a sound record that is not a run, such as the pending range of an array. */
 void reading_skip(Reading *reading);

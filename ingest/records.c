@@ -17,6 +17,7 @@ typedef struct {
     void *fact_writer;
     Bookmark passed; /* only its counts are kept up */
     bool has_checkpoint;
+    int64_t unfinished_line;
 
     /* The storing thread has these, and the database, until the queue is finished. */
     LoadCounts counts;
@@ -171,10 +172,12 @@ static bool read_all(Transfer *transfer, GError **error)
 {
     static const Sink sink = {take_job, take_fact, take_reject, take_skip, take_checkpoint};
     const RecordSource *source = transfer->source;
-    Reading reading = {source->input, source->name, source->options, &sink, transfer};
+    Reading reading = {source->input, source->name, source->options,
+                       &sink,         transfer,     .head = source->head};
     transfer->queue = batch_queue_new(store_batch, transfer, source->format->writer == NULL);
     g_autoptr(GError) problem = NULL;
     bool was_read = source->format->read(&reading, &problem);
+    transfer->unfinished_line = reading.unfinished_line;
     /* Either of these would have misled the reader. */
     if (!batch_queue_finish(transfer->queue, error) || !input_check(source->input, error)) {
         return false;
@@ -228,6 +231,11 @@ static void add_report(const Transfer *transfer)
         report_say(report, "%" PRId64 " more rejected; \"jobaudit query rejects\" lists all",
                    transfer->new_rejects - REJECTS_SHOWN);
     }
+    if (transfer->unfinished_line > 0) {
+        report_say(report,
+                   "line %" PRId64 ": the last record is unfinished, and is left for a later load",
+                   transfer->unfinished_line);
+    }
     if (transfer->jobs.renamed > 0) {
         report_say(report,
                    "%" PRId64 " of its jobs had been loaded with no cluster name, and now have "
@@ -263,7 +271,7 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
         source->bookmark.offset = input_offset(source->input);
         source->bookmark.next_line = UNKNOWN;
     }
-    if (transfer.has_doubles) {
+    if (transfer.has_doubles || (transfer.unfinished_line > 0 && !transfer.has_checkpoint)) {
         source->bookmark.offset = UNKNOWN;
     }
     add_report(&transfer);

@@ -23,6 +23,7 @@ typedef struct {
     /* On entry, what came before the input's first byte. On return, the reader's last checkpoint
      * or else the end; its offset is UNKNOWN if the input should be read again next time. */
     Bookmark bookmark;
+    Text head; /* see Reading */
 } RecordSource;
 
 /* Adds the input's report. The caller has opened a unit. */

@@ -86,7 +86,9 @@ static char *find_section(const Stream *stream, Text head, const ReadOptions *op
     if (sections[0] != NULL && stream->format->writer == NULL) {
         g_autoptr(Input) input = input_new_memory(head);
         g_autoptr(GError) ignored = NULL;
-        stream->format->read(&(Reading){input, stream->name, options, &sink, cluster}, &ignored);
+        stream->format->read(&(Reading){input, stream->name, options, &sink, cluster,
+                                        .head = {stream->head, stream->head_bytes}},
+                             &ignored);
     }
     return cluster->len > 0 ? g_strconcat("cluster ", cluster->str, NULL) : g_strdup("site");
 }
@@ -100,8 +102,13 @@ static bool read_records(Ingest *ingest, Stream *stream, Text head, ReadOptions 
         zone_name != NULL ? zone_name : config_text(ingest->config, section, "timezone"), error);
     options.section = section;
     options.zone = zone;
-    RecordSource source = {stream->input, stream->name,       stream->format,
-                           &options,      stream->may_commit, stream->bookmark};
+    RecordSource source = {stream->input,
+                           stream->name,
+                           stream->format,
+                           &options,
+                           stream->may_commit,
+                           stream->bookmark,
+                           {stream->head, stream->head_bytes}};
     bool loaded = zone != NULL && records_load(ingest, &source, error);
     stream->bookmark = source.bookmark;
     return loaded;
@@ -139,6 +146,8 @@ static bool load_plain(Ingest *ingest, Stream *stream, GError **error)
                          error);
     }
     stream->format = format;
+    stream->head_bytes = MIN(head.length, sizeof stream->head);
+    memcpy(stream->head, head.data, stream->head_bytes);
     return read_records(ingest, stream, head, options, error);
 }
 

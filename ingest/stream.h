@@ -14,6 +14,8 @@ typedef struct {
      * see RecordSource. */
     const Format *format;
     Bookmark bookmark;
+    char head[READING_HEAD_BYTES]; /* see Reading */
+    size_t head_bytes;
 } Stream;
 
 /* Adds at least one report, or fails. The caller has opened a unit. */

@@ -69,7 +69,8 @@ static guint find_master(const GArray *runs, guint count, const Job *task)
             continue;
         }
         int64_t time = task->start_time >= 0 ? task->start_time : job->start_time;
-        int64_t distance_s = time - CLAMP(time, job->start_time, MAX(job->end_time, job->start_time));
+        int64_t distance_s =
+            time - CLAMP(time, job->start_time, MAX(job->end_time, job->start_time));
         if (ABS(distance_s) <= best_distance_s) {
             best = i;
             best_distance_s = ABS(distance_s);

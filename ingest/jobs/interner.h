@@ -1,4 +1,5 @@
-/* Gives the ids of the rows that many runs share, adding those that are new. Its memory is fixed. */
+/* Gives the ids of the rows that many runs share, adding those that are new. Its memory is fixed.
+ */
 #pragma once
 
 #include "core/job.h"

@@ -57,7 +57,8 @@ ReadJobs *read_jobs(Text bytes, const char *columns, const char *zone)
         .rejects = g_ptr_array_new_with_free_func(g_free),
         .texts = g_string_chunk_new(4096),
     };
-    Reading reading = {input, "memory", &options, &keeping_sink, result};
+    Reading reading = {input,         "memory", &options,
+                       &keeping_sink, result,   .head = text_head(bytes, READING_HEAD_BYTES)};
     g_autoptr(GError) error = NULL;
     if (result->format == NULL || result->format->writer != NULL) {
         result->failure = g_strdup("not job records");
