@@ -102,6 +102,18 @@ static char *read_basis(History *history, Period span, bool *is_kept, GError **e
     return basis;
 }
 
+static Period month_around(const History *history, int64_t time)
+{
+    GTimeZone *zone = config_zone(history->config);
+    return (Period){zone_month_start(zone, time, 0), zone_month_start(zone, time, 1)};
+}
+
+bool history_has_month(History *history, int64_t time, bool *is_kept, GError **error)
+{
+    g_autofree char *basis = read_basis(history, month_around(history, time), is_kept, error);
+    return basis != NULL;
+}
+
 static bool write_month(Store *store, const Month *month, const char *basis, GError **error)
 {
     static const char *const steps[] = {"sizing/forget_tallies", "sizing/keep_month"};
@@ -190,7 +202,7 @@ static bool add_dated_months(History *history, Period period, GArray *months, GE
         if (!is_known(end_time)) {
             return true;
         }
-        Period span = {zone_month_start(zone, end_time, 0), zone_month_start(zone, end_time, 1)};
+        Period span = month_around(history, end_time);
         Month month = {span, end_time >= period.start, NULL};
         bool loaded = load_month(history, &month, moment, error);
         g_array_append_val(months, month);

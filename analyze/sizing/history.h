@@ -16,6 +16,9 @@ History *history_new(Store *store, const Config *config, const Selection *filter
 
 void history_free(History *history);
 
+/* Whether the store has valid tallies of the month around `time`. */
+bool history_has_month(History *history, int64_t time, bool *is_kept, GError **error);
+
 /* Covers the period, and the HISTORY_MONTHS calendar months up to its end. */
 bool history_cover(History *history, Period period, GError **error);
 
