@@ -3,7 +3,8 @@
 #include "report/template.h"
 #include "report/values.h"
 
-/* Sets the list `name` of `object` to a statement's rows, which may be about `object`'s workload. */
+/* Sets the list `name` of `object` to a statement's rows, which may be about `object`'s workload.
+ */
 static bool add_rows(Store *store, const char *statement_name, json_t *object, const char *name,
                      GError **error)
 {
@@ -23,11 +24,14 @@ static bool write_text(const Invocation *invocation, Store *store, GError **erro
                     && add_rows(store, "review/workloads_shown", values, "workloads", error);
     const json_t *workloads = json_object_get(values, "workloads");
     for (size_t i = 0; gathered && i < json_array_size(workloads); i++) {
-        gathered = add_rows(store, "review/findings_shown", json_array_get(workloads, i), "findings", error);
+        gathered = add_rows(store, "review/findings_shown", json_array_get(workloads, i),
+                            "findings", error);
     }
-    g_autoptr(Templates) templates = gathered ? templates_new(NULL, config_zone(invocation->config), error) : NULL;
+    g_autoptr(Templates) templates =
+        gathered ? templates_new(NULL, config_zone(invocation->config), error) : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (templates == NULL || !templates_render(templates, "terminal/job.txt", values, text, error)) {
+    if (templates == NULL
+        || !templates_render(templates, "terminal/job.txt", values, text, error)) {
         return false;
     }
     fprintf(invocation->output.stream, "%s\n", g_strchomp(text->str));

@@ -44,7 +44,8 @@ bool job_id_parse(const char *text, JobId *id, GError **error)
     return true;
 }
 
-static bool run_selected(Store *store, const char *name, const Selection *selection, const JobId *id, GError **error)
+static bool run_selected(Store *store, const char *name, const Selection *selection,
+                         const JobId *id, GError **error)
 {
     g_autoptr(Statement) statement = statement_new(store, name, error);
     if (statement == NULL) {
@@ -99,29 +100,33 @@ static char *render_request(Statement *row, const WorkloadSizes *sizes)
 {
     Fix fix = {
         .kind = "request",
-        .present = {
-            .scheduler = scheduler_named(statement_string(row, REQUEST_SCHEDULER)),
-            .flags = (uint32_t)statement_integer(row, REQUEST_FLAGS),
-            .sizes = {statement_integer(row, REQUEST_CORES), statement_integer(row, REQUEST_MEM_BYTES),
-                      statement_integer(row, REQUEST_WALL_S)},
-            .nodes = statement_integer(row, REQUEST_NODES),
-            .tasks = statement_integer(row, REQUEST_TASKS),
-            .gpus = statement_integer(row, REQUEST_GPUS),
-            .stem = statement_string(row, REQUEST_STEM),
-            .pe = statement_string(row, REQUEST_PE),
-            .resources = statement_string(row, REQUEST_RESOURCES),
-            .mem_resource = statement_string(row, REQUEST_MEM_RESOURCE),
-        },
+        .present =
+            {
+                .scheduler = scheduler_named(statement_string(row, REQUEST_SCHEDULER)),
+                .flags = (uint32_t)statement_integer(row, REQUEST_FLAGS),
+                .sizes = {statement_integer(row, REQUEST_CORES),
+                          statement_integer(row, REQUEST_MEM_BYTES),
+                          statement_integer(row, REQUEST_WALL_S)},
+                .nodes = statement_integer(row, REQUEST_NODES),
+                .tasks = statement_integer(row, REQUEST_TASKS),
+                .gpus = statement_integer(row, REQUEST_GPUS),
+                .stem = statement_string(row, REQUEST_STEM),
+                .pe = statement_string(row, REQUEST_PE),
+                .resources = statement_string(row, REQUEST_RESOURCES),
+                .mem_resource = statement_string(row, REQUEST_MEM_RESOURCE),
+            },
         .advised = {UNKNOWN, sizes->memory.value, sizes->time.value},
     };
     return dialect_render(&fix);
 }
 
 /* For the workloads whose request no finding corrects. */
-static bool add_sizes(Store *store, const Config *config, const Selection *selection, GError **error)
+static bool add_sizes(Store *store, const Config *config, const Selection *selection,
+                      GError **error)
 {
     g_autoptr(Statement) requests = statement_new(store, "review/requests", error);
-    g_autoptr(Statement) add = requests != NULL ? statement_new(store, "review/add_sizes", error) : NULL;
+    g_autoptr(Statement) add =
+        requests != NULL ? statement_new(store, "review/add_sizes", error) : NULL;
     if (add == NULL) {
         return false;
     }
@@ -162,7 +167,8 @@ static bool review_subject(Store *store, const Config *config, Selection selecti
         }
     }
     return (is_kept || analyze_period(store, config, &selection, error))
-           && run_selected(store, is_kept ? "review/take_kept" : "review/take_fresh", &selection, id, error)
+           && run_selected(store, is_kept ? "review/take_kept" : "review/take_fresh", &selection,
+                           id, error)
            && run_selected(store, "review/add_workloads", &selection, id, error)
            && add_sizes(store, config, &selection, error);
 }
@@ -193,8 +199,8 @@ static bool find_subjects(Store *store, GArray *subjects, GError **error)
 static bool fail_unknown(const Selection *selection, const JobId *id, GError **error)
 {
     bool is_filtered = selection->cluster != NULL || selection->user != NULL;
-    return failure(error, "there is no job %" G_GINT64_FORMAT "%s%s in the database; %s", id->number,
-                   id->task, is_filtered ? " of that cluster and user" : "",
+    return failure(error, "there is no job %" G_GINT64_FORMAT "%s%s in the database; %s",
+                   id->number, id->task, is_filtered ? " of that cluster and user" : "",
                    id->task[0] != '\0' ? "the number alone finds every task of a job"
                                        : "\"jobaudit status\" shows what is loaded");
 }
@@ -206,7 +212,8 @@ bool review_job(Store *store, const Config *config, const Selection *selection, 
     g_array_set_clear_func(subjects, subject_clear);
     bool reviewed = store_run(store, "review/create", error)
                     && run_selected(store, "review/find", selection, id, error)
- && find_subjects(store, subjects, error) && (subjects->len > 0 || fail_unknown(selection, id, error));
+                    && find_subjects(store, subjects, error)
+                    && (subjects->len > 0 || fail_unknown(selection, id, error));
     for (guint i = 0; reviewed && i < subjects->len; i++) {
         reviewed = review_subject(store, config, *selection, use_period, id,
                                   &g_array_index(subjects, Subject, i), error);

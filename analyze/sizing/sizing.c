@@ -85,7 +85,8 @@ bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GErro
     return owner != NULL;
 }
 
-bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept, GError **error)
+bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
+                          GError **error)
 {
     History *history = history_new(store, config, &(Selection){0}, error);
     bool checked = history != NULL && history_has_month(history, time, is_kept, error);

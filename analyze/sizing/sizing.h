@@ -40,4 +40,5 @@ bool sizing_move(Sizing *sizing, Period period, GError **error);
 bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error);
 
 /* Whether the tallies of the month around `time` were kept after the last load that touched it. */
-bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept, GError **error);
+bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
+                          GError **error);

@@ -29,7 +29,8 @@ SELECT max(end_time) FROM runs WHERE end_time >= :period_start AND end_time < :p
 SELECT
     printf('%d %d %d %s', :period_end,
         (SELECT min(end_time) FROM runs WHERE end_time >= :period_start),
-        (SELECT count(*) FROM runs WHERE end_time >= :period_start AND end_time < :period_end),
+        (SELECT sum(changes) FROM end_days
+         WHERE day BETWEEN :period_start / 86400 AND (:period_end - 1) / 86400),
         :method),
     (SELECT basis FROM sizing_months WHERE start_time = :period_start);
 
