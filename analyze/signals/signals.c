@@ -1,6 +1,7 @@
 #include "analyze/signals/signals.h"
 
 #include "analyze/signals/nfs_load.h"
+#include "core/hostlist.h"
 #include "core/setting.h"
 
 static bool lies_under(Text path, Text directory)
@@ -27,14 +28,31 @@ static void path_under(sqlite3_context *context, int count, sqlite3_value **valu
     sqlite3_result_int(context, found);
 }
 
+static bool give_host(const char *host, void *context)
+{
+    sqlite3_result_text(context, host, -1, SQLITE_TRANSIENT);
+    return false;
+}
+
+static void first_host(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    hostlist_each(text_of((const char *)sqlite3_value_text(values[0])), give_host, context);
+}
+
+static bool add_function(Store *store, const char *name, int arguments,
+                         void (*function)(sqlite3_context *, int, sqlite3_value **), GError **error)
+{
+    return sqlite3_create_function(store_connection(store), name, arguments,
+                                   SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, function, NULL, NULL)
+               == SQLITE_OK
+           || store_fail(store_connection(store), error);
+}
+
 bool signals_prepare(Store *store, const Selection *selection, GError **error)
 {
-    sqlite3 *connection = store_connection(store);
-    if (sqlite3_create_function(connection, "path_under", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                                NULL, path_under, NULL, NULL)
-        != SQLITE_OK) {
-        return store_fail(connection, error);
-    }
-    return store_run(store, "signals/create", error) && nfs_load_fill(store, selection, error)
+    return add_function(store, "path_under", 2, path_under, error)
+           && add_function(store, "first_host", 1, first_host, error)
+           && store_run(store, "signals/create", error) && nfs_load_fill(store, selection, error)
            && store_run(store, "signals/add_server_reports", error);
 }

@@ -1,0 +1,208 @@
+/* File-server load per user, in a table with the columns below. A header may reorder them, leave
+ * some out and add others. */
+#include "ingest/format.h"
+#include "ingest/signals/fields.h"
+#include "ingest/signals/signal_row.h"
+#include "ingest/signals/table_cells.h"
+
+#define LINES_TO_BID_ON 20
+
+typedef enum {
+    START,
+    END,
+    USER,
+    FILESYSTEM,
+    OPS,
+    META_OPS,
+    READ_BYTES,
+    WRITE_BYTES,
+    SOURCE,
+    COLUMNS,
+} Column;
+
+static const char *const column_names[COLUMNS] = {
+    "start", "end", "user", "filesystem", "ops", "meta_ops", "read_bytes", "write_bytes", "source",
+};
+
+typedef struct {
+    int positions[COLUMNS]; /* -1 if absent */
+    int fewest_cells;
+    int most_cells;
+} Layout;
+
+static const Layout standard_layout = {{0, 1, 2, 3, 4, 5, 6, 7, 8}, SOURCE, COLUMNS};
+
+/* "Read Bytes" and "#start" name their columns too. */
+static bool names_column(Text cell, Column column)
+{
+    g_autofree char *name = text_copy(text_trim(text_after(cell, text_starts(cell, "#"))));
+    return g_ascii_strcasecmp(g_strdelimit(name, " -", '_'), column_names[column]) == 0;
+}
+
+static Cells split_line(Text line)
+{
+    return cells_split(text_starts(line, "# ") ? text_after(line, 2) : line);
+}
+
+/* Leaves `layout` alone if this is no header. */
+static bool parse_header(const Cells *cells, Layout *layout)
+{
+    Layout found = {.most_cells = cells->count};
+    bool has_count = false;
+    for (Column column = START; column < COLUMNS; column++) {
+        int position = cells->count - 1;
+        while (position >= 0 && !names_column(cells->cells[position], column)) {
+            position--;
+        }
+        if (position < 0 && column <= FILESYSTEM) {
+            return false;
+        }
+        found.positions[column] = position;
+        if (column != SOURCE) {
+            found.fewest_cells = MAX(found.fewest_cells, position + 1);
+            has_count = has_count || (position >= 0 && column >= OPS);
+        }
+    }
+    *layout = has_count ? found : *layout;
+    return has_count;
+}
+
+static Text cell_of(const Cells *cells, const Layout *layout, Column column)
+{
+    int position = layout->positions[column];
+    return position >= 0 && position < cells->count ? cells->cells[position] : text_of("");
+}
+
+/* Gives the first column that is faulty, or COLUMNS. */
+static Column parse_row(const Cells *cells, const Layout *layout, GTimeZone *zone,
+                        int64_t numbers[COLUMNS])
+{
+    Column column = START;
+    for (; column < SOURCE; column++) {
+        Text cell = cell_of(cells, layout, column);
+        bool is_sound = column <= END          ? cell_time(cell, zone, &numbers[column])
+                        : column <= FILESYSTEM ? cell.length > 0
+                                               : cell_count(cell, cells->delimiter, &numbers[column]);
+        if (!is_sound) {
+            return column;
+        }
+    }
+    return COLUMNS;
+}
+
+static bool fits(const Cells *cells, const Layout *layout)
+{
+    return cells->written >= layout->fewest_cells && cells->count <= layout->most_cells;
+}
+
+static Bid user_table_bid(Text head, const ReadOptions *options)
+{
+    for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
+        Cells cells = split_line(text_cut(&head, '\n'));
+        Layout layout = standard_layout;
+        int64_t numbers[COLUMNS];
+        if (parse_header(&cells, &layout)) {
+            return BID_CERTAIN;
+        }
+        if (options->columns == NULL && fits(&cells, &layout)
+            && parse_row(&cells, &layout, options->zone, numbers) == COLUMNS) {
+            return BID_POSSIBLE;
+        }
+    }
+    return BID_NONE;
+}
+
+typedef struct {
+    Reading *reading;
+    Layout layout;
+    bool has_begun; /* a title may stand above the header or the first row */
+    GHashTable *user_names;
+} Parser;
+
+static bool hand_over(Parser *parser, const Cells *cells, const int64_t numbers[COLUMNS],
+                      int64_t line, GError **error)
+{
+    Text user = cell_of(cells, &parser->layout, USER);
+    int64_t uid = 0;
+    if (field_count(user, &uid) && uid <= UINT32_MAX) {
+        user = text_of(user_name(parser->user_names, (uint32_t)uid));
+    }
+    const RowValue values[] = {
+        {":start_time", .number = numbers[START]},
+        {":end_time", .number = numbers[END]},
+        {":user", .text = user},
+        {":filesystem", .text = cell_of(cells, &parser->layout, FILESYSTEM)},
+        {":source", .text = cell_of(cells, &parser->layout, SOURCE)},
+        {":ops", .number = numbers[OPS]},
+        {":meta_ops", .number = numbers[META_OPS]},
+        {":read_bytes", .number = numbers[READ_BYTES]},
+        {":write_bytes", .number = numbers[WRITE_BYTES]},
+        {0},
+    };
+    SignalRow row = {ROW_NFS_USER_LOAD, values, NULL};
+    return reading_fact(parser->reading, &row, line, error);
+}
+
+static void reject_cell(Parser *parser, const Cells *cells, Column column, int64_t line)
+{
+    const char *wanted = column <= END          ? "Unix seconds or a time like 2026-11-03T14:05:00"
+                         : column <= FILESYSTEM ? "a name"
+                                                : "a plain count like 1200";
+    reading_reject(parser->reading, line, "%s must be %s, not \"%.*s\"", column_names[column],
+                   wanted, QUOTED(cell_of(cells, &parser->layout, column)));
+}
+
+static bool take_line(Parser *parser, const Line *line, GError **error)
+{
+    Cells cells = split_line(line->text);
+    if (parse_header(&cells, &parser->layout)) {
+        parser->has_begun = true;
+        return true;
+    }
+    if (cells.count == 0 || text_starts(line->text, "#")) {
+        return true;
+    }
+    int64_t numbers[COLUMNS];
+    Column faulty = parse_row(&cells, &parser->layout, parser->reading->options->zone, numbers);
+    bool is_sized = fits(&cells, &parser->layout);
+    if (!parser->has_begun && faulty == START && (!is_sized || cells.count < FILESYSTEM)) {
+        return true;
+    }
+    parser->has_begun = true;
+    if (!is_sized && !line->terminated) {
+        reading_unfinished(parser->reading, line->number);
+    } else if (!is_sized) {
+        reading_reject(parser->reading, line->number, "the row has %d columns, not %d", cells.count,
+                       parser->layout.most_cells);
+    } else if (faulty != COLUMNS) {
+        reject_cell(parser, &cells, faulty, line->number);
+    } else if (numbers[END] <= numbers[START]) {
+        reading_reject(parser->reading, line->number, "end must be later than start");
+    } else {
+        return hand_over(parser, &cells, numbers, line->number, error);
+    }
+    return true;
+}
+
+static bool user_table_read(Reading *reading, GError **error)
+{
+    g_autoptr(GHashTable) user_names = user_names_new();
+    Parser parser = {reading, standard_layout, input_offset(reading->input) > 0, user_names};
+    for (Line line; reading_line(reading, &line);) {
+        if (!take_line(&parser, &line, error)) {
+            return false;
+        }
+        if (line.terminated && parser.has_begun
+            && memcmp(&parser.layout, &standard_layout, sizeof standard_layout) == 0) {
+            reading_checkpoint(reading);
+        }
+    }
+    return true;
+}
+
+const Format user_table_format = {
+    .name = "nfs-users",
+    .bid = user_table_bid,
+    .read = user_table_read,
+    .writer = &signal_row_writer,
+};
