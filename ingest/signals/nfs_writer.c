@@ -106,10 +106,9 @@ static const NfsSample *next_sample(const GArray *stored, guint *old, const GArr
                                     guint *new, bool *is_new)
 {
     *is_new = *old == stored->len
-              || (*new < pending->len
-                  && nfs_sample_compare(&g_array_index(pending, NfsSample, *new),
-                                        &g_array_index(stored, NfsSample, *old))
-                         < 0);
+              || (*new < pending->len &&nfs_sample_compare(&g_array_index(pending, NfsSample, *new),
+                                                           &g_array_index(stored, NfsSample, *old))
+                  < 0);
     return *is_new ? &g_array_index(pending, NfsSample, (*new)++)
                    : &g_array_index(stored, NfsSample, (*old)++);
 }

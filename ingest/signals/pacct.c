@@ -88,7 +88,8 @@ static Bid pacct_bid(Text head, const ReadOptions *options)
         if (decode(&record, &process)) {
             return BID_CERTAIN;
         }
-        if (i == 0 && record.flags < 0x40 && (version_of(&record) == 1 || version_of(&record) == 2)) {
+        if (i == 0 && record.flags < 0x40
+            && (version_of(&record) == 1 || version_of(&record) == 2)) {
             bid = BID_POSSIBLE;
         }
         head = text_after(head, sizeof record);

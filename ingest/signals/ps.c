@@ -5,7 +5,17 @@
 #include "ingest/signals/signal_row.h"
 #include "ingest/signals/snapshots.h"
 
-enum { PID, PARENT_PID, UID, ELAPSED_S, CPU_S, RSS_KIB, VIRTUAL_KIB, THREADS, NUMBERS };
+enum {
+    PID,
+    PARENT_PID,
+    UID,
+    ELAPSED_S,
+    CPU_S,
+    RSS_KIB,
+    VIRTUAL_KIB,
+    THREADS,
+    NUMBERS
+};
 
 #define LARGEST_NUMBER (INT64_C(1) << 44)
 

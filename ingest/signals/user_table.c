@@ -80,9 +80,10 @@ static Column parse_row(const Cells *cells, const Layout *layout, GTimeZone *zon
     Column column = START;
     for (; column < SOURCE; column++) {
         Text cell = cell_of(cells, layout, column);
-        bool is_sound = column <= END          ? cell_time(cell, zone, &numbers[column])
-                        : column <= FILESYSTEM ? cell.length > 0
-                                               : cell_count(cell, cells->delimiter, &numbers[column]);
+        bool is_sound = column <= END ? cell_time(cell, zone, &numbers[column])
+                        : column <= FILESYSTEM
+                            ? cell.length > 0
+                            : cell_count(cell, cells->delimiter, &numbers[column]);
         if (!is_sound) {
             return column;
         }
