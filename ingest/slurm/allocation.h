@@ -1,0 +1,18 @@
+/* What every form of dump says of a job itself, and how that becomes a neutral record. */
+#pragma once
+
+#include "ingest/slurm/submit_line.h"
+#include "ingest/slurm/values.h"
+
+typedef struct {
+    Tres requested;
+    Tres allocated;
+    SlurmSize memory; /* ReqMem */
+    int64_t suspended_s;
+    bool no_start; /* the record says that it has none, rather than lacking the column */
+    Submission submission;
+} Allocation;
+
+/* Completes a job that holds the record's plain values: settles what was asked and granted, and
+ * clears what Slurm prints for jobs that have not started or ended. */
+void allocation_describe(const Allocation *allocation, Job *job);

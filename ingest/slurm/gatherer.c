@@ -1,0 +1,219 @@
+#include "ingest/slurm/gatherer.h"
+
+#define BUCKETS (2 * GATHERED_RUNS)
+#define MOST_RUNS_SEARCHED 64
+/* A slot is used again and again: it must not keep the memory of one huge job. */
+#define KEPT_STEPS 64
+#define KEPT_TEXT_BYTES 4096
+#define HELD_BYTES_LIMIT ((size_t)(16 * MIB))
+
+typedef struct {
+    bool has_row; /* if not, `job` holds only the id */
+    Job job;
+    SlurmStep usage;
+    int64_t line;
+    int64_t previous; /* the serial of the run before it in its bucket */
+    GArray *steps;
+    GString *texts;
+} Run;
+
+/* Runs have serial numbers from 1, and stand in a ring. */
+struct Gatherer {
+    Reading *reading;
+    int64_t oldest;
+    int64_t next;
+    size_t held_bytes;
+    int64_t buckets[BUCKETS];
+    Run runs[GATHERED_RUNS];
+};
+
+Gatherer *gatherer_new(Reading *reading)
+{
+    Gatherer *gatherer = g_new0(Gatherer, 1);
+    gatherer->reading = reading;
+    gatherer->oldest = gatherer->next = 1;
+    return gatherer;
+}
+
+static void release(Run *run)
+{
+    if (run->steps != NULL) {
+        g_clear_pointer(&run->steps, g_array_unref);
+        g_string_free(run->texts, TRUE);
+    }
+}
+
+void gatherer_free(Gatherer *gatherer)
+{
+    for (size_t i = 0; i < GATHERED_RUNS; i++) {
+        release(&gatherer->runs[i]);
+    }
+    g_free(gatherer);
+}
+
+static bool hand_over_oldest(Gatherer *gatherer, GError **error)
+{
+    Run *run = &gatherer->runs[gatherer->oldest++ % GATHERED_RUNS];
+    size_t count = run->steps->len;
+    bool handed = true;
+    if (run->has_row) {
+        steps_fold(count > 0 ? &g_array_index(run->steps, SlurmStep, 0) : &run->usage,
+                   MAX(count, 1), &run->job);
+        handed = reading_job(gatherer->reading, &run->job, run->line, error);
+    } else if (count > 0) {
+        reading_reject(gatherer->reading, run->line,
+                       "job %" G_GINT64_FORMAT " has %zu step row%s but no row of its own near them",
+                       run->job.number, count, count == 1 ? "" : "s");
+    }
+    gatherer->held_bytes -= count * sizeof(SlurmStep) + run->texts->len;
+    if (count > KEPT_STEPS || run->texts->len > KEPT_TEXT_BYTES) {
+        release(run);
+    }
+    return handed;
+}
+
+bool gatherer_flush(Gatherer *gatherer, GError **error)
+{
+    while (gatherer->oldest < gatherer->next) {
+        if (!hand_over_oldest(gatherer, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int64_t *bucket_of(Gatherer *gatherer, int64_t number, int64_t task)
+{
+    return &gatherer->buckets[((uint64_t)number * 613 + (uint64_t)task) % BUCKETS];
+}
+
+static Run *add_run(Gatherer *gatherer, const Job *job, int64_t line, GError **error)
+{
+    while (gatherer->next - gatherer->oldest == GATHERED_RUNS
+           || gatherer->held_bytes > HELD_BYTES_LIMIT) {
+        if (!hand_over_oldest(gatherer, error)) {
+            return NULL;
+        }
+    }
+    Run *run = &gatherer->runs[gatherer->next % GATHERED_RUNS];
+    if (run->steps == NULL) {
+        run->steps = g_array_new(FALSE, FALSE, sizeof(SlurmStep));
+        run->texts = g_string_new(NULL);
+    }
+    g_array_set_size(run->steps, 0);
+    g_string_truncate(run->texts, 0);
+    int64_t *bucket = bucket_of(gatherer, job->number, job->task);
+    run->has_row = false;
+    run->job = *job;
+    run->line = line;
+    run->previous = *bucket;
+    *bucket = gatherer->next++;
+    return run;
+}
+
+/* The next older run with this id, from `serial` on; NULL if none is held. */
+static Run *find_run(Gatherer *gatherer, int64_t *serial, int64_t number, int64_t task)
+{
+    while (*serial >= gatherer->oldest) {
+        Run *run = &gatherer->runs[*serial % GATHERED_RUNS];
+        *serial = run->previous;
+        if (run->job.number == number && run->job.task == task) {
+            return run;
+        }
+    }
+    return NULL;
+}
+
+/* A requeued job has several runs under one id. */
+static bool started_during(const SlurmStep *step, const Job *job)
+{
+    return !is_known(step->start_time)
+           || (step->start_time >= job->start_time
+               && step->start_time <= known_or(job->end_time, INT64_MAX));
+}
+
+static void copy_texts(Gatherer *gatherer, Run *run)
+{
+    Job *job = &run->job;
+    Text *texts[] = {&job->cluster, &job->user, &job->group, &job->account, &job->queue,     &job->qos,
+                     &job->name,    &job->stem, &job->hosts, &job->workdir, &job->output_dir};
+    size_t length = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        length += texts[i]->length;
+    }
+    char *target = g_string_set_size(run->texts, length)->str;
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (texts[i]->length > 0) {
+            memcpy(target, texts[i]->data, texts[i]->length);
+        }
+        texts[i]->data = target;
+        target += texts[i]->length;
+    }
+    gatherer->held_bytes += length;
+}
+
+static void claim_early_steps(Run *run, Run *early)
+{
+    for (guint i = early->steps->len; i-- > 0;) {
+        const SlurmStep *step = &g_array_index(early->steps, SlurmStep, i);
+        if (started_during(step, &run->job)) {
+            g_array_append_vals(run->steps, step, 1);
+            g_array_remove_index_fast(early->steps, i);
+        }
+    }
+}
+
+bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage, int64_t line,
+                      GError **error)
+{
+    Run *run = add_run(gatherer, job, line, error);
+    if (run == NULL) {
+        return false;
+    }
+    run->has_row = true;
+    run->usage = *usage;
+    copy_texts(gatherer, run);
+    int64_t serial = run->previous;
+    Run *other;
+    for (int searched = 0; searched < MOST_RUNS_SEARCHED
+                           && (other = find_run(gatherer, &serial, job->number, job->task)) != NULL;
+         searched++) {
+        if (!other->has_row) {
+            claim_early_steps(run, other);
+        }
+    }
+    return true;
+}
+
+bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, int64_t line,
+                       GError **error)
+{
+    int64_t serial = *bucket_of(gatherer, id->number, id->task);
+    Run *owner = find_run(gatherer, &serial, id->number, id->task);
+    Run *run = owner;
+    for (int searched = 0; run != NULL && searched < MOST_RUNS_SEARCHED; searched++) {
+        if (run->has_row && started_during(step, &run->job)) {
+            owner = run;
+            break;
+        }
+        run = find_run(gatherer, &serial, id->number, id->task);
+    }
+    if (owner == NULL) {
+        Job job = job_blank(SCHEDULER_SLURM);
+        job.number = id->number;
+        job.task = id->task;
+        owner = add_run(gatherer, &job, line, error);
+    }
+    if (owner != NULL) {
+        g_array_append_vals(owner->steps, step, 1);
+        gatherer->held_bytes += sizeof *step;
+    }
+    return owner != NULL;
+}
+
+bool gatherer_has_just_seen(const Gatherer *gatherer, const SlurmId *id)
+{
+    const Job *job = &gatherer->runs[(gatherer->next - 1) % GATHERED_RUNS].job;
+    return gatherer->oldest < gatherer->next && job->number == id->number && job->task == id->task
+           && job->user.length > 0;
+}

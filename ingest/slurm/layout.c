@@ -1,0 +1,177 @@
+#include "ingest/slurm/layout.h"
+
+#include "core/units.h"
+
+#define LONGEST_HEADER ((size_t)(16 * KIB))
+#define XDMOD_COLUMNS                                                                          \
+    "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End," \
+    "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"   \
+    "JobName"
+
+static const ColumnType other_column = {"a column", KIND_OTHER, COLUMN_UNUSED};
+static const ColumnType closing_column = {"the end of the row", KIND_EMPTY, COLUMN_UNUSED};
+
+static void clear(Layout *layout)
+{
+    *layout = (Layout){.id_place = MOST_COLUMNS};
+    memset(layout->places, MOST_COLUMNS, sizeof layout->places);
+}
+
+/* Leaves room for the closing column. */
+static bool add_column(Layout *layout, const ColumnType *type)
+{
+    if (layout->count >= MOST_COLUMNS - (type != &closing_column)) {
+        return false;
+    }
+    size_t place = layout->count++;
+    layout->types[place] = type;
+    if (type->column != COLUMN_UNUSED && !layout_has(layout, type->column)) {
+        layout->places[type->column] = (uint8_t)place;
+    }
+    if (layout->first_free_place == place && !kind_is_free_text(type->kind)) {
+        layout->first_free_place++;
+    }
+    layout->id_place =
+        layout->places[layout_has(layout, COLUMN_JOB_ID) ? COLUMN_JOB_ID : COLUMN_JOB_ID_RAW];
+    return true;
+}
+
+static bool add_named_column(Layout *layout, Text name)
+{
+    name = text_trim(name);
+    if (name.length >= 2 && text_starts(name, "\"") && text_ends(name, "\"")) {
+        name = text_after(text_head(name, name.length - 1), 1);
+    }
+    const ColumnType *type = column_type_find(text_after(name, text_starts(name, "#")));
+    return add_column(layout, type != NULL ? type : &other_column);
+}
+
+/* Other tables have columns named User or Start too. */
+static bool names_are_sacct(const Layout *layout, size_t named)
+{
+    size_t known = 0;
+    for (size_t place = 0; place < layout->count; place++) {
+        known += layout->types[place]->kind > KIND_EMPTY;
+    }
+    return layout_has_id(layout) ? 2 * known >= named : known >= 2 && 4 * known >= 3 * named;
+}
+
+static bool read_fixed_header(Text names, Text dashes, Layout *layout)
+{
+    for (Text rest = dashes, run; (run = text_word(&rest)).length > 0;) {
+        size_t start = (size_t)(run.data - dashes.data);
+        layout->starts[layout->count] = (uint32_t)start;
+        if (!text_starts(run, "-") || !text_ends(run, "-")
+            || !add_named_column(layout, text_head(text_after(names, start), run.length))) {
+            return false;
+        }
+        layout->starts[layout->count] = (uint32_t)(start + run.length + 1);
+    }
+    return names_are_sacct(layout, layout->count);
+}
+
+static Text take_run(Text *rest, bool alphanumeric)
+{
+    size_t length = 0;
+    while (length < rest->length && (bool)g_ascii_isalnum(rest->data[length]) == alphanumeric) {
+        length++;
+    }
+    Text run = text_head(*rest, length);
+    *rest = text_after(*rest, length);
+    return run;
+}
+
+/* It follows the first name that we know. */
+static Text find_delimiter(Text line, bool *padded)
+{
+    while (line.length > 0 && column_type_find(take_run(&line, true)) == NULL) {
+        take_run(&line, false);
+    }
+    Text run = take_run(&line, false);
+    run = text_after(run, text_starts(run, "\""));
+    run.length -= text_ends(run, "\"");
+    Text core = run;
+    while (text_starts(core, " ")) {
+        core = text_after(core, 1);
+    }
+    while (text_ends(core, " ")) {
+        core.length--;
+    }
+    *padded = core.length > 0 && core.length < run.length;
+    return core.length > 0 ? core : run;
+}
+
+static bool read_delimited_header(Text line, Layout *layout)
+{
+    Text delimiter = find_delimiter(line, &layout->padded);
+    delimiter = delimiter.length > 0 ? delimiter : text_of("|");
+    bool spaces = text_starts(delimiter, " ");
+    if (delimiter.length > LONGEST_DELIMITER || (spaces && text_contains(line, "  "))) {
+        return false;
+    }
+    size_t named = 0;
+    bool closing = false;
+    while (line.length > 0) {
+        const char *found = memmem(line.data, line.length, delimiter.data, delimiter.length);
+        Text name = text_head(line, found != NULL ? (size_t)(found - line.data) : line.length);
+        line = text_after(line, name.length + delimiter.length);
+        closing = found != NULL;
+        if (line.length == 0 && !closing && (text_trim(name).length == 0 || text_is(name, "\"\""))) {
+            closing = true;
+        } else if (!add_named_column(layout, name)) {
+            return false;
+        }
+        named += name.length > 0;
+    }
+    bool sacct = names_are_sacct(layout, spaces ? 2 * named : named);
+    layout_set_delimiter(layout, delimiter, closing);
+    return sacct && named > 0;
+}
+
+size_t layout_from_header(Text text, Layout *layout)
+{
+    Text line = take_line(&text);
+    line = text_after(line, text_starts(line, "\xef\xbb\xbf") ? 3 : 0);
+    /* A command line above the dump lists the columns too. */
+    if (line.length > LONGEST_HEADER || text_contains(line, "sacct")) {
+        return 0;
+    }
+    clear(layout);
+    if (text_starts(text, "--") && read_fixed_header(line, take_line(&text), layout)) {
+        return 2;
+    }
+    clear(layout);
+    return read_delimited_header(line, layout) ? 1 : 0;
+}
+
+bool layout_from_list(const char *list, Layout *layout, GError **error)
+{
+    clear(layout);
+    Text rest = text_of(g_ascii_strcasecmp(list, "xdmod") == 0 ? XDMOD_COLUMNS : list);
+    char separator = text_contains(rest, ",") ? ',' : text_contains(rest, "|") ? '|' : ' ';
+    while (rest.length > 0) {
+        Text item = text_cut(&rest, separator);
+        Text name = text_trim(text_cut(&item, '%'));
+        const ColumnType *type = text_is(name, "-") ? &other_column : column_type_find(name);
+        if (type == NULL) {
+            return usage_failure(error,
+                                 "--columns: sacct has no column \"%.*s\"; write - for one that "
+                                 "is to be passed over",
+                                 TEXT_ARGS(name));
+        }
+        if (!add_column(layout, type)) {
+            return usage_failure(error, "--columns: more than %d columns", MOST_COLUMNS - 1);
+        }
+    }
+    return true;
+}
+
+void layout_set_delimiter(Layout *layout, Text delimiter, bool closing)
+{
+    memcpy(layout->delimiter, delimiter.data, delimiter.length);
+    layout->delimiter[delimiter.length] = '\0';
+    layout->delimiter_length = delimiter.length;
+    if (closing) {
+        add_column(layout, &closing_column);
+    }
+}

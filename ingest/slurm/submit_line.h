@@ -1,0 +1,19 @@
+/* What a job's command line, name and output files tell. The command line itself is not kept. */
+#pragma once
+
+#include "core/job.h"
+
+/* Empty where the record has none. */
+typedef struct {
+    Text line; /* as Slurm keeps it: without the shell's quoting or the script's #SBATCH lines */
+    Text comment;
+    Text stdout_path;
+    Text stderr_path;
+} Submission;
+
+/* Sets flags, `stem` and `output_dir`; the texts are borrowed from `submission`. The job's name,
+ * working directory and GPUs must be filled in already. */
+void submission_describe(const Submission *submission, Job *job);
+
+/* True if it begins with sbatch, srun or salloc. */
+bool submit_line_is_plausible(Text line);

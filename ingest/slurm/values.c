@@ -1,0 +1,330 @@
+#include "ingest/slurm/values.h"
+
+#define LARGEST_QUANTITY (INT64_C(1) << 61)
+#define LARGEST_DURATION_PART INT64_C(999999999)
+#define MOST_DIGITS 18
+#define LARGEST_SIGNAL 64
+/* Slurm 15 and 16 leaked this flag of the request into ReqMem. */
+#define PER_CPU_FLAG_BYTES ((INT64_C(1) << 31) * MIB)
+
+static inline bool take_digits(Text *rest, int64_t *value)
+{
+    size_t count = 0;
+    int64_t total = 0;
+    for (; count < MIN(rest->length, MOST_DIGITS); count++) {
+        unsigned digit = (unsigned)(rest->data[count] - '0');
+        if (digit > 9) {
+            break;
+        }
+        total = total * 10 + digit;
+    }
+    *rest = text_after(*rest, count);
+    *value = total;
+    return count > 0;
+}
+
+static inline bool take_byte(Text *rest, char byte)
+{
+    bool found = rest->length > 0 && rest->data[0] == byte;
+    if (found) {
+        *rest = text_after(*rest, 1);
+    }
+    return found;
+}
+
+/* A decimal point or comma and its digits, in millionths; UNKNOWN if there is none. */
+static int64_t take_fraction(Text *rest)
+{
+    if (!take_byte(rest, '.') && !take_byte(rest, ',')) {
+        return UNKNOWN;
+    }
+    int64_t millionths = 0;
+    for (int64_t place = 100000; rest->length > 0 && g_ascii_isdigit(rest->data[0]); place /= 10) {
+        millionths += place * (rest->data[0] - '0');
+        *rest = text_after(*rest, 1);
+    }
+    return millionths;
+}
+
+static int64_t take_unit(Text *rest)
+{
+    static const char units[] = "KMGTP";
+    for (int i = 0; rest->length > 0 && units[i] != '\0'; i++) {
+        if (take_byte(rest, units[i])) {
+            return KIB << (10 * i);
+        }
+    }
+    return 1;
+}
+
+static bool means_none(Text text)
+{
+    return text.length == 0 || text_is_caseless(text, "UNLIMITED")
+           || text_is_caseless(text, "Partition_Limit") || text_is_caseless(text, "INVALID")
+           || text_is_caseless(text, "Unknown") || text_is_caseless(text, "None");
+}
+
+int64_t slurm_product(int64_t a, int64_t b)
+{
+    int64_t product;
+    bool known = is_known(a) && is_known(b) && !__builtin_mul_overflow(a, b, &product);
+    return known && product <= LARGEST_QUANTITY ? product : UNKNOWN;
+}
+
+int64_t slurm_sum(int64_t a, int64_t b)
+{
+    if (!is_known(a) || !is_known(b)) {
+        return MAX(a, b);
+    }
+    return MIN(MIN(a, LARGEST_QUANTITY) + MIN(b, LARGEST_QUANTITY), LARGEST_QUANTITY);
+}
+
+static bool parse_step(Text name, int64_t *step)
+{
+    if (name.length > 0 && !g_ascii_isdigit(name.data[0])) {
+        char first = g_ascii_tolower(name.data[0]);
+        *step = first == 'b'   ? STEP_BATCH
+                : first == 'e' ? STEP_EXTERN
+                : first == 'i' ? STEP_INTERACTIVE
+                               : UNKNOWN;
+        return name.length <= strlen("interactive");
+    }
+    int64_t number;
+    if (!take_digits(&name, &number)) {
+        return false;
+    }
+    /* What follows a "+" is a component of a heterogeneous step, or was cut. */
+    *step = name.length == 0 ? number : UNKNOWN;
+    return name.length == 0 || name.data[0] == '+';
+}
+
+bool slurm_parse_id(Text text, SlurmId *id)
+{
+    *id = (SlurmId){.task = UNKNOWN, .step = UNKNOWN};
+    if (!take_digits(&text, &id->number) || id->number > UINT32_MAX) {
+        return false;
+    }
+    id->is_component = take_byte(&text, '+');
+    if (id->is_component || take_byte(&text, '_')) {
+        id->is_range = text_starts(text, "[");
+        if (id->is_range) {
+            return true;
+        }
+        if (!take_digits(&text, &id->task) || id->task > UINT32_MAX) {
+            return false;
+        }
+    }
+    id->is_step = take_byte(&text, '.') || take_byte(&text, ',');
+    return id->is_step ? parse_step(text, &id->step) : text.length == 0;
+}
+
+static bool take_scaled(Text *rest, SlurmSize *size)
+{
+    int64_t whole;
+    if (!take_digits(rest, &whole)) {
+        return false;
+    }
+    int64_t millionths = take_fraction(rest);
+    int64_t unit = take_unit(rest);
+    size->bytes = slurm_product(whole, unit);
+    if (is_known(millionths) && is_known(size->bytes)) {
+        size->bytes += (int64_t)((double)unit * (double)millionths / 1e6);
+        /* Only --units prints less than one of a large unit. "0.00G" is not nothing. */
+        size->rounded = unit >= GIB && whole == 0;
+        size->bytes = size->rounded ? MAX(size->bytes, unit / 200) : size->bytes;
+    }
+    return true;
+}
+
+bool slurm_parse_count(Text text, int64_t *count)
+{
+    SlurmSize size = NO_SIZE;
+    bool valid = take_scaled(&text, &size) ? text.length == 0 || text.data[0] == '-'
+                                           : means_none(text);
+    *count = size.bytes <= UINT32_MAX ? size.bytes : UNKNOWN;
+    return valid;
+}
+
+bool slurm_parse_size(Text text, SlurmSize *size)
+{
+    *size = NO_SIZE;
+    if (!take_scaled(&text, size)) {
+        return means_none(text);
+    }
+    if (take_byte(&text, '?')) {
+        *size = NO_SIZE;
+    }
+    if (text_is(text, "c") || text_is(text, "n")) {
+        size->per = text.data[0];
+        if (size->bytes >= PER_CPU_FLAG_BYTES) {
+            size->bytes -= PER_CPU_FLAG_BYTES;
+            size->per = 'c';
+        }
+        return true;
+    }
+    return text.length == 0;
+}
+
+bool slurm_parse_duration(Text text, int64_t *duration_ms)
+{
+    *duration_ms = UNKNOWN;
+    int64_t parts[3] = {0};
+    if (!take_digits(&text, &parts[0])) {
+        return means_none(text);
+    }
+    int64_t days = 0;
+    bool has_days = take_byte(&text, '-');
+    if (has_days) {
+        days = parts[0];
+        if (!take_digits(&text, &parts[0])) {
+            return false;
+        }
+    }
+    size_t count = 1;
+    for (; count < G_N_ELEMENTS(parts) && take_byte(&text, ':'); count++) {
+        if (!take_digits(&text, &parts[count]) || parts[count] > 59) {
+            return false;
+        }
+    }
+    int64_t fraction_ms = known_or(take_fraction(&text), 0) / 1000;
+    /* A spreadsheet takes a duration under a day for a time of day. */
+    if (text_is(text, " AM") || text_is(text, " PM")) {
+        parts[0] = parts[0] % 12 + (text_is(text, " PM") ? 12 : 0);
+        count = 3;
+    } else if (text.length > 0) {
+        return false;
+    }
+    if (count == 1 || MAX(days, parts[0]) > LARGEST_DURATION_PART) {
+        return false;
+    }
+    int64_t seconds = parts[0] * 60 + parts[1];
+    if (count == 3 || has_days) {
+        seconds = days * DAY_S + seconds * 60 + parts[2];
+    }
+    *duration_ms = seconds * 1000 + fraction_ms;
+    return true;
+}
+
+bool slurm_parse_state(Text text, JobState *state)
+{
+    static const struct {
+        const char *name;
+        JobState state;
+    } states[] = {
+        {"COMPLETED", JOB_COMPLETED},   {"CANCELLED", JOB_CANCELLED},
+        {"FAILED", JOB_FAILED},         {"TIMEOUT", JOB_TIMEOUT},
+        {"RUNNING", JOB_RUNNING},       {"PENDING", JOB_PENDING},
+        {"REQUEUED", JOB_REQUEUED},     {"OUT_OF_MEMORY", JOB_OUT_OF_MEMORY},
+        {"PREEMPTED", JOB_PREEMPTED},   {"NODE_FAIL", JOB_NODE_FAIL},
+        {"BOOT_FAIL", JOB_NODE_FAIL},   {"DEADLINE", JOB_TIMEOUT},
+        {"RESIZING", JOB_REQUEUED},     {"REVOKED", JOB_CANCELLED},
+        {"SUSPENDED", JOB_RUNNING},     {"COMPLETING", JOB_RUNNING},
+        {"CONFIGURING", JOB_RUNNING},   {"STOPPED", JOB_RUNNING},
+        {"SIGNALING", JOB_RUNNING},     {"STAGE_OUT", JOB_RUNNING},
+        {"REQUEUE_HOLD", JOB_REQUEUED}, {"REQUEUE_FED", JOB_REQUEUED},
+        {"SPECIAL_EXIT", JOB_REQUEUED}, {"RESV_DEL_HOLD", JOB_PENDING},
+        {"LAUNCH_FAILED", JOB_FAILED},
+    };
+    *state = JOB_STATE_UNKNOWN;
+    if (text_is(text, "COMPLETED")) {
+        *state = JOB_COMPLETED;
+        return true;
+    }
+    Text word = text_cut(&text, ' ');
+    bool cut = word.length > 3 && text_ends(word, "+");
+    word.length -= cut;
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        if (cut ? g_ascii_strncasecmp(word.data, states[i].name, word.length) == 0
+                : text_is_caseless(word, states[i].name)) {
+            *state = states[i].state;
+            return true;
+        }
+    }
+    return word.length == 0 && text.length == 0;
+}
+
+int64_t slurm_exit_code(int64_t code, int64_t signal)
+{
+    return code <= 0 && signal > 0 && signal <= LARGEST_SIGNAL ? 128 + signal : code;
+}
+
+bool slurm_parse_exit_code(Text text, int64_t *exit_code)
+{
+    *exit_code = UNKNOWN;
+    int64_t code;
+    int64_t signal = 0;
+    if (!take_digits(&text, &code)) {
+        return means_none(text);
+    }
+    if (take_byte(&text, ':') && !take_digits(&text, &signal)) {
+        return false;
+    }
+    *exit_code = slurm_exit_code(code, signal);
+    return text.length == 0 || text_is(text, ":00");
+}
+
+static bool take_resource(Text name, Text value, Tres *tres, int64_t *typed_gpus)
+{
+    if (text_is(name, "mem")) {
+        return slurm_parse_size(value, &tres->memory);
+    }
+    if (text_is(name, "fs/disk")) {
+        SlurmSize size;
+        bool valid = slurm_parse_size(value, &size);
+        tres->disk_bytes = size.bytes;
+        return valid;
+    }
+    if (text_is(name, "cpu")) {
+        /* In a list of usage it is a duration. */
+        if (!slurm_parse_count(value, &tres->cpus) || memchr(value.data, ':', value.length)) {
+            tres->cpus = UNKNOWN;
+        }
+    } else if (text_is(name, "node")) {
+        return slurm_parse_count(value, &tres->nodes);
+    } else if (text_is(name, "gres/gpu")) {
+        return slurm_parse_count(value, &tres->gpus);
+    } else if (text_is(name, "gres/gpuutil")) {
+        return slurm_parse_count(value, &tres->gpu_use_pct);
+    } else if (text_starts(name, "gres/gpu:")) {
+        int64_t count;
+        bool valid = slurm_parse_count(value, &count);
+        *typed_gpus = slurm_sum(*typed_gpus, count);
+        return valid;
+    }
+    return true;
+}
+
+bool slurm_parse_tres(Text text, Tres *tres)
+{
+    *tres = NO_TRES;
+    if (text.length == 0) {
+        return true;
+    }
+    int64_t typed_gpus = 0;
+    while (text.length > 0) {
+        Text value = text_cut(&text, ',');
+        Text name = text_cut(&value, '=');
+        if (value.length == 0 || !take_resource(name, value, tres, &typed_gpus)) {
+            return false;
+        }
+    }
+    tres->gpus = known_or(tres->gpus, typed_gpus);
+    return true;
+}
+
+int64_t slurm_gres_gpus(Text text)
+{
+    int64_t gpus = UNKNOWN;
+    while (text.length > 0) {
+        Text item = text_cut(&text, ',');
+        if (text_is(text_cut(&item, ':'), "gpu")) {
+            int64_t count = 1;
+            while (item.length > 0) {
+                Text part = text_cut(&item, ':');
+                text_to_integer(text_cut(&part, '('), &count);
+            }
+            gpus = slurm_sum(gpus, CLAMP(count, 0, UINT32_MAX));
+        }
+    }
+    return gpus;
+}
