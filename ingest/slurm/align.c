@@ -89,7 +89,7 @@ static int32_t joining_cost(const Layout *layout, ColumnKind kind, Text previous
 
 static int32_t cost_if_opening(const Alignment *alignment, size_t place, size_t surplus)
 {
-    int32_t before = place > 0    ? alignment->costs[(place - 1) * alignment->width + surplus]
+    int32_t before = place > 0      ? alignment->costs[(place - 1) * alignment->width + surplus]
                      : surplus == 0 ? 0
                                     : COST_IMPOSSIBLE;
     ColumnKind kind = alignment->layout->types[place]->kind;

@@ -1,4 +1,5 @@
-/* Shares out the pieces of a row that has more delimiters than its header: sacct escapes nothing. */
+/* Shares out the pieces of a row that has more delimiters than its header: sacct escapes nothing.
+ */
 #pragma once
 
 #include "ingest/slurm/layout.h"

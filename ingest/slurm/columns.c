@@ -203,10 +203,14 @@ bool kind_accepts(ColumnKind kind, Text value)
 const char *kind_description(ColumnKind kind)
 {
     static const char *const descriptions[] = {
-        [KIND_ID] = "a job id",         [KIND_STATE] = "a job state",
-        [KIND_EXIT_CODE] = "an exit code", [KIND_DURATION] = "a duration such as 1-02:03:04",
-        [KIND_COUNT] = "a count",       [KIND_SIZE] = "a size",
+        [KIND_ID] = "a job id",
+        [KIND_STATE] = "a job state",
+        [KIND_EXIT_CODE] = "an exit code",
+        [KIND_DURATION] = "a duration such as 1-02:03:04",
+        [KIND_COUNT] = "a count",
+        [KIND_SIZE] = "a size",
         [KIND_TRES] = "a list of resources",
     };
-    return kind < G_N_ELEMENTS(descriptions) && descriptions[kind] != NULL ? descriptions[kind] : "valid";
+    return kind < G_N_ELEMENTS(descriptions) && descriptions[kind] != NULL ? descriptions[kind]
+                                                                           : "valid";
 }

@@ -27,7 +27,8 @@ typedef struct {
 
 static int32_t offset_at(GTimeZone *zone, int64_t time)
 {
-    return g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, time));
+    return g_time_zone_get_offset(zone,
+                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, time));
 }
 
 static bool to_moment(DateReader *reader, const Civil *civil, Moment *moment)

@@ -62,7 +62,8 @@ static bool hand_over_oldest(Gatherer *gatherer, GError **error)
         handed = reading_job(gatherer->reading, &run->job, run->line, error);
     } else if (count > 0) {
         reading_reject(gatherer->reading, run->line,
-                       "job %" G_GINT64_FORMAT " has %zu step row%s but no row of its own near them",
+                       "job %" G_GINT64_FORMAT
+                       " has %zu step row%s but no row of its own near them",
                        run->job.number, count, count == 1 ? "" : "s");
     }
     gatherer->held_bytes -= count * sizeof(SlurmStep) + run->texts->len;
@@ -135,8 +136,9 @@ static bool started_during(const SlurmStep *step, const Job *job)
 static void copy_texts(Gatherer *gatherer, Run *run)
 {
     Job *job = &run->job;
-    Text *texts[] = {&job->cluster, &job->user, &job->group, &job->account, &job->queue,     &job->qos,
-                     &job->name,    &job->stem, &job->hosts, &job->workdir, &job->output_dir};
+    Text *texts[] = {&job->cluster, &job->user,    &job->group,     &job->account,
+                     &job->queue,   &job->qos,     &job->name,      &job->stem,
+                     &job->hosts,   &job->workdir, &job->output_dir};
     size_t length = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         length += texts[i]->length;

@@ -3,7 +3,7 @@
 #include "core/units.h"
 
 #define LONGEST_HEADER ((size_t)(16 * KIB))
-#define XDMOD_COLUMNS                                                                          \
+#define XDMOD_COLUMNS                                                                            \
     "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End," \
     "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"   \
     "JobName"
@@ -116,7 +116,8 @@ static bool read_delimited_header(Text line, Layout *layout)
         Text name = text_head(line, found != NULL ? (size_t)(found - line.data) : line.length);
         line = text_after(line, name.length + delimiter.length);
         closing = found != NULL;
-        if (line.length == 0 && !closing && (text_trim(name).length == 0 || text_is(name, "\"\""))) {
+        if (line.length == 0 && !closing
+            && (text_trim(name).length == 0 || text_is(name, "\"\""))) {
             closing = true;
         } else if (!add_named_column(layout, name)) {
             return false;

@@ -80,7 +80,8 @@ static int64_t cpu_ms(Row *row)
     if (is_known(total_ms) || !layout_has(row->layout, COLUMN_USER_CPU)) {
         return total_ms;
     }
-    return slurm_sum(milliseconds_in(row, COLUMN_USER_CPU), milliseconds_in(row, COLUMN_SYSTEM_CPU));
+    return slurm_sum(milliseconds_in(row, COLUMN_USER_CPU),
+                     milliseconds_in(row, COLUMN_SYSTEM_CPU));
 }
 
 static int64_t not_before(Moment moment, int64_t time)

@@ -37,7 +37,8 @@ static Text peek_lines(Reading *reading)
         Text bytes = input_peek(reading->input, searched + LOOKAHEAD_BYTES + 1);
         bool ended = bytes.length <= searched + LOOKAHEAD_BYTES;
         bytes = text_head(bytes, wanted);
-        const char *last = ended ? NULL : memrchr(bytes.data + searched, '\n', bytes.length - searched);
+        const char *last =
+            ended ? NULL : memrchr(bytes.data + searched, '\n', bytes.length - searched);
         if (ended || last != NULL) {
             return ended ? bytes : text_head(bytes, (size_t)(last - bytes.data) + 1);
         }
@@ -262,8 +263,10 @@ static bool begin_dump(Dump *dump, GError **error)
         return true;
     }
     if (list != NULL) {
-        return failure(error, "the rows do not fit the %zu columns of --columns; give the list "
-                              "that sacct -n -P was given with -o", columns.count);
+        return failure(error,
+                       "the rows do not fit the %zu columns of --columns; give the list "
+                       "that sacct -n -P was given with -o",
+                       columns.count);
     }
     return failure(error, "this sacct dump has no header; name its columns with --columns "
                           "JobID,User,..., or dump again with sacct -P and without -n");

@@ -104,7 +104,8 @@ static int64_t step_id(json_t *step)
     if (name.length == 0) {
         return count_at(value, "");
     }
-    g_autofree char *text = g_strdup_printf("%s%.*s", text_contains(name, ".") ? "" : "0.", TEXT_ARGS(name));
+    g_autofree char *text =
+        g_strdup_printf("%s%.*s", text_contains(name, ".") ? "" : "0.", TEXT_ARGS(name));
     SlurmId id;
     return slurm_parse_id(text_of(text), &id) ? id.step : UNKNOWN;
 }

@@ -32,7 +32,9 @@ static bool spans_job(const SlurmStep *step)
 
 static Peak step_peak(const SlurmStep *step)
 {
-    int64_t tasks = step->tasks > 0 ? step->tasks : spans_job(step) || step->cpus == 1 ? 1 : UNKNOWN;
+    int64_t tasks = step->tasks > 0                      ? step->tasks
+                    : spans_job(step) || step->cpus == 1 ? 1
+                                                         : UNKNOWN;
     SlurmSize largest = step->largest_task_memory;
     SlurmSize size = step->total_memory;
     if (size.bytes <= 0 && tasks != 1) {

@@ -139,8 +139,8 @@ static bool take_scaled(Text *rest, SlurmSize *size)
 bool slurm_parse_count(Text text, int64_t *count)
 {
     SlurmSize size = NO_SIZE;
-    bool valid = take_scaled(&text, &size) ? text.length == 0 || text.data[0] == '-'
-                                           : means_none(text);
+    bool valid =
+        take_scaled(&text, &size) ? text.length == 0 || text.data[0] == '-' : means_none(text);
     *count = size.bytes <= UINT32_MAX ? size.bytes : UNKNOWN;
     return valid;
 }
