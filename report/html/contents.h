@@ -1,0 +1,33 @@
+/* What a page says: the values for its template, read from the analysis. */
+#pragma once
+
+#include "core/selection.h"
+#include "report/plot/plots.h"
+
+typedef enum {
+    PAGE_CLUSTER,
+    PAGE_USER,
+    PAGE_GROUP,
+} PageKind;
+
+/* "cluster", "user" or "group" */
+const char *page_kind_name(PageKind kind);
+
+typedef struct Contents Contents;
+
+/* The arguments are borrowed. */
+Contents *contents_new(Store *store, const Selection *selection, GTimeZone *zone, GError **error);
+
+void contents_free(Contents *contents);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contents, contents_free)
+
+/* The names, as they are stored, of the users or groups that have a page. */
+GPtrArray *contents_owners(Contents *contents, PageKind kind, GError **error);
+
+/* What every page says of the report as a whole. Borrowed. */
+json_t *contents_heading(const Contents *contents);
+
+/* `owner` is NULL for the cluster. The page's plots are queued in `plots`, and listed under the
+ * key "plots". */
+json_t *contents_of_page(Contents *contents, PageKind kind, const char *owner, Plots *plots,
+                         GError **error);

@@ -1,0 +1,122 @@
+-- What only the cluster page shows. A `page` is the folder of a user's or group's page, if any.
+
+-- name: attention
+SELECT
+    t.*,
+    o.page,
+    t.audience = 'admin' AS is_admin_only,
+    (SELECT replace(f.summary, ' of your ', ' of ')
+     FROM temp.page_findings AS p CROSS JOIN temp.findings AS f ON f.rowid = p.finding
+     WHERE p.kind = 'cluster' AND p.owner IS NULL AND p.user IS t.user AND p.rule = t.rule
+       AND p.cluster IS t.cluster AND p.audience = t.audience AND p.harm_unit = t.harm_unit
+     ORDER BY p.is_remainder, p.level DESC, p.cost DESC LIMIT 1) AS summary
+FROM temp.page_topics AS t
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
+WHERE t.kind = 'cluster' AND level > 0
+ORDER BY is_pressing DESC, level DESC, cost DESC, t.rowid
+LIMIT 300;
+
+-- name: rules
+SELECT
+    rule,
+    title,
+    count(DISTINCT CASE WHEN level > 0 THEN coalesce(user, '') END) AS warned_users,
+    count(DISTINCT CASE WHEN level = 0 THEN coalesce(user, '') END) AS noted_users,
+    sum(harm) AS harm,
+    harm_unit,
+    sum(cost) AS cost
+FROM temp.page_topics
+WHERE kind = 'cluster'
+GROUP BY rule, harm_unit
+ORDER BY sum(cost) DESC, rule;
+
+-- name: repeaters
+SELECT t.cluster, t.user, o.page, title, periods, since_date, harm, harm_unit, cost
+FROM temp.page_topics AS t
+JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
+WHERE t.kind = 'cluster' AND level > 0 AND periods > 1
+ORDER BY periods DESC, cost DESC
+LIMIT 100;
+
+-- name: users
+SELECT
+    o.owner AS user,
+    o.page,
+    (SELECT group_name FROM temp.member_summary WHERE user = o.owner
+     ORDER BY jobs DESC LIMIT 1) AS group_name,
+    coalesce(sum(jobs), 0) AS jobs,
+    sum(core_hours) AS core_hours,
+    round(100 * sum(core_hours) / sum(sum(core_hours)) OVER (), 1) AS share_pct,
+    round(100 * sum(cpu_hours) / sum(measured_core_hours)) AS cpu_pct,
+    sum(idle_core_hours) AS idle_core_hours,
+    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
+    round(100.0 * sum(completed_jobs) / sum(jobs)) AS completed_pct,
+    sum(failed_jobs) AS failed_jobs,
+    (SELECT count(*) FROM temp.page_topics AS t
+     WHERE t.kind = o.kind AND t.owner = o.owner AND level > 0) AS warnings
+FROM temp.page_owners AS o
+LEFT JOIN temp.page_members AS m ON m.kind = o.kind AND m.owner = o.owner
+WHERE o.kind = 'user'
+GROUP BY o.owner
+ORDER BY sum(core_hours) DESC, sum(jobs) DESC, o.owner;
+
+-- name: groups
+SELECT
+    o.owner AS group_name,
+    o.page,
+    count(DISTINCT user) AS members,
+    coalesce(sum(jobs), 0) AS jobs,
+    sum(core_hours) AS core_hours,
+    round(100 * sum(core_hours) / sum(sum(core_hours)) OVER (), 1) AS share_pct,
+    round(100 * sum(cpu_hours) / sum(measured_core_hours)) AS cpu_pct,
+    sum(idle_core_hours) AS idle_core_hours,
+    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
+    sum(failed_jobs) AS failed_jobs,
+    (SELECT count(*) FROM temp.page_topics AS t
+     WHERE t.kind = o.kind AND t.owner = o.owner AND level > 0) AS warnings
+FROM temp.page_owners AS o
+LEFT JOIN temp.page_members AS m ON m.kind = o.kind AND m.owner = o.owner
+WHERE o.kind = 'group'
+GROUP BY o.owner
+ORDER BY sum(core_hours) DESC, sum(jobs) DESC, o.owner;
+
+-- name: queues
+SELECT *, round(100.0 * wait_p90_s / max(wait_p90_s) OVER ()) AS wait_share
+FROM temp.queue_summary
+WHERE wait_p50_s IS NOT NULL
+ORDER BY wait_p90_s DESC, jobs DESC
+LIMIT 100;
+
+-- name: file_servers
+SELECT 1 WHERE 0;
+
+-- name: directories
+SELECT 1 WHERE 0;
+
+-- name: clusters
+SELECT
+    cluster,
+    CASE scheduler
+        WHEN 'slurm' THEN 'Slurm'
+        WHEN 'sge' THEN 'Grid Engine'
+        WHEN 'condor' THEN 'HTCondor'
+        ELSE upper(scheduler)
+    END AS scheduler,
+    count(DISTINCT user) AS user_count,
+    sum(jobs) AS jobs,
+    sum(core_hours) AS core_hours,
+    round(100 * sum(cpu_hours) / sum(measured_core_hours)) AS cpu_pct,
+    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
+    max(last_end_time) AS newest_time
+FROM temp.workload_summary
+GROUP BY cluster, scheduler
+ORDER BY sum(core_hours) DESC;
+
+-- name: blind_rules
+SELECT clusters, reason, cure, group_concat(rule, ', ') AS rules
+FROM (
+    SELECT rule, reason, cure, group_concat(cluster, ', ') AS clusters
+    FROM (SELECT * FROM temp.blind_rules ORDER BY cluster)
+    GROUP BY rule, reason, cure)
+GROUP BY clusters, reason, cure
+ORDER BY clusters IS NULL, clusters, rules;
