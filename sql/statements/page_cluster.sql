@@ -88,10 +88,29 @@ ORDER BY wait_p90_s DESC, jobs DESC
 LIMIT 100;
 
 -- name: file_servers
-SELECT 1 WHERE 0;
+-- Data and metadata hurt a server in different ways, so the leaders in either are listed.
+SELECT
+    l.*,
+    o.page,
+    CASE class WHEN 'sole' THEN 'measured' WHEN 'shared' THEN 'estimated' ELSE class END AS evidence
+FROM (
+    SELECT
+        *,
+        row_number() OVER (ORDER BY coalesce(read_bytes, 0) + coalesce(write_bytes, 0) DESC)
+            AS data_rank,
+        row_number() OVER (ORDER BY coalesce(meta_ops, ops) DESC) AS metadata_rank
+    FROM temp.selected_nfs_load) AS l
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = l.user
+WHERE min(data_rank, metadata_rank) <= 20
+ORDER BY min(data_rank, metadata_rank), data_rank;
 
 -- name: directories
-SELECT 1 WHERE 0;
+SELECT path, user, o.page, harm AS entries, severity
+FROM temp.findings
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = user
+WHERE rule = 'oversized-directory' AND path IS NOT NULL
+ORDER BY harm DESC
+LIMIT 50;
 
 -- name: clusters
 SELECT

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# What the tests of `jobaudit report` share.
+export TZ=UTC
+
+# add_jobs USER GROUP NAME CORES LOAD MONTH [COUNT]: loads jobs of 10 hours, one a day from the 1st.
+add_jobs() {
+    local user=$1 group=$2 name=$3 cores=$4 load=$5 month=$6 count=${7:-28} i day
+    {
+        echo 'JobID|User|Group|JobName|Partition|State|Submit|Start|End|Elapsed|AllocCPUS|TotalCPU'
+        for ((i = 0; i < count; i++)); do
+            printf -v day '%s-%02d' "$month" $((i % 28 + 1))
+            echo "$((++job_number))|$user|$group|$name|shared|COMPLETED|${day}T01:00:00|${day}T02:00:00|${day}T12:00:00|10:00:00|$cores|$((load * 10)):00:00"
+        done
+    } >dump
+    jobaudit ingest --quiet dump
+}
+
+# user01 oversubscribes, user02 does well, and user03, in another group, mines.
+add_month() {
+    add_jobs user01 physics solve 1 8 "$1"
+    add_jobs user02 physics align 4 4 "$1"
+    add_jobs user03 biology xmrig 2 2 "$1"
+}
+
+# expect_links_resolve FOLDER: each link and image of each page is a file or anchor inside FOLDER.
+expect_links_resolve() {
+    local root count=0 page link
+    root=$(realpath "$1")
+    while IFS=: read -r page link; do
+        link=${link#*\"} link=${link%\"}
+        case $link in
+        data:*) continue ;;
+        \#*) expect_text "$page" "id=\"${link#\#}\"" ;;
+        ../*) [[ $(realpath -e "${page%/*}/$link") == "$root"/* ]] || fail "$page: bad link $link" ;;
+        *) [[ -f ${page%/*}/$link ]] || fail "$page: broken link $link" ;;
+        esac
+        count=$((count + 1))
+    done < <(grep -roE --include='*.html' '(href|src)="[^"]*"' "$1")
+    ((count > 0)) || fail "no link in $1"
+}
+
+# fingerprint FOLDER: the names, inodes and contents of what a reader can see.
+fingerprint() {
+    find "$1" -name .jobaudit -prune -o -type f -printf '%i ' -exec cksum {} \; | sort
+}
