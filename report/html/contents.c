@@ -88,7 +88,8 @@ static bool add_list(const Draft *draft, const char *name, GError **error)
     }
     const char *key = strchr(name, '/') + 1;
     json_object_set_new(draft->values, key, rows);
-    json_object_set_new(json_object_get(draft->values, "has"), key, json_boolean(json_array_size(rows) > 0));
+    json_object_set_new(json_object_get(draft->values, "has"), key,
+                        json_boolean(json_array_size(rows) > 0));
     return true;
 }
 
@@ -159,10 +160,10 @@ Contents *contents_new(Store *store, const Selection *selection, GTimeZone *zone
     g_autoptr(Contents) contents = g_new0(Contents, 1);
     contents->store = store;
     contents->selection = selection;
-    contents->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                 finalize);
-    contents->heading = json_pack("{ss sI ss}", "period", period_label(selection->period, zone).text,
-                                  "written_time", (json_int_t)now, "version", JOBAUDIT_VERSION);
+    contents->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
+    contents->heading =
+        json_pack("{ss sI ss}", "period", period_label(selection->period, zone).text,
+                  "written_time", (json_int_t)now, "version", JOBAUDIT_VERSION);
     json_object_set_new(contents->heading, "period_words", period_words(selection->period, zone));
     Draft heading = {.contents = contents, .values = contents->heading};
     if (!prepare_tables(contents, zone, now, error) || !add_row(&heading, "page/calendar", error)
@@ -208,7 +209,8 @@ static void list_plot(const Draft *draft, json_t *plot)
     }
 }
 
-/* A topic gains its `worst` finding, with a plot if it is one of the first few, and the `others`. */
+/* A topic gains its `worst` finding, with a plot if it is one of the first few, and the `others`.
+ */
 static bool add_findings(const Draft *draft, json_t *topic, GError **error)
 {
     Statement *statement = find_statement(draft->contents, "page/findings", error);
@@ -248,7 +250,8 @@ static bool add_trend(const Draft *draft, const char *name, const char *total, G
 
 static bool add_cluster_plots(const Draft *draft, GError **error)
 {
-    json_t *scatter = scatter_plot_add(draft->plots, json_object_get(draft->values, "users"), error);
+    json_t *scatter =
+        scatter_plot_add(draft->plots, json_object_get(draft->values, "users"), error);
     if (scatter == NULL) {
         return false;
     }
@@ -282,8 +285,8 @@ static bool fill(const Draft *draft, GError **error)
 json_t *contents_of_page(Contents *contents, PageKind kind, const char *owner, Plots *plots,
                          GError **error)
 {
-    json_auto_t *values = json_pack("{so s[] s{} sb}", "owner", values_text(owner), "plots", "has", "names_users",
-                                    kind != PAGE_USER);
+    json_auto_t *values = json_pack("{so s[] s{} sb}", "owner", values_text(owner), "plots", "has",
+                                    "names_users", kind != PAGE_USER);
     json_object_update(values, contents->heading);
     Draft draft = {contents, kind, owner, plots, values};
     return fill(&draft, error) ? json_incref(values) : NULL;

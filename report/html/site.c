@@ -63,12 +63,14 @@ static bool write_images(Site *site, const char *home, json_t *plots, GError **e
 static bool write_html(Site *site, const char *home, const char *template, json_t *values,
                        bool is_copy, GError **error)
 {
-    g_autofree char *file = is_copy ? g_strconcat(ARCHIVE_FOLDER, archive_stem(site->archive), ".html", NULL)
-                                    : g_strdup("index.html");
+    g_autofree char *file =
+        is_copy ? g_strconcat(ARCHIVE_FOLDER, archive_stem(site->archive), ".html", NULL)
+                : g_strdup("index.html");
     json_t *others = is_copy ? NULL : json_object_get(archive_homes(site->archive), home);
     json_object_set_new(values, "place",
-                        json_pack("{sb sb ss ss ss sO}", "is_copy", is_copy, "has_others", others != NULL, "home", is_copy ? "../" : "",
-                                  "archive", is_copy ? "" : ARCHIVE_FOLDER, "file", file, "others",
+                        json_pack("{sb sb ss ss ss sO}", "is_copy", is_copy, "has_others",
+                                  others != NULL, "home", is_copy ? "../" : "", "archive",
+                                  is_copy ? "" : ARCHIVE_FOLDER, "file", file, "others",
                                   others != NULL ? others : json_null()));
     json_object_set_new(values, "lacks_plots", json_boolean(site->cannot_plot));
     g_autoptr(GString) html = g_string_new("");
@@ -176,9 +178,9 @@ static char *write_site(Site *site, Store *store, const Config *config, const Se
         return NULL;
     }
     g_autofree char *home = home_of(kind, owner);
-    site->archive = archive_open(site->folder, selection->period, zone,
-                                 config_integer(config, "site", "report_months"),
-                                 owner != NULL ? home : NULL);
+    site->archive =
+        archive_open(site->folder, selection->period, zone,
+                     config_integer(config, "site", "report_months"), owner != NULL ? home : NULL);
     site->quiet_homes = json_copy(archive_homes(site->archive));
     site->plots = plots_new(site->templates, PLOT_SVG);
     bool written = owner != NULL ? add_page(site, kind, owner, error) && write_waiting(site, error)

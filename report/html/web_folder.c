@@ -72,7 +72,8 @@ static bool read_list(WebFolder *folder, GError **error)
     }
     for (Text rest = text_of(list); rest.length > 0;) {
         Text line = text_cut(&rest, '\n');
-        bool stays_inside = line.length > 0 && !text_starts(line, ".") && !text_contains(line, "/.");
+        bool stays_inside =
+            line.length > 0 && !text_starts(line, ".") && !text_contains(line, "/.");
         if (stays_inside) {
             char *file = text_copy(line);
             g_ptr_array_add(folder->files, file);
@@ -138,7 +139,10 @@ bool web_folder_write(WebFolder *folder, const char *path, Text content, GError 
     GStatBuf status;
     if (g_lstat(target, &status) == 0
         && (!g_hash_table_contains(folder->ours, path) || !S_ISREG(status.st_mode))) {
-        return failure(error, "%s is in the way, and jobaudit did not write it: move it, or choose another --out", target);
+        return failure(
+            error,
+            "%s is in the way, and jobaudit did not write it: move it, or choose another --out",
+            target);
     }
     g_autofree char *staged = staged_path(folder, folder->written->len);
     if (!write_file(staged, content)) {
