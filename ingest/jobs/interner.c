@@ -12,6 +12,7 @@ typedef enum {
     KIND_CONTEXT,
     KIND_TEXT,
     KIND_COUNT,
+    KIND_SIGHTING, /* is no row: the cache holds a count in place of an id */
 } Kind;
 
 /* The statements take the hash, then a row's texts, then its numbers. */
@@ -166,6 +167,11 @@ bool interner_text(Interner *interner, Text text, int64_t *id, GError **error)
     *id = UNKNOWN;
     return text.length == 0
            || intern(interner, &(SharedRow){KIND_TEXT, &text, 1, NULL, 0}, id, error);
+}
+
+int64_t interner_sightings(Interner *interner, Text text)
+{
+    return ++cache_entry(interner, hash_of(&(SharedRow){KIND_SIGHTING, &text, 1, NULL, 0}))->id;
 }
 
 void interner_remember_text(Interner *interner, Text text, int64_t id)

@@ -20,6 +20,9 @@ bool interner_context(Interner *interner, const Job *job, int64_t *id, GError **
 /* An empty text has the id UNKNOWN. */
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error);
 
+/* How often `text` has been asked about lately, this time included. */
+int64_t interner_sightings(Interner *interner, Text text);
+
 /* Tells of a text that is stored already, which the table has no index to find. */
 void interner_remember_text(Interner *interner, Text text, int64_t id);
 

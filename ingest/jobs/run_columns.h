@@ -37,13 +37,15 @@ typedef enum {
     COLUMN_OUTPUT_DIR,
     COLUMN_LOG_DIR,
     COLUMN_NAME,
+    COLUMN_WORKDIR_REST,
     COLUMN_PROVENANCE,
     COLUMN_PE_TASK,
 } RunColumn;
 
 typedef struct {
     int64_t numbers[COLUMN_PE_TASK];
-    Text name; /* borrowed, as is the next */
+    Text name; /* unless it is held as a number; borrowed, as are the next two */
+    Text workdir_rest;
     Text pe_task;
 } RunColumns;
 

@@ -4,7 +4,7 @@
 #include "ingest/jobs/run_columns.h"
 
 /* As many as SQLite's 999 parameters allow. */
-#define ROWS_PER_INSERT 32
+#define ROWS_PER_INSERT (999 / COLUMN_PE_TASK)
 #define SEEN_BITS_LOG2 26
 
 struct RunRows {

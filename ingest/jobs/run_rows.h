@@ -37,6 +37,6 @@ int64_t run_rows_last_id(const RunRows *rows);
 bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *found,
                    GStringChunk *texts, GError **error);
 
-/* The run keeps its id if it has one. Its name must last until the next flush. */
+/* The run keeps its id if it has one. Its texts must last until the next flush. */
 bool run_rows_insert(RunRows *rows, RunTable table, const Run *run, GError **error);
 bool run_rows_delete(RunRows *rows, RunTable table, const Run *run, GError **error);

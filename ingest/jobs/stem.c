@@ -1,5 +1,7 @@
 #include "ingest/jobs/stem.h"
 
+#include <inttypes.h>
+
 #define HEX_TOKEN_MIN_LENGTH 8
 
 static Text without_nextflow_tag(Text name)
@@ -71,4 +73,28 @@ Text stem_of(Text name, GString *buffer)
         at += MAX(variable, 1);
     }
     return (Text){stem, length};
+}
+
+int64_t stem_number(Text stem, Text name)
+{
+    Text after = stem;
+    Text before = text_cut(&after, '#');
+    if (before.length == stem.length || name.length < stem.length
+        || memchr(after.data, '#', after.length) != NULL
+        || !text_equal(text_head(name, before.length), before)
+        || !text_equal(text_after(name, name.length - after.length), after)) {
+        return UNKNOWN;
+    }
+    Text digits = {name.data + before.length, name.length - before.length - after.length};
+    int64_t number;
+    bool is_plain =
+        g_ascii_isdigit(digits.data[0]) && (digits.data[0] != '0' || digits.length == 1);
+    return is_plain && text_to_integer(digits, &number) ? number : UNKNOWN;
+}
+
+Text stem_with_number(Text stem, int64_t number, GString *buffer)
+{
+    Text before = text_cut(&stem, '#');
+    g_string_printf(buffer, "%.*s%" PRId64 "%.*s", TEXT_ARGS(before), number, TEXT_ARGS(stem));
+    return (Text){buffer->str, buffer->len};
 }

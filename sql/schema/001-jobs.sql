@@ -72,7 +72,8 @@ CREATE TABLE runs (
     workdir INTEGER,
     output_dir INTEGER,
     log_dir INTEGER,
-    name TEXT, -- NULL if it is the workload's stem
+    name, -- NULL if it is the workload's stem; an integer if it is that with the integer for "#"
+    workdir_rest TEXT, -- where jobs have a directory each, `workdir` is an ancestor and this follows
     provenance INTEGER NOT NULL DEFAULT 0, -- see ingest/jobs/run.h
     UNIQUE (number, task, origin, stamp)
 );
@@ -111,7 +112,8 @@ CREATE TABLE run_parts (
     workdir INTEGER,
     output_dir INTEGER,
     log_dir INTEGER,
-    name TEXT,
+    name,
+    workdir_rest TEXT,
     provenance INTEGER NOT NULL,
     pe_task TEXT NOT NULL, -- empty for a record of the whole job
     UNIQUE (number, task, pe_task, origin, stamp)
@@ -139,9 +141,12 @@ SELECT
     (SELECT account FROM contexts WHERE id = r.context) AS account,
     w.queue,
     (SELECT qos FROM contexts WHERE id = r.context) AS qos,
-    coalesce(r.name, w.stem) AS name,
+    CASE typeof(r.name)
+        WHEN 'integer' THEN replace(w.stem, '#', r.name)
+        ELSE coalesce(r.name, w.stem)
+    END AS name,
     (SELECT text FROM texts WHERE id = r.hosts) AS hosts,
-    (SELECT text FROM texts WHERE id = r.workdir) AS workdir,
+    (SELECT text FROM texts WHERE id = r.workdir) || coalesce(r.workdir_rest, '') AS workdir,
     printf('w%015x', w.hash) AS workload,
     CASE r.state
         WHEN 1 THEN 'pending'

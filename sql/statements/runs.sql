@@ -11,7 +11,7 @@ DELETE FROM {table} WHERE id = ?1;
 SELECT r.id, r.number, r.task, r.origin, r.stamp, r.workload, r.context, r.state, r.flags,
        r.exit_code, r.submit_time, r.held_s, r.start_time, r.end_time, r.wall_s, r.cpu_ms,
        r.lost_wall_s, r.cores, r.nodes, r.tasks, r.mem_peak_bytes, r.peak_basis, r.io_bytes,
-       r.gpu_use_pct, r.hosts, r.workdir, r.output_dir, r.log_dir, coalesce(r.name, w.stem),
+       r.gpu_use_pct, r.hosts, r.workdir, r.output_dir, r.log_dir, r.name, r.workdir_rest,
        r.provenance, {pe_task},
        w.cores_req, w.gpus, w.mem_req_bytes, w.wall_req_s,
        (SELECT text FROM texts WHERE id = r.hosts),
