@@ -1,0 +1,53 @@
+-- Run these in the order given, in one transaction. The table `inputs` is left alone, so that a
+-- file that has not changed does not bring its old jobs back.
+
+-- name: count_changes
+UPDATE end_days SET changes = changes + 1 WHERE day <= :before / 86400;
+
+-- name: ended_runs
+DELETE FROM runs WHERE end_time < :before;
+
+-- name: open_runs
+-- A run with no end goes by when it was last seen. One with no date at all stays.
+DELETE FROM runs
+WHERE end_time IS NULL AND coalesce(start_time + coalesce(wall_s, 0), submit_time) < :before;
+
+-- name: loads
+DELETE FROM loads WHERE time < :before;
+
+-- name: rejects
+DELETE FROM rejects WHERE time < :before;
+
+-- name: orphans
+-- A part stays as long as a run that it may belong to, even if the part itself ended earlier.
+DELETE FROM run_parts
+WHERE NOT EXISTS (
+    SELECT 1 FROM runs AS r
+    WHERE r.number = run_parts.number AND r.task = run_parts.task
+        AND (SELECT cluster FROM origins WHERE id = r.origin)
+            = (SELECT cluster FROM origins WHERE id = run_parts.origin)
+        AND (coalesce(run_parts.end_time, run_parts.start_time, run_parts.submit_time)
+             < coalesce(r.submit_time, r.start_time)) IS NOT 1
+);
+
+DELETE FROM origins WHERE id NOT IN (SELECT origin FROM runs UNION SELECT origin FROM run_parts);
+
+DELETE FROM workloads
+WHERE id NOT IN (SELECT workload FROM runs UNION SELECT workload FROM run_parts);
+
+DELETE FROM contexts WHERE id NOT IN (SELECT context FROM runs UNION SELECT context FROM run_parts);
+
+DELETE FROM texts
+WHERE id NOT IN (
+    SELECT id FROM (
+        SELECT hosts AS id FROM runs
+        UNION SELECT workdir FROM runs
+        UNION SELECT output_dir FROM runs
+        UNION SELECT log_dir FROM runs
+        UNION SELECT hosts FROM run_parts
+        UNION SELECT workdir FROM run_parts
+        UNION SELECT output_dir FROM run_parts
+        UNION SELECT log_dir FROM run_parts
+    )
+    WHERE id IS NOT NULL
+);
