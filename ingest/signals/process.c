@@ -28,6 +28,11 @@ void process_sieve_free(ProcessSieve *sieve)
     g_free(sieve);
 }
 
+void process_sieve_name_user(ProcessSieve *sieve, uint32_t uid, Text name)
+{
+    g_hash_table_insert(sieve->user_names, GUINT_TO_POINTER(uid), text_copy(name));
+}
+
 static bool is_new_name(ProcessSieve *sieve, const Process *process)
 {
     if (g_hash_table_size(sieve->passed_names) == REMEMBERED_NAMES) {

@@ -21,6 +21,9 @@ ProcessSieve *process_sieve_new(void);
 void process_sieve_free(ProcessSieve *sieve);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProcessSieve, process_sieve_free)
 
+/* Takes the name that a uid has on the login node, in place of the one that it has here. */
+void process_sieve_name_user(ProcessSieve *sieve, uint32_t uid, Text name);
+
 /* Hands over SignalRows, or counts the process as skipped if it adds nothing. */
 bool process_sieve_pass(ProcessSieve *sieve, const Process *process, Reading *reading, int64_t line,
                         GError **error);

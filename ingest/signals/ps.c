@@ -1,4 +1,5 @@
-/* Snapshots of ps -o pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm= */
+/* Snapshots of ps -o pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm=
+ * Lines such as "uid 1005 user05" may stand among them. */
 #include "ingest/format.h"
 #include "ingest/signals/fields.h"
 #include "ingest/signals/process.h"
@@ -55,13 +56,24 @@ static bool is_row(Text line)
     return parse_row(line, &process);
 }
 
+static bool take_user(Parser *parser, Text line)
+{
+    int64_t uid = 0;
+    if (!text_is(text_word(&line), "uid") || !field_count(text_word(&line), &uid)
+        || uid > UINT32_MAX || text_trim(line).length == 0) {
+        return false;
+    }
+    process_sieve_name_user(parser->sieve, (uint32_t)uid, text_trim(line));
+    return true;
+}
+
 static void take(void *state, Snapshot *snapshot, const Line *line)
 {
     Parser *parser = state;
     Process process;
     if (!parse_row(line->text, &process)) {
         /* The line is not quoted: a ps with other options may have printed a command line. */
-        if (!text_starts(text_trim(line->text), "PID ")) {
+        if (!text_starts(text_trim(line->text), "PID ") && !take_user(parser, line->text)) {
             snapshot_fault(snapshot, line->number,
                            "not a line of ps -o "
                            "pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm=");

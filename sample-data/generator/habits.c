@@ -36,10 +36,10 @@ static const Habit slurm_habits[] = {
     {21, "bootstrap", "shared", 300, 20, true, .cores = 1, .mem_req_bytes = 2 * GIB,
      .wall_req_s = HOUR_S, .wall_s = 25 * MINUTE_S, .load = 0.96, .mem_peak_bytes = 1300 * MIB,
      .wait_s = 5 * HOUR_S},
-    /* repeated-failures */
+    /* repeated-failures, module-churn */
     {23, "dock_ligands", "shared", 900, 100, true, .cores = 2, .mem_req_bytes = 4 * GIB,
      .wall_req_s = 3 * HOUR_S, .wall_s = 80 * MINUTE_S, .load = 1.8, .mem_peak_bytes = 2500 * MIB,
-     .failing_share = 0.8},
+     .failing_share = 0.8, .module = "autodock/4.2.6"},
     /* submit-burst, short-jobs, short-time-request */
     {25, "count_kmers", "shared", 2400, 800, .numbered = true, .cores = 1, .mem_req_bytes = GIB,
      .wall_req_s = 5 * MINUTE_S, .wall_s = 40, .load = 0.9, .mem_peak_bytes = 500 * MIB},
@@ -87,6 +87,16 @@ static const Habit condor_habits[] = {
     /* cpu-idle */
     {51, "likelihood.py", NULL, 120, 6, true, .cores = 8, .mem_req_bytes = 8 * GIB,
      .wall_s = 5 * HOUR_S, .load = 0.97, .mem_peak_bytes = 5 * GIB},
+};
+
+static const Habit watched_habits[] = {
+    /* nfs-heavy, measured */
+    {1, "unpack_reads", "shared", 24, .cores = 2, .mem_req_bytes = 4 * GIB, .node = WATCHED_NODE,
+     .wall_req_s = 4 * HOUR_S, .wall_s = 2 * HOUR_S, .load = 1.7, .mem_peak_bytes = 2500 * MIB,
+     .io_bytes = 3 * GIB, .meta_ops_per_s = 900},
+    /* An innocent neighbour. */
+    {6, "summarize", "shared", 30, .cores = 2, .mem_req_bytes = 4 * GIB, .node = WATCHED_NODE,
+     .wall_req_s = 6 * HOUR_S, .wall_s = 3 * HOUR_S, .load = 1.8, .mem_peak_bytes = 2500 * MIB},
 };
 // clang-format on
 
@@ -143,6 +153,9 @@ GArray *sample_habits(Scheduler scheduler, GRand *random)
             habit.jobs /= user % 2 == 0 ? 1 : 3;
             g_array_append_val(habits, habit);
         }
+    }
+    if (scheduler == SCHEDULER_SLURM) {
+        g_array_append_vals(habits, watched_habits, G_N_ELEMENTS(watched_habits));
     }
     return habits;
 }

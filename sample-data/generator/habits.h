@@ -3,6 +3,9 @@
 
 #include "sample-data/generator/simulation.h"
 
+/* The one node of the sample whose NFS counters are kept. */
+#define WATCHED_NODE 65
+
 /* A small cluster: mostly careful users, and an offender for each rule. */
 GArray *sample_habits(Scheduler scheduler, GRand *random);
 

@@ -25,6 +25,8 @@ typedef struct {
     int64_t io_bytes;
     int64_t wait_s;
     int gpu_use_pct;
+    int meta_ops_per_s; /* sent to the file server */
+    const char *module; /* that each job loads */
 
     double failing_share;
     bool lacks_output_dir; /* the failing jobs never start */

@@ -16,6 +16,12 @@ void write_sacct(const Writer *writer, const GArray *jobs);
 void write_accounting(const Writer *writer, const GArray *jobs);
 void write_history(const Writer *writer, const GArray *jobs);
 
+/* The signals that go with the Slurm jobs. */
+void write_mountstats(const Writer *writer, const GArray *jobs);
+void write_ps(const Writer *writer, const GArray *jobs);
+void write_sdiag(const Writer *writer, const GArray *jobs);
+void write_lmod(const Writer *writer, const GArray *jobs);
+
 typedef struct {
     char user[16];
     char group[24];

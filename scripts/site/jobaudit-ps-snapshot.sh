@@ -12,6 +12,8 @@ host=$(uname -n)
 snapshot=$(
     echo "# $(date +%s) $host"
     LC_ALL=C ps -e -ww -o pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm=
+    # The machine that loads this may know these users by no name, or by another.
+    LC_ALL=C ps -e -ww -o uid= -o user:64= | awk '!seen[$1]++ { print "uid", $0 }'
 )
 
 {
