@@ -28,10 +28,41 @@ CREATE TEMP VIEW IF NOT EXISTS workload_work AS
 SELECT cluster, user, workload, name AS stem, coalesce(cpu_hours, core_hours) AS work
 FROM temp.workload_summary;
 
+-- Each past total beside the present. It has improved if its harm, and the share of harm in what
+-- was judged, have halved, and not for want of work. A good fix shrinks what a rule judges (cores,
+-- memory, the number of jobs), so work is compared in CPU hours where it can be.
+CREATE TEMP VIEW IF NOT EXISTS compared_totals AS
+SELECT
+    was.*,
+    now.harm AS present_harm,
+    now.severity AS present_severity,
+    coalesce(
+        now.judged > 0
+        AND now.harm <= was.harm / 2
+        AND (now.harm = 0 OR now.harm * was.judged <= was.harm * now.judged / 2)
+        AND CASE
+            WHEN was.stem IS NULL
+            THEN now.judged >= was.judged / 2 OR was.user_work / 2 <= (
+                SELECT sum(work) FROM workload_work
+                WHERE user IS was.user AND cluster = was.cluster)
+            ELSE was.stem_work / 3 <= (
+                SELECT sum(work) FROM workload_work
+                WHERE user IS was.user AND cluster = was.cluster AND stem = was.stem)
+            -- It was most of the user's work, and about as much goes on under another name.
+            OR was.stem_work >= was.user_work / 2 AND was.user_work * 0.75 <= (
+                SELECT sum(work) FROM workload_work
+                WHERE user IS was.user AND cluster = was.cluster)
+        END,
+        0
+    ) AS is_improved
+FROM main.past_totals AS was
+LEFT JOIN temp.rule_totals AS now
+    ON now.user IS was.user AND now.rule = was.rule AND now.cluster IS was.cluster;
+
 -- What fired in the earlier periods that reach this one, or else in the last of them.
 CREATE TEMP VIEW IF NOT EXISTS recent_totals AS
 SELECT t.*
-FROM main.past_totals AS t
+FROM temp.compared_totals AS t
 WHERE (+t.period_start, +t.period_end) IN (SELECT period_start, period_end FROM temp.earlier_periods)
   AND t.period_end >= min(
     (SELECT period_start FROM temp.selection),
@@ -188,37 +219,13 @@ WHERE rule IN (SELECT rule FROM temp.rules)
 );
 
 -- name: improved
--- The share of harm has halved, and not for want of work. A good fix shrinks what a rule judges
--- (cores, memory, the number of jobs), so the work is compared in CPU hours where it can be.
 UPDATE temp.standings
 SET (earlier_severity, earlier_harm, is_improved) = (
-    SELECT
-        was.severity,
-        was.harm,
-        coalesce(
-            now.judged > 0
-            AND (now.harm = 0 OR now.harm * was.judged <= was.harm * now.judged / 2)
-            AND now.harm <= was.harm / 2
-            AND CASE
-                WHEN was.stem IS NULL
-                THEN now.judged >= was.judged / 2 OR was.user_work / 2 <= (
-                    SELECT sum(work) FROM workload_work
-                    WHERE user IS was.user AND cluster = was.cluster)
-                ELSE was.stem_work / 3 <= (
-                    SELECT sum(work) FROM workload_work
-                    WHERE user IS was.user AND cluster = was.cluster AND stem = was.stem)
-                -- Most of the user's work, and as much again under another name.
-                OR was.stem_work >= was.user_work / 2 AND was.user_work * 0.75 <= (
-                    SELECT sum(work) FROM workload_work
-                    WHERE user IS was.user AND cluster = was.cluster)
-            END,
-            0)
+    SELECT severity, harm, is_improved
     FROM temp.recent_totals AS was
-    LEFT JOIN temp.rule_totals AS now
-        ON now.user IS was.user AND now.rule = was.rule AND now.cluster IS was.cluster
     WHERE was.user IS standings.user AND was.rule = standings.rule
       AND was.cluster IS standings.cluster
-    ORDER BY was.harm DESC
+    ORDER BY harm DESC
     LIMIT 1
 );
 
@@ -233,3 +240,6 @@ SET standing = CASE WHEN severity IS NULL AND is_improved THEN 'fixed' ELSE stan
 
 -- name: acknowledge
 INSERT OR REPLACE INTO acknowledgements VALUES (:user, :rule, :until_time);
+
+-- name: known_user
+SELECT 1 FROM workloads WHERE user = :user LIMIT 1;

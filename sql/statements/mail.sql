@@ -1,0 +1,204 @@
+-- What letters say. These read an analysis and its standings.
+
+-- name: create
+-- One row per cluster, user and rule with a warning that has not been acknowledged.
+CREATE TEMP TABLE IF NOT EXISTS mail_items (
+    cluster TEXT,
+    user TEXT,
+    rule TEXT,
+    audience TEXT,
+    group_name TEXT,
+    cost REAL,
+    harm REAL,
+    findings INTEGER,
+    worst INTEGER -- a rowid of findings
+);
+CREATE INDEX IF NOT EXISTS temp.mail_items_by_user ON mail_items (user);
+CREATE TEMP TABLE IF NOT EXISTS notice_rules (rule TEXT);
+DELETE FROM temp.mail_items;
+DELETE FROM temp.notice_rules;
+
+INSERT INTO temp.mail_items
+SELECT cluster, user, rule, audience, group_name, all_cost, all_harm, findings, finding
+FROM (
+    SELECT
+        f.rowid AS finding, f.cluster, f.user, f.rule, f.audience, f.group_name,
+        sum(f.cost) OVER item AS all_cost,
+        sum(f.harm) OVER item AS all_harm,
+        count(*) OVER item AS findings,
+        row_number() OVER (
+            PARTITION BY f.cluster, f.user, f.rule, f.audience
+            ORDER BY f.workload IS NULL AND f.path IS NULL, f.cost DESC
+        ) AS place
+    FROM temp.findings AS f
+    WHERE f.severity <> 'note'
+      AND NOT EXISTS (
+        SELECT 1 FROM temp.standings AS s
+        WHERE s.user = f.user AND s.rule = f.rule AND s.acknowledged_until_time IS NOT NULL
+    )
+    WINDOW item AS (PARTITION BY f.cluster, f.user, f.rule, f.audience)
+)
+WHERE place = 1;
+
+CREATE TEMP VIEW IF NOT EXISTS mail_details AS
+SELECT
+    i.cluster, i.user, i.rule, i.audience, i.group_name, i.cost, i.harm,
+    i.findings > 1 AS has_more,
+    r.title, r.explanation,
+    f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines,
+    f.severity = 'critical' AS is_critical,
+    f.evidence = 'estimated' AS is_estimated,
+    coalesce(s.standing, 'new') AS standing,
+    s.standing IS NOT 'continuing' AS is_new,
+    CASE WHEN s.standing = 'continuing' THEN s.earlier_harm END AS earlier_harm,
+    s.periods
+FROM temp.mail_items AS i
+JOIN temp.findings AS f ON f.rowid = i.worst
+JOIN temp.rules AS r ON r.rule = i.rule
+LEFT JOIN temp.standings AS s ON s.user IS i.user AND s.rule = i.rule AND s.cluster IS i.cluster;
+
+-- Warnings that gave way to a measured improvement.
+CREATE TEMP VIEW IF NOT EXISTS mail_thanks AS
+SELECT s.cluster, s.user, s.rule, r.audience, r.title, r.harm_unit, s.earlier_harm, s.harm
+FROM temp.standings AS s
+JOIN temp.rules AS r USING (rule)
+WHERE s.is_improved AND s.earlier_severity <> 'note' AND coalesce(s.severity, 'note') = 'note';
+
+CREATE TEMP VIEW IF NOT EXISTS mail_members AS
+SELECT
+    user,
+    group_name,
+    sum(jobs) AS jobs,
+    sum(completed_jobs) AS completed_jobs,
+    sum(core_hours) AS core_hours,
+    sum(measured_core_hours) AS measured_core_hours,
+    sum(cpu_hours) AS cpu_hours
+FROM temp.member_summary
+GROUP BY user, group_name;
+
+-- name: add_notice_rule
+INSERT INTO temp.notice_rules VALUES (:rule);
+
+-- name: keep_notice_items
+DELETE FROM temp.mail_items
+WHERE rule NOT IN temp.notice_rules
+   OR EXISTS (
+    SELECT 1 FROM mailings AS m JOIN mailed_findings AS f ON f.mailing = m.id
+    WHERE m.kind = 'notice' AND m.name = mail_items.user AND f.rule = mail_items.rule
+      AND m.state <> 'failed' AND m.attempt_time > :cooled_time
+      AND (m.period_start <> :period_start OR m.period_end <> :period_end)
+);
+
+-- name: to_notice
+SELECT user FROM temp.mail_items
+WHERE audience = 'user' AND user IS NOT NULL
+GROUP BY user
+ORDER BY sum(cost) DESC, user;
+
+-- name: to_user
+-- Those with a warning, and those who cured one that their last digest told them about.
+SELECT user
+FROM (
+    SELECT user, cost FROM temp.mail_items WHERE audience = 'user'
+    UNION ALL
+    SELECT user, 0 FROM temp.mail_thanks AS t
+    WHERE rule IN (
+        SELECT rule FROM mailed_findings
+        WHERE mailing = (
+            SELECT id FROM mailings
+            WHERE kind = 'user' AND name = t.user AND state = 'sent' AND period_end <= :period_start
+            ORDER BY period_end DESC LIMIT 1))
+)
+WHERE user IS NOT NULL
+GROUP BY user
+ORDER BY sum(cost) DESC, user;
+
+-- name: to_group
+SELECT group_name FROM temp.mail_items
+WHERE audience = 'user' AND user IS NOT NULL AND group_name IS NOT NULL AND :user IS NULL
+GROUP BY group_name
+ORDER BY sum(cost) DESC, group_name;
+
+-- name: to_admins
+SELECT ''
+WHERE :user IS NULL AND :group IS NULL
+  AND (EXISTS (SELECT 1 FROM temp.mail_items) OR EXISTS (SELECT 1 FROM temp.data_gaps));
+
+-- name: usage
+SELECT
+    coalesce(sum(jobs), 0) AS jobs,
+    coalesce(sum(jobs), 0) = 1 AS is_one_job,
+    total(core_hours) AS core_hours,
+    count(DISTINCT user) AS users,
+    (SELECT count(DISTINCT cluster) > 1 FROM temp.cluster_summary) AS has_clusters
+FROM temp.mail_members
+WHERE CASE :kind WHEN 'admins' THEN 1 WHEN 'group' THEN group_name = :name ELSE user = :name END;
+
+-- name: usage_bars
+WITH usage AS (
+    SELECT
+        sum(measured_core_hours) AS granted, sum(cpu_hours) AS used,
+        sum(jobs) AS jobs, sum(completed_jobs) AS completed
+    FROM temp.mail_members
+    WHERE CASE :kind WHEN 'admins' THEN 1 WHEN 'group' THEN group_name = :name ELSE user = :name END
+),
+bars (label, role, size, noun) AS (
+    SELECT 'Cores granted', 'asked', granted, 'core-hour' FROM usage WHERE granted > 0
+    UNION ALL SELECT 'Cores used', 'used', used, 'core-hour' FROM usage WHERE granted > 0
+    UNION ALL SELECT 'Ended', 'asked', jobs, 'job' FROM usage WHERE (granted > 0) IS NOT 1
+    UNION ALL SELECT 'Completed', 'used', completed, 'job' FROM usage WHERE (granted > 0) IS NOT 1
+)
+SELECT
+    label, role, counted(size, noun) AS amount,
+    coalesce(1.0 * size / (SELECT max(size) FROM bars), 0) AS length
+FROM bars
+WHERE size IS NOT NULL;
+
+-- name: user_findings
+SELECT
+    *,
+    fix_lines IS NOT NULL
+    AND row_number() OVER (PARTITION BY fix_lines, workload ORDER BY is_critical DESC, cost DESC) > 1
+        AS repeats_fix
+FROM temp.mail_details
+WHERE user = :name AND audience = 'user'
+ORDER BY is_critical DESC, cost DESC;
+
+-- name: group_findings
+SELECT * FROM temp.mail_details
+WHERE group_name = :name AND audience = 'user' AND user IS NOT NULL
+ORDER BY is_critical DESC, cost DESC;
+
+-- name: admins_findings
+SELECT * FROM temp.mail_details ORDER BY is_new DESC, is_critical DESC, cost DESC;
+
+-- name: thanks
+SELECT * FROM temp.mail_thanks
+WHERE CASE :kind
+    WHEN 'admins' THEN 1
+    WHEN 'user' THEN audience = 'user' AND user = :name
+    WHEN 'group'
+    THEN audience = 'user' AND user IN (SELECT user FROM temp.member_summary WHERE group_name = :name)
+END
+ORDER BY user, rule
+LIMIT 20;
+
+-- name: members
+SELECT user, jobs, core_hours, 100 * cpu_hours / measured_core_hours AS cpu_pct
+FROM temp.mail_members
+WHERE :kind = 'group' AND group_name = :name
+ORDER BY core_hours DESC
+LIMIT 10;
+
+-- name: gaps
+SELECT cluster, start_time AS first_date, end_time - 1 AS last_date, days, days > 1 AS is_range
+FROM temp.data_gaps
+ORDER BY cluster, start_time;
+
+-- name: missing_days
+SELECT group_concat(cluster || ': ' || counted(days, 'day') || ', the first on ' || first_day, '; ')
+FROM (
+    SELECT cluster, sum(days) AS days, substr(local_time(min(start_time)), 1, 10) AS first_day
+    FROM temp.data_gaps
+    GROUP BY cluster
+);
