@@ -39,8 +39,7 @@ static bool run_ack(Invocation *invocation, GError **error)
     if (user[0] == '\0') {
         return usage_failure(error, "the user's name is empty");
     }
-    if (!parse_until(invocation, now, &until_time, error)
-        || !analyze_check_rule(invocation->config, rule, error)) {
+    if (!parse_until(invocation, now, &until_time, error)) {
         return false;
     }
     g_autoptr(Store) store = invocation_open_store(invocation, STORE_WRITE, error);
