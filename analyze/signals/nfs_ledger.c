@@ -10,6 +10,11 @@
 #define SMALLEST_SPELL_OPS 1000
 #define SMALLEST_SPELL_BYTES (64 * MIB)
 
+/* A spell is compared with the empty node up to this long before it, and just after it. The few
+ * seconds between two jobs are too short to give a rate. */
+#define VACANCY_REACH_S HOUR_S
+#define SHORTEST_VACANCY_S MINUTE_S
+
 static const char sole[] = "sole";
 static const char shared[] = "shared";
 static const char unattributed[] = "unattributed";
@@ -24,16 +29,30 @@ typedef struct {
 } Account;
 
 typedef struct {
+    double meta_ops_per_s;
+    double bytes_per_s;
+} Rates;
+
+typedef struct {
     Account account;
     int64_t seconds;
     bool mixes_workloads;
     double counters[NFS_COUNTERS]; /* whole numbers, in a type that cannot overflow */
+    Rates background;              /* of a spell: the most that the empty node sent around it */
 } Balance;
+
+/* What last happened on one mount of the host at hand. */
+typedef struct {
+    int64_t vacant_until;
+    Rates vacant_rates;
+    Balance *spell; /* if one came after that vacancy */
+} Recent;
 
 struct NfsLedger {
     Period period;
     GHashTable *totals; /* sets of Balance */
     GHashTable *spells;
+    GHashTable *recent; /* interned path -> Recent */
     Statement *add_total;
     Statement *add_spell;
 };
@@ -56,6 +75,7 @@ NfsLedger *nfs_ledger_new(Store *store, Period period, GError **error)
     ledger->period = period;
     ledger->totals = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
     ledger->spells = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
+    ledger->recent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     ledger->add_total = statement_new(store, "signals/add_total", error);
     if (ledger->add_total != NULL) {
         ledger->add_spell = statement_new(store, "signals/add_spell", error);
@@ -67,6 +87,7 @@ void nfs_ledger_free(NfsLedger *ledger)
 {
     g_hash_table_unref(ledger->totals);
     g_hash_table_unref(ledger->spells);
+    g_hash_table_unref(ledger->recent);
     sqlite3_finalize(ledger->add_total);
     sqlite3_finalize(ledger->add_spell);
     g_free(ledger);
@@ -142,9 +163,48 @@ static void book_shared(NfsLedger *ledger, const NfsInterval *interval, const GP
     }
 }
 
+static Recent *recent_on(NfsLedger *ledger, const char *path)
+{
+    Recent *recent = g_hash_table_lookup(ledger->recent, path);
+    if (recent == NULL) {
+        recent = g_new0(Recent, 1);
+        g_hash_table_insert(ledger->recent, (gpointer)path, recent);
+    }
+    return recent;
+}
+
+static void raise_background(Balance *spell, Rates rates)
+{
+    spell->background.meta_ops_per_s = MAX(spell->background.meta_ops_per_s, rates.meta_ops_per_s);
+    spell->background.bytes_per_s = MAX(spell->background.bytes_per_s, rates.bytes_per_s);
+}
+
+static void note_vacancy(Recent *recent, const NfsInterval *interval)
+{
+    const int64_t *counters = interval->counters;
+    double seconds = (double)MAX(SHORTEST_VACANCY_S, interval->end_time - interval->start_time);
+    Rates rates = {(double)counters[NFS_META_OPS] / seconds,
+                   (double)(counters[NFS_READ_BYTES] + counters[NFS_WRITE_BYTES]) / seconds};
+    if (recent->spell != NULL) {
+        raise_background(recent->spell, rates);
+    }
+    *recent = (Recent){interval->end_time, rates, NULL};
+}
+
+static void note_spell(Recent *recent, const NfsInterval *interval, Balance *spell)
+{
+    if (interval->start_time - recent->vacant_until <= VACANCY_REACH_S) {
+        raise_background(spell, recent->vacant_rates);
+    }
+    recent->spell = spell;
+}
+
 void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrArray *stays,
                     const char *cluster)
 {
+    if (stays->len == 0) {
+        note_vacancy(recent_on(ledger, interval->path), interval);
+    }
     int64_t seconds = overlap_s(interval, ledger->period.start, ledger->period.end);
     if (seconds <= 0) {
         return;
@@ -166,6 +226,7 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
         of_spell.oldest = oldest;
         Balance *spell = book(ledger->spells, of_spell, interval, from, to);
         spell->seconds += seconds;
+        note_spell(recent_on(ledger, interval->path), interval, spell);
         for (guint i = 1; i < stays->len; i++) {
             spell->mixes_workloads |= ((Stay *)stays->pdata[i])->workload != oldest->workload;
         }
@@ -200,11 +261,16 @@ bool nfs_ledger_close_host(NfsLedger *ledger, const char *host, GError **error)
         }
         statement_bind_integer(ledger->add_spell, ":workload",
                                spell->mixes_workloads ? UNKNOWN : spell->account.oldest->workload);
+        statement_bind_number(ledger->add_spell, ":background_meta_ops_per_s",
+                              spell->background.meta_ops_per_s);
+        statement_bind_number(ledger->add_spell, ":background_bytes_per_s",
+                              spell->background.bytes_per_s);
         if (!write_balance(ledger->add_spell, spell, error)) {
             return false;
         }
     }
     g_hash_table_remove_all(ledger->spells);
+    g_hash_table_remove_all(ledger->recent);
     return true;
 }
 

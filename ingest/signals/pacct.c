@@ -137,3 +137,18 @@ const Format pacct_format = {
     .read = pacct_read,
     .writer = &signal_row_writer,
 };
+
+static Bid dump_acct_bid(Text head, const ReadOptions *options)
+{
+    (void)options;
+    Text after_name = text_after(head, sizeof((Record){0}).name);
+    return text_starts(after_name, "|v3|") || text_starts(after_name, "|v2|") ? BID_LIKELY
+                                                                              : BID_NONE;
+}
+
+const Format dump_acct_format = {
+    .name = "dump-acct",
+    .bid = dump_acct_bid,
+    .refusal = "this is the text of dump-acct, which a process's name can garble; load the "
+               "accounting file itself, such as /var/log/account/pacct",
+};

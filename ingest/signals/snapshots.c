@@ -14,6 +14,7 @@ typedef struct {
     Snapshot snapshot;   /* its line is 0 before the first header */
     int64_t stray_line;  /* the first line of output above any header, or 0 */
     int64_t orphan_time; /* of the last header that another followed at once */
+    char *orphan_host;   /* empty if there were several */
 } Reader;
 
 void snapshot_fault(Snapshot *snapshot, int64_t line, const char *format, ...)
@@ -74,19 +75,33 @@ static bool follows_orphan(const Reader *reader)
            && ABS(reader->snapshot.time - reader->orphan_time) <= LONGEST_WRITE_S;
 }
 
+/* Output under the wrong header of one host is seconds off, which does no harm. */
+static bool may_be_another_hosts(const Reader *reader)
+{
+    return follows_orphan(reader) && strcmp(reader->orphan_host, reader->snapshot.host) != 0;
+}
+
+static void note_orphan(Reader *reader)
+{
+    char *host = g_strdup(may_be_another_hosts(reader) ? "" : reader->snapshot.host);
+    g_free(reader->orphan_host);
+    reader->orphan_host = host;
+    reader->orphan_time = reader->snapshot.time;
+}
+
 /* `may_grow` is true if the input ends where a writer could be in mid-append. */
 static bool finish(Reader *reader, bool may_grow, GError **error)
 {
     Snapshot *snapshot = &reader->snapshot;
     bool is_comment = snapshot->time == 0 && snapshot->body_lines == 0;
-    if (follows_orphan(reader)) {
+    if (may_be_another_hosts(reader)) {
         snapshot_interleaved(snapshot);
     }
     bool was_sound = snapshot->fault == NULL;
     if (snapshot->body_lines == 0 && !is_comment) {
         snapshot_fault(snapshot, snapshot->line,
                        "the snapshot is empty: if two writers append at once, lock the file");
-        reader->orphan_time = snapshot->time;
+        note_orphan(reader);
     } else if (was_sound && !is_comment) {
         reader->kind->check(reader->state, snapshot);
     }
@@ -176,5 +191,6 @@ bool snapshots_read(Reading *reading, const SnapshotKind *kind, void *state, GEr
     Reader reader = {.reading = reading, .kind = kind, .state = state};
     bool was_read = read_all(&reader, error);
     snapshot_clear(&reader.snapshot);
+    g_free(reader.orphan_host);
     return was_read;
 }

@@ -17,16 +17,20 @@
 -- warning: recurring_gib >= min_gib
 
 -- part: findings
+-- Load that goes on while the node is empty is not the user's: it is root's, or that of a job
+-- which is still running and so has no record yet.
 WITH heavy AS (
     -- Some servers count only all operations together, of which most may be reads and writes.
     SELECT *, CASE WHEN meta_ops IS NULL THEN 'operations' ELSE 'metadata operations' END AS kind,
         coalesce(meta_ops, ops) AS amount, coalesce(meta_ops, ops / 10) AS weight
     FROM nfs_spells
     WHERE coalesce(meta_ops, ops / 10) >= max(1000, seconds * setting('meta_ops_per_s', cluster))
+      AND coalesce(meta_ops, ops) > 2 * seconds * background_meta_ops_per_s
     UNION ALL
     SELECT *, 'bytes', bytes, bytes / (1 << 30)
     FROM nfs_spells
     WHERE bytes / (1 << 20) >= max(64, seconds * setting('mib_per_s', cluster))
+      AND bytes > 2 * seconds * background_bytes_per_s
       AND NOT path_under(site('bulk_paths', cluster), mount)
 ),
 

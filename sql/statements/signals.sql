@@ -27,7 +27,10 @@ CREATE TEMP TABLE IF NOT EXISTS nfs_spells (
     seconds INTEGER NOT NULL,
     bytes REAL,
     ops REAL,
-    meta_ops REAL
+    meta_ops REAL,
+    -- What the node sent just before or after, while no known job was on it.
+    background_meta_ops_per_s REAL NOT NULL,
+    background_bytes_per_s REAL NOT NULL
 );
 
 -- Where each user runs most, for evidence that names no cluster.
@@ -120,7 +123,7 @@ VALUES (:cluster, :user, :mount, :class, 0, :read_bytes, :write_bytes, :ops, :me
 -- name: add_spell
 INSERT INTO temp.nfs_spells
 VALUES (:cluster, :user, :workload, :host, :mount, :seconds, :read_bytes + :write_bytes, :ops,
-    :meta_ops);
+    :meta_ops, :background_meta_ops_per_s, :background_bytes_per_s);
 
 -- name: add_server_reports
 CREATE TEMP VIEW IF NOT EXISTS server_reports AS
@@ -141,6 +144,6 @@ GROUP BY cluster, user, filesystem;
 
 INSERT INTO temp.nfs_spells
 SELECT coalesce(r.cluster, h.cluster), r.user, NULL, NULL, filesystem, seconds,
-    (coalesce(read_bytes, 0) + coalesce(write_bytes, 0)) * part, ops * part, meta_ops * part
+    (coalesce(read_bytes, 0) + coalesce(write_bytes, 0)) * part, ops * part, meta_ops * part, 0, 0
 FROM server_reports AS r
 LEFT JOIN home_clusters AS h ON h.user = r.user;
