@@ -9,8 +9,11 @@
 
 static char find_delimiter(Text line)
 {
+    if (text_contains(line, "\t")) {
+        return '\t';
+    }
     for (size_t i = 0; i < line.length; i++) {
-        if (line.data[i] != '\0' && strchr("\t,;|", line.data[i]) != NULL) {
+        if (line.data[i] != '\0' && strchr(",;|", line.data[i]) != NULL) {
             return line.data[i];
         }
     }
@@ -46,12 +49,11 @@ Cells cells_split(Text line)
 
 bool cell_time(Text cell, GTimeZone *zone, int64_t *time)
 {
-    double seconds = 0;
-    if (text_to_number(cell, &seconds)) {
+    if (cell_count(cell, ',', time)) {
         /* A spreadsheet's 1.79822E+09 has lost the minutes. */
-        bool is_exact = !text_contains(cell, "E") && !text_contains(cell, "e");
-        *time = is_exact && fabs(seconds) < LARGEST_COUNT ? (int64_t)seconds : 0;
-        return is_plausible_time(*time);
+        bool is_rounded = (text_contains(cell, "E") || text_contains(cell, "e"))
+                          && cell.length < strlen("1.793714401E+09");
+        return !is_rounded && is_plausible_time(*time);
     }
     const size_t to_minute = strlen("2026-11-03T14:05");
     Text rest = text_after(cell, to_minute);
@@ -60,7 +62,7 @@ bool cell_time(Text cell, GTimeZone *zone, int64_t *time)
                                                               : ":00";
     g_autofree char *text = g_strdup_printf("%.*s%s%.*s", TEXT_ARGS(text_head(cell, to_minute)),
                                             padding, TEXT_ARGS(text_head(rest, LONGEST_VALUE)));
-    g_autoptr(GDateTime) parsed = g_date_time_new_from_iso8601(text, zone);
+    g_autoptr(GDateTime) parsed = g_date_time_new_from_iso8601(g_strdelimit(text, "/", '-'), zone);
     *time = parsed != NULL ? g_date_time_to_unix(parsed) : 0;
     return is_plausible_time(*time);
 }
@@ -85,7 +87,7 @@ static bool drop_group_commas(Text cell, char digits[LONGEST_VALUE], Text *numbe
 bool cell_count(Text cell, char delimiter, int64_t *count)
 {
     if (cell.length == 0 || text_is(cell, "-") || text_is_caseless(cell, "NA")
-        || text_is_caseless(cell, "N/A") || text_is_caseless(cell, "NULL")) {
+        || text_is_caseless(cell, "N/A") || text_is_caseless(cell, "NULL") || text_is_caseless(cell, "NaN")) {
         *count = UNKNOWN;
         return true;
     }

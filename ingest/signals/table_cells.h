@@ -13,12 +13,12 @@ typedef struct {
     char delimiter;
 } Cells;
 
-/* Splits at whichever of tab, comma, semicolon and bar comes first, else at white space. */
+/* Splits at tabs, else at whichever of comma, semicolon and bar comes first, else at spaces. */
 Cells cells_split(Text line);
 
 /* Unix seconds, or ISO 8601 to the minute or finer: in `zone` unless it has an offset. */
 bool cell_time(Text cell, GTimeZone *zone, int64_t *time);
 
 /* A count such as 1200, 1200.0 or 1.2E+03, or 1,200 where a comma cannot be the decimal mark.
- * An empty cell, "-", "NA", "N/A" and "NULL" are UNKNOWN. */
+ * An empty cell, "-", "NA", "N/A", "NaN" and "NULL" are UNKNOWN. */
 bool cell_count(Text cell, char delimiter, int64_t *count);

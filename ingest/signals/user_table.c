@@ -44,27 +44,42 @@ static Cells split_line(Text line)
     return cells_split(text_starts(line, "# ") ? text_after(line, 2) : line);
 }
 
-/* Leaves `layout` alone if this is no header. */
+/* Leaves `layout` alone if this is no header. A sacct dump can have a start, an end and a user too,
+ * but none of the counts. */
 static bool parse_header(const Cells *cells, Layout *layout)
 {
     Layout found = {.most_cells = cells->count};
-    bool has_count = false;
+    int keys = 0;
+    int counts = 0;
     for (Column column = START; column < COLUMNS; column++) {
         int position = cells->count - 1;
         while (position >= 0 && !names_column(cells->cells[position], column)) {
             position--;
         }
-        if (position < 0 && column <= FILESYSTEM) {
+        found.positions[column] = position;
+        if (column != SOURCE && position >= 0) {
+            found.fewest_cells = MAX(found.fewest_cells, position + 1);
+            *(column < OPS ? &keys : &counts) += 1;
+        }
+        if (column == FILESYSTEM && keys < 2) {
             return false;
         }
-        found.positions[column] = position;
-        if (column != SOURCE) {
-            found.fewest_cells = MAX(found.fewest_cells, position + 1);
-            has_count = has_count || (position >= 0 && column >= OPS);
+    }
+    *layout = counts > 0 ? found : *layout;
+    return counts > 0;
+}
+
+static bool check_layout(const Layout *layout, int64_t line, GError **error)
+{
+    for (Column column = START; column < OPS; column++) {
+        if (layout->positions[column] < 0) {
+            return failure(error,
+                           "line %" G_GINT64_FORMAT ": this table of load per user has no column "
+                           "\"%s\"; it needs start, end, user and filesystem",
+                           line, column_names[column]);
         }
     }
-    *layout = has_count ? found : *layout;
-    return has_count;
+    return true;
 }
 
 static Text cell_of(const Cells *cells, const Layout *layout, Column column)
@@ -99,7 +114,8 @@ static bool fits(const Cells *cells, const Layout *layout)
 static Bid user_table_bid(Text head, const ReadOptions *options)
 {
     for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
-        Cells cells = split_line(text_cut(&head, '\n'));
+        Text line = text_cut(&head, '\n');
+        Cells cells = split_line(text_cut(&line, '\r'));
         Layout layout = standard_layout;
         int64_t numbers[COLUMNS];
         if (parse_header(&cells, &layout)) {
@@ -153,14 +169,21 @@ static void reject_cell(Parser *parser, const Cells *cells, Column column, int64
                    wanted, QUOTED(cell_of(cells, &parser->layout, column)));
 }
 
+/* A spreadsheet's #REF! or ##### in the first cell is a fault. */
+static bool is_comment(Text line, const Cells *cells, const Layout *layout)
+{
+    bool is_error_value = line.length > 1 && (g_ascii_isupper(line.data[1]) || line.data[1] == '#');
+    return text_starts(line, "#") && !(is_error_value && fits(cells, layout));
+}
+
 static bool take_line(Parser *parser, const Line *line, GError **error)
 {
     Cells cells = split_line(line->text);
     if (parse_header(&cells, &parser->layout)) {
         parser->has_begun = true;
-        return true;
+        return check_layout(&parser->layout, line->number, error);
     }
-    if (cells.count == 0 || text_starts(line->text, "#")) {
+    if (cells.count == 0 || is_comment(line->text, &cells, &parser->layout)) {
         return true;
     }
     int64_t numbers[COLUMNS];
@@ -190,8 +213,12 @@ static bool user_table_read(Reading *reading, GError **error)
     g_autoptr(GHashTable) user_names = user_names_new();
     Parser parser = {reading, standard_layout, input_offset(reading->input) > 0, user_names};
     for (Line line; reading_line(reading, &line);) {
-        if (!take_line(&parser, &line, error)) {
-            return false;
+        /* Spreadsheets on a Mac end their lines with a CR alone. */
+        for (Text rest = line.text; rest.length > 0; line.number++) {
+            line.text = text_cut(&rest, '\r');
+            if (!take_line(&parser, &line, error)) {
+                return false;
+            }
         }
         if (line.terminated && parser.has_begun
             && memcmp(&parser.layout, &standard_layout, sizeof standard_layout) == 0) {

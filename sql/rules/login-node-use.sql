@@ -66,6 +66,8 @@ processes AS (
 SELECT
     coalesce(max(p.cluster), h.cluster) AS cluster,
     p.user,
+    -- A uid without a name has no address.
+    CASE WHEN p.user GLOB '*[^0-9]*' THEN 'user' ELSE 'admin' END AS audience,
     total(max(over_s, busy_s)) / 3600 AS harm,
     total(over_s) / 60 AS over_minutes,
     'Your program "' || name || '" ran on '

@@ -14,7 +14,11 @@
 WITH failures AS (
     SELECT
         w.cluster, w.user, r.workload, r.flags & (1 << 17) > 0 AS on_workdir, count(*) AS jobs,
-        max(CASE WHEN r.flags & (1 << 17) THEN r.workdir ELSE r.output_dir END) AS directory,
+        max(CASE
+            WHEN r.flags & (1 << 17)
+                THEN (SELECT text FROM texts WHERE id = r.workdir) || coalesce(r.workdir_rest, '')
+            ELSE (SELECT text FROM texts WHERE id = r.output_dir)
+        END) AS directory,
         coalesce(CASE w.scheduler WHEN 'condor' THEN r.submit_time END, r.end_time) / 300 AS slot
     FROM (SELECT 1 FROM workload_summary WHERE flags & (3 << 16) LIMIT 1)
     CROSS JOIN runs AS r
@@ -73,7 +77,7 @@ SELECT
     w.cluster,
     w.user,
     w.workload,
-    (SELECT text FROM texts WHERE id = f.directory) AS path,
+    f.directory AS path,
     f.jobs,
     NULL AS severity,
     'measured' AS evidence,

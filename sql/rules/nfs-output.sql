@@ -13,7 +13,7 @@ WITH placed AS (
     SELECT
         w.cluster, w.scheduler, w.user, w.workload, w.name, w.jobs, w.peak_running, r.flags,
         u.peak_running AS user_peak,
-        (SELECT text FROM texts WHERE id = r.workdir) AS workdir,
+        (SELECT text FROM texts WHERE id = r.workdir) || coalesce(r.workdir_rest, '') AS workdir,
         (SELECT text FROM texts WHERE id = r.output_dir) AS output_dir,
         (SELECT text FROM texts WHERE id = r.log_dir AND r.flags & (1 << 15)) AS log_dir,
         site('network_paths', w.cluster) AS network
