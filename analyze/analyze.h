@@ -6,6 +6,9 @@
 /* Checks the [rule ...] sections and the site's own rule files. Needs no database. */
 bool analyze_check_config(const Config *config, GError **error);
 
+/* Fails, naming the rules that there are, unless `name` is one. */
+bool analyze_check_rule(const Config *config, const char *name, GError **error);
+
 /* Fills the TEMP tables of sql/statements/analysis.sql, replacing those of an earlier call. The
  * store may be read-only, and must not be in a transaction. */
 bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error);

@@ -6,6 +6,7 @@
 -- cost: 10
 -- needs: cpu cores
 -- fix: request
+-- advises: cores
 -- setting: ratio 1.1 the load must pass the cores granted by this factor
 -- setting: margin_cores 0.25 and by this many cores
 -- setting: min_core_hours 24 excess core-hours for a warning

@@ -6,6 +6,10 @@
 -- what those jobs used and idle_core_hours what they left. Likewise mem_reserved_gib_hours and
 -- mem_used_gib_hours (peak x run time) cover the jobs whose request and peak are both known.
 
+-- name: begin
+-- Takes no write lock: only TEMP tables are written, and every pass sees the same runs.
+BEGIN DEFERRED;
+
 -- name: create
 CREATE TEMP TABLE IF NOT EXISTS cluster_summary (
     cluster TEXT NOT NULL,
@@ -29,10 +33,11 @@ CREATE TEMP TABLE IF NOT EXISTS cluster_summary (
     has_io INTEGER,
     has_workdir INTEGER,
     confines_cpus INTEGER, -- jobs run right up to their cores and never past them
-    pe TEXT, -- this and the next three: from the configuration, else what jobs use most
+    pe TEXT, -- this and the rest: from the configuration, else what jobs use most
     mem_resource TEXT,
     production_queue TEXT,
-    requeue_queue TEXT
+    requeue_queue TEXT,
+    local_scratch TEXT
 );
 
 CREATE TEMP TABLE IF NOT EXISTS workload_summary (
@@ -111,9 +116,9 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     overloaded_jobs INTEGER NOT NULL,
     overloaded_load REAL, -- their median
     excess_core_hours REAL NOT NULL,
-    cpu_judged_core_hours REAL NOT NULL, -- of the sampled jobs whose low load could be held against them
+    cpu_judged_core_hours REAL NOT NULL, -- of the jobs whose low load would count
     underloaded_jobs INTEGER NOT NULL,
-    underloaded_load REAL,
+    underloaded_load REAL, -- their mean
     underloaded_core_hours REAL NOT NULL, -- what they left idle
     mem_killed_jobs INTEGER NOT NULL,
     mem_killed_core_hours REAL NOT NULL,
@@ -121,7 +126,7 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     mem_exceeded_gib_hours REAL NOT NULL,
     mem_judged_jobs INTEGER NOT NULL, -- completed, sampled, and with a trustworthy peak
     mem_judged_gib_hours REAL NOT NULL,
-    mem_unused_gib_hours REAL NOT NULL, -- of those jobs, above the workload's highest peak
+    mem_needed_bytes INTEGER, -- the most that any job can have held, or a namesake was killed at
     time_killed_jobs INTEGER NOT NULL,
     time_killed_core_hours REAL NOT NULL,
     chained_jobs INTEGER NOT NULL, -- killed for time, with another waiting to take over

@@ -1,0 +1,217 @@
+#include "analyze/rules/findings.h"
+
+struct Findings {
+    GArray *all; /* of Finding */
+    GHashTable *advises; /* workload -> Advises: the parts of its request that a rule faulted */
+    GStringChunk *strings;
+};
+
+/* The columns of rules/request. */
+enum {
+    REQUEST_SCHEDULER,
+    REQUEST_FLAGS,
+    REQUEST_CORES,
+    REQUEST_MEM_BYTES,
+    REQUEST_WALL_S,
+    REQUEST_NODES,
+    REQUEST_TASKS,
+    REQUEST_GPUS,
+    REQUEST_STEM,
+    REQUEST_PE,
+    REQUEST_RESOURCES,
+    REQUEST_MEM_RESOURCE,
+    REQUEST_ADVISED_CORES,
+    REQUEST_ADVISED_MEM_BYTES,
+    REQUEST_ADVISED_WALL_S,
+    REQUEST_SITE_PE,
+    REQUEST_SITE_MEM_RESOURCE,
+    REQUEST_SITE_SCRATCH,
+};
+
+Findings *findings_new(void)
+{
+    Findings *findings = g_new(Findings, 1);
+    *findings = (Findings){g_array_new(FALSE, FALSE, sizeof(Finding)), g_hash_table_new(NULL, NULL),
+                           g_string_chunk_new(65536)};
+    return findings;
+}
+
+void findings_free(Findings *findings)
+{
+    g_array_unref(findings->all);
+    g_hash_table_unref(findings->advises);
+    g_string_chunk_free(findings->strings);
+    g_free(findings);
+}
+
+const char *findings_keep(Findings *findings, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert_const(findings->strings, text) : NULL;
+}
+
+static unsigned faulted_parts(const Findings *findings, const char *workload)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(findings->advises, workload));
+}
+
+static int worst_first(gconstpointer left, gconstpointer right)
+{
+    const Finding *a = left;
+    const Finding *b = right;
+    if (a->severity != b->severity) {
+        return a->severity > b->severity ? -1 : 1;
+    }
+    return a->cost != b->cost ? (a->cost > b->cost ? -1 : 1) : g_strcmp0(a->workload, b->workload);
+}
+
+static void fold(Finding *rest, const Finding *finding)
+{
+    if (rest->rule == NULL) {
+        *rest = *finding;
+        rest->workload = NULL;
+        rest->path = NULL;
+        rest->fix_text = NULL;
+        rest->fix = (Fix){0};
+        return;
+    }
+    rest->harm += finding->harm;
+    rest->cost += finding->cost;
+    rest->jobs
+        = is_known(rest->jobs) && is_known(finding->jobs) ? rest->jobs + finding->jobs : UNKNOWN;
+}
+
+void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
+{
+    g_array_sort(found, worst_first);
+    Finding rest = {0};
+    int64_t workloads = 0;
+    for (unsigned i = 0; i < found->len; i++) {
+        const Finding *finding = &g_array_index(found, Finding, i);
+        if (finding->workload != NULL) {
+            unsigned parts = faulted_parts(findings, finding->workload) | finding->rule->advises;
+            g_hash_table_insert(findings->advises, (gpointer)finding->workload,
+                                GUINT_TO_POINTER(parts));
+            workloads++;
+        }
+        if (finding->workload == NULL || workloads <= most_workloads
+            || (rest.rule == NULL && i + 1 == found->len)) {
+            g_array_append_vals(findings->all, finding, 1);
+        } else {
+            fold(&rest, finding);
+        }
+    }
+    if (rest.rule != NULL) {
+        g_autofree char *summary = g_strdup_printf(
+            "The same goes for %s more of your workloads, with %s %s in all.",
+            human_number((double)(workloads - most_workloads)).text, human_number(rest.harm).text,
+            rest.unit);
+        rest.summary = findings_keep(findings, summary);
+        g_array_append_val(findings->all, rest);
+    }
+}
+
+static Scheduler scheduler_named(const char *name)
+{
+    Scheduler scheduler = SCHEDULER_SWF;
+    while (scheduler >= SCHEDULER_SLURM && g_strcmp0(scheduler_name(scheduler), name) != 0) {
+        scheduler--;
+    }
+    return scheduler;
+}
+
+/* Texts are borrowed from the row. */
+static void complete_fix(Fix *fix, Statement *row, unsigned parts)
+{
+    fix->present = (FixRequest){
+        .scheduler = scheduler_named(statement_string(row, REQUEST_SCHEDULER)),
+        .flags = (uint32_t)known_or(statement_integer(row, REQUEST_FLAGS), 0),
+        .sizes = {statement_integer(row, REQUEST_CORES), statement_integer(row, REQUEST_MEM_BYTES),
+                  statement_integer(row, REQUEST_WALL_S)},
+        .nodes = statement_integer(row, REQUEST_NODES),
+        .tasks = statement_integer(row, REQUEST_TASKS),
+        .gpus = statement_integer(row, REQUEST_GPUS),
+        .stem = statement_string(row, REQUEST_STEM),
+        .pe = statement_string(row, REQUEST_PE),
+        .resources = statement_string(row, REQUEST_RESOURCES),
+        .mem_resource = statement_string(row, REQUEST_MEM_RESOURCE),
+    };
+    fix->site.pe = statement_string(row, REQUEST_SITE_PE);
+    fix->site.mem_resource = statement_string(row, REQUEST_SITE_MEM_RESOURCE);
+    fix->site.scratch = statement_string(row, REQUEST_SITE_SCRATCH);
+    if (parts & ADVISES_CORES) {
+        fix->advised.cores = statement_integer(row, REQUEST_ADVISED_CORES);
+    }
+    if (parts & ADVISES_MEMORY) {
+        fix->advised.mem_bytes = statement_integer(row, REQUEST_ADVISED_MEM_BYTES);
+    }
+    if (parts & ADVISES_TIME) {
+        fix->advised.wall_s = statement_integer(row, REQUEST_ADVISED_WALL_S);
+    }
+}
+
+static bool bind_fix(const Findings *findings, const Finding *finding, Statement *request,
+                     Statement *insert, GError **error)
+{
+    Fix fix = finding->fix;
+    g_autofree char *rendered = NULL;
+    if (fix.kind != NULL) {
+        statement_bind_text(request, ":workload", text_of(finding->workload));
+        statement_bind_text(request, ":cluster", text_of(finding->cluster));
+        statement_bind_text(request, ":user", text_of(finding->user));
+        if (statement_step(request, error) != STEP_ROW) {
+            return false;
+        }
+        complete_fix(&fix, request,
+                     finding->rule->advises != 0 ? faulted_parts(findings, finding->workload) : 0);
+        rendered = dialect_render(&fix);
+        sqlite3_reset(request);
+    }
+    statement_bind_text(insert, ":fix",
+                        text_of(finding->fix_text != NULL ? finding->fix_text : rendered));
+    statement_bind_text(insert, ":fix_kind", text_of(fix.kind));
+    statement_bind_integer(insert, ":advised_cores", fix.advised.cores);
+    statement_bind_integer(insert, ":advised_mem_bytes", fix.advised.mem_bytes);
+    statement_bind_integer(insert, ":advised_wall_s", fix.advised.wall_s);
+    return true;
+}
+
+static void bind_finding(const Finding *finding, Statement *insert)
+{
+    statement_bind_text(insert, ":rule", text_of(finding->rule->name));
+    statement_bind_text(insert, ":severity", text_of(severity_name(finding->severity)));
+    statement_bind_text(insert, ":evidence", text_of(finding->evidence));
+    statement_bind_text(insert, ":audience", text_of(finding->audience));
+    statement_bind_text(insert, ":cluster", text_of(finding->cluster));
+    statement_bind_text(insert, ":user", text_of(finding->user));
+    statement_bind_text(insert, ":group", text_of(finding->group));
+    statement_bind_text(insert, ":workload", text_of(finding->workload));
+    statement_bind_text(insert, ":path", text_of(finding->path));
+    statement_bind_text(insert, ":summary", text_of(finding->summary));
+    statement_bind_text(insert, ":gain", text_of(finding->gain));
+    statement_bind_text(insert, ":unit", text_of(finding->unit));
+    statement_bind_integer(insert, ":jobs", finding->jobs);
+    statement_bind_number(insert, ":harm", finding->harm);
+    statement_bind_number(insert, ":cost", finding->cost);
+}
+
+bool findings_write(Findings *findings, Store *store, Period period, GError **error)
+{
+    g_autoptr(Statement) request = statement_new(store, "rules/request", error);
+    g_autoptr(Statement) insert
+        = request != NULL ? statement_new(store, "rules/add_finding", error) : NULL;
+    if (insert == NULL) {
+        return false;
+    }
+    if (!period_is_all(period)) {
+        statement_bind_integer(insert, ":period_start", period.start);
+        statement_bind_integer(insert, ":period_end", period.end);
+    }
+    for (unsigned i = 0; i < findings->all->len; i++) {
+        const Finding *finding = &g_array_index(findings->all, Finding, i);
+        bind_finding(finding, insert);
+        if (!bind_fix(findings, finding, request, insert, error) || !statement_run(insert, error)) {
+            return false;
+        }
+    }
+    return true;
+}

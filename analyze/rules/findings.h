@@ -1,0 +1,43 @@
+/* Findings on their way to the TEMP table. They are held until every rule has spoken, so that all
+ * those about one workload's request can share one fix. */
+#pragma once
+
+#include "analyze/dialect/dialect.h"
+#include "analyze/rules/rule.h"
+#include "core/selection.h"
+
+/* Texts may be NULL, and numbers UNKNOWN. */
+typedef struct {
+    const Rule *rule;
+    Severity severity;
+    const char *evidence;
+    const char *audience;
+    const char *cluster;
+    const char *user;
+    const char *group;
+    const char *workload;
+    const char *path;
+    int64_t jobs;
+    double harm;
+    double cost;
+    const char *unit;
+    const char *summary;
+    const char *gain;
+    const char *fix_text; /* the rule's own, in place of `fix` */
+    Fix fix;              /* as far as the rule knows it; the workload and the site give the rest */
+} Finding;
+
+typedef struct Findings Findings;
+
+Findings *findings_new(void);
+void findings_free(Findings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
+
+/* A copy that lasts as long as `findings`. Equal texts give the same pointer; NULL gives NULL. */
+const char *findings_keep(Findings *findings, const char *text);
+
+/* Adds an array of Finding: all of one rule, cluster and user, with texts from `findings_keep`.
+ * Past the worst `most_workloads`, those about workloads are added up into one. Sorts the array. */
+void findings_add(Findings *findings, GArray *found, int64_t most_workloads);
+
+bool findings_write(Findings *findings, Store *store, Period period, GError **error);

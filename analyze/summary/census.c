@@ -1,0 +1,181 @@
+#include "analyze/summary/census.h"
+
+#define SAMPLE_SIZE_MAX 4096
+
+static Sample sample_new(void)
+{
+    return (Sample){g_array_new(FALSE, FALSE, sizeof(int64_t)), 0, 1};
+}
+
+static void sample_offer(Sample *sample, int64_t id)
+{
+    if ((sample->offered++ & (sample->stride - 1)) != 0) {
+        return;
+    }
+    if (sample->ids->len == SAMPLE_SIZE_MAX) {
+        for (unsigned i = 0; i < SAMPLE_SIZE_MAX / 2; i++) {
+            g_array_index(sample->ids, int64_t, i) = g_array_index(sample->ids, int64_t, 2 * i);
+        }
+        g_array_set_size(sample->ids, SAMPLE_SIZE_MAX / 2);
+        sample->stride *= 2;
+    }
+    g_array_append_val(sample->ids, id);
+}
+
+static void cluster_free(gpointer data)
+{
+    Cluster *cluster = data;
+    g_hash_table_unref(cluster->queues);
+    g_array_unref(cluster->runs.ids);
+    g_array_unref(cluster->first_runs.ids);
+    g_free(cluster);
+}
+
+static void queue_free(gpointer queue)
+{
+    series_clear(&((Queue *)queue)->waits_s);
+    g_free(queue);
+}
+
+const char *census_keep(Census *census, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert_const(census->strings, text) : NULL;
+}
+
+static Cluster *cluster_named(Census *census, const char *name, const char *scheduler)
+{
+    for (unsigned i = 0; i < census->clusters->len; i++) {
+        Cluster *cluster = g_ptr_array_index(census->clusters, i);
+        if (strcmp(cluster->name, name) == 0) {
+            return cluster;
+        }
+    }
+    Cluster *cluster = g_new(Cluster, 1);
+    *cluster = (Cluster){census_keep(census, name), scheduler, g_hash_table_new(NULL, NULL),
+                         sample_new(), sample_new()};
+    g_ptr_array_add(census->clusters, cluster);
+    return cluster;
+}
+
+static Queue *queue_named(Census *census, Cluster *cluster, const char *name)
+{
+    name = census_keep(census, name);
+    Queue *queue = g_hash_table_lookup(cluster->queues, name);
+    if (queue == NULL) {
+        queue = g_new(Queue, 1);
+        *queue = (Queue){.cluster = cluster, .name = name};
+        g_hash_table_insert(cluster->queues, (gpointer)name, queue);
+        g_ptr_array_add(census->queues, queue);
+    }
+    return queue;
+}
+
+Queue *census_queue(Census *census, const char *cluster, const char *name)
+{
+    return queue_named(census, cluster_named(census, cluster, NULL), name);
+}
+
+static Workload *add_workload(Census *census, Statement *row, int64_t id, GError **error)
+{
+    statement_bind_integer(row, ":id", id);
+    Step step = statement_step(row, error);
+    if (step != STEP_ROW) {
+        if (step == STEP_DONE) {
+            failure(error, "the database is damaged: a run has no workload");
+        }
+        return NULL;
+    }
+    const char *scheduler = census_keep(census, statement_string(row, 1));
+    Cluster *cluster = cluster_named(census, statement_string(row, 0), scheduler);
+    Workload *workload = g_new(Workload, 1);
+    *workload = (Workload){
+        .id = id,
+        .scheduler = scheduler,
+        .queue = queue_named(census, cluster, statement_string(row, 2)),
+        .user = census_keep(census, statement_string(row, 3)),
+        .stem = census_keep(census, statement_string(row, 4)),
+        .hash = statement_integer(row, 5),
+        .cores_req = statement_number(row, 6),
+        .gpus = statement_number(row, 7),
+        .mem_req_bytes = statement_number(row, 8),
+        .wall_req_s = statement_number(row, 9),
+    };
+    sqlite3_reset(row);
+    g_hash_table_add(census->workloads, workload);
+    return workload;
+}
+
+static bool is_selected(const Workload *workload, const Selection *selection)
+{
+    return (selection->user == NULL || g_strcmp0(selection->user, workload->user) == 0)
+           && (selection->cluster == NULL
+               || strcmp(selection->cluster, workload->queue->cluster->name) == 0);
+}
+
+static bool count_runs(Census *census, Store *store, const Selection *selection, GError **error)
+{
+    g_autoptr(Statement) runs = statement_new(store, "summary/census", error);
+    g_autoptr(Statement) lookup
+        = runs != NULL ? statement_new(store, "summary/workload", error) : NULL;
+    if (lookup == NULL) {
+        return false;
+    }
+    selection_bind(selection, runs);
+    Step step;
+    while ((step = statement_step(runs, error)) == STEP_ROW) {
+        int64_t run = sqlite3_column_int64(runs, 0);
+        int64_t id = sqlite3_column_int64(runs, 1);
+        Workload *workload = census_workload(census, id);
+        if (workload == NULL) {
+            workload = add_workload(census, lookup, id, error);
+        }
+        if (workload == NULL) {
+            return false;
+        }
+        sample_offer(&workload->queue->cluster->runs, run);
+        if (workload->period_runs++ == 0) {
+            sample_offer(&workload->queue->cluster->first_runs, run);
+            if (is_selected(workload, selection)) {
+                g_ptr_array_add(census->selected, workload);
+            }
+        }
+    }
+    return step == STEP_DONE;
+}
+
+static int compare_workloads(gconstpointer left, gconstpointer right)
+{
+    const Workload *a = *(const Workload *const *)left;
+    const Workload *b = *(const Workload *const *)right;
+    int order = strcmp(a->queue->cluster->name, b->queue->cluster->name);
+    order = order != 0 ? order : g_strcmp0(a->user, b->user);
+    order = order != 0 ? order : g_strcmp0(a->stem, b->stem);
+    return order != 0 ? order : (a->hash > b->hash) - (a->hash < b->hash);
+}
+
+Census *census_take(Store *store, const Selection *selection, GError **error)
+{
+    g_autoptr(Census) census = g_new(Census, 1);
+    *census = (Census){
+        .clusters = g_ptr_array_new_with_free_func(cluster_free),
+        .queues = g_ptr_array_new_with_free_func(queue_free),
+        .workloads = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .selected = g_ptr_array_new(),
+        .strings = g_string_chunk_new(65536),
+    };
+    if (!count_runs(census, store, selection, error)) {
+        return NULL;
+    }
+    g_ptr_array_sort(census->selected, compare_workloads);
+    return g_steal_pointer(&census);
+}
+
+void census_free(Census *census)
+{
+    g_ptr_array_unref(census->clusters);
+    g_ptr_array_unref(census->queues);
+    g_hash_table_unref(census->workloads);
+    g_ptr_array_unref(census->selected);
+    g_string_chunk_free(census->strings);
+    g_free(census);
+}

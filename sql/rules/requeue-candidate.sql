@@ -1,0 +1,37 @@
+-- title: Small jobs could skip the wait
+-- explanation: A requeue queue runs jobs on nodes that are idle, and restarts them if the node is
+--   wanted back. Small, short jobs seldom lose anything by that.
+-- gain: These jobs would probably start much sooner.
+-- unit: hours waited
+-- cost: 0.01
+-- needs: queue wait wall
+-- fix: requeue
+-- setting: max_cores 4 a small job has at most this many cores
+-- setting: max_wall_s 7200 nine in ten of the jobs end within this
+-- setting: min_wait_s 3600 half of them wait at least this long, and longer than they run
+-- setting: note_jobs 10 such jobs for a note
+-- note: jobs >= note_jobs
+
+-- part: findings
+SELECT
+    cluster,
+    w.user,
+    w.workload,
+    w.started_jobs AS jobs,
+    w.started_jobs * w.wait_p50_s / 3600.0 AS harm,
+    c.requeue_queue AS fix_queue,
+    some_jobs(w.started_jobs, w.jobs, w.name) || ' typically waited '
+    || human_duration(w.wait_p50_s) || ' to run for ' || human_duration(w.wall_p50_s)
+    || '. The queue ' || c.requeue_queue || ' is made for such work.' AS summary
+FROM workload_summary AS w
+JOIN cluster_summary AS c USING (cluster)
+WHERE c.requeue_queue <> w.queue AND w.queue_kind = 'production' AND w.is_batch
+  AND coalesce(w.gpus, 0) = 0 AND 2 * w.completed_jobs > w.started_jobs
+  AND w.wait_p50_s >= max(w.wall_p50_s, setting('min_wait_s', cluster, w.queue))
+  AND w.cores_req <= setting('max_cores', cluster, w.queue)
+  AND w.wall_p90_s <= setting('max_wall_s', cluster, w.queue);
+
+-- part: judged
+SELECT cluster, user, total(started_jobs) AS judged
+FROM workload_summary
+GROUP BY user, cluster;

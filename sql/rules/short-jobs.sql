@@ -1,0 +1,49 @@
+-- title: Many jobs are very short
+-- explanation: Starting and recording a job costs the scheduler the same however short it is, and
+--   slows it for everyone.
+-- gain: The same work finishes sooner, with less time in the queue.
+-- unit: runs
+-- cost: 0.1
+-- needs: wall
+-- fix: bundle
+-- setting: short_s 600 a completed run under this many seconds is short
+-- setting: very_short_s 300 and under this many, very short
+-- setting: bundle_s 1800 how long a bundle should run
+-- setting: note_runs 100 short runs for a note
+-- setting: min_runs 1000 short runs for a warning
+-- setting: min_very_short_runs 500 or very short ones
+-- setting: min_share_pct 25 and their share of the user's jobs
+-- note: jobs >= note_runs, share_pct >= min_share_pct
+-- warning: jobs >= min_runs, share_pct >= min_share_pct
+-- warning: very_short_jobs >= min_very_short_runs, share_pct >= min_share_pct
+
+-- part: findings
+WITH short AS (
+    SELECT
+        *,
+        max(2, min(short_jobs, 500, CAST(
+            setting('bundle_s', cluster, queue) / max(short_wall_s, 1) + 0.5 AS INTEGER
+        ))) AS bundle_items
+    FROM workload_summary
+    WHERE short_jobs > 0 AND is_batch
+)
+SELECT
+    cluster,
+    user,
+    workload,
+    short_jobs AS jobs,
+    very_short_jobs,
+    100.0 * short_jobs / user_jobs AS share_pct,
+    bundle_items,
+    -- Room for every item to be as slow as the slowest. An HTCondor job with no limit gets none.
+    CASE WHEN bundle_items * wall_max_s <= 86400 AND (wall_req_s OR scheduler <> 'condor')
+        THEN (bundle_items * wall_max_s * 6 / 5 / 600 + 1) * 600
+    END AS bundle_wall_s,
+    some_jobs(short_jobs, jobs, name) || ' ran for ' || human_duration(short_wall_s)
+    || ' on average. Run about ' || bundle_items || ' of them in each job.' AS summary
+FROM short;
+
+-- part: judged
+SELECT cluster, user, total(completed_jobs) AS judged
+FROM workload_summary
+GROUP BY user, cluster;

@@ -1,0 +1,40 @@
+-- title: Jobs are killed at their time limit
+-- explanation: Unless a job saves its state as it goes, all its work is lost when it is killed.
+-- gain: Your jobs finish, and you need not wait for them twice.
+-- unit: core-hours
+-- needs: wall
+-- fix: checkpoint
+-- advises: time
+-- setting: min_runs 3 killed runs for a warning
+-- setting: min_core_hours 500 and their core-hours
+-- setting: min_share_pct 10 and their share of the user's jobs
+-- warning: jobs >= min_runs, harm >= min_core_hours, share_pct >= min_share_pct
+
+-- part: findings
+WITH killed AS (
+    SELECT *, 2 * chained_jobs >= time_killed_jobs AND chained_jobs > 1 AS is_chain
+    FROM workload_summary
+    WHERE time_killed_jobs > 0 AND is_batch
+)
+SELECT
+    cluster,
+    user,
+    workload,
+    time_killed_jobs AS jobs,
+    time_killed_core_hours AS harm,
+    100.0 * time_killed_jobs / user_jobs AS share_pct,
+    CASE WHEN is_chain THEN 'note' END AS severity,
+    CASE WHEN is_chain THEN 0.01 END AS cost,
+    some_jobs(time_killed_jobs, jobs, name) || ' ran into the time limit'
+    || coalesce(' of ' || human_duration(wall_req_s), '') || ', after '
+    || counted(time_killed_core_hours, 'core-hour') || ' in all.'
+    || CASE WHEN is_chain
+        THEN ' They follow one another: if each resumes from a checkpoint, all is well.'
+        ELSE coalesce(' ' || wall_basis, '')
+    END AS summary
+FROM killed;
+
+-- part: judged
+SELECT cluster, user, total(core_hours) AS judged
+FROM workload_summary
+GROUP BY user, cluster;

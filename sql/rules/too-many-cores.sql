@@ -1,0 +1,42 @@
+-- title: Jobs are wider than this site allows
+-- explanation: Few programs speed up in step with their cores, and a wide job waits for a node to
+--   drain.
+-- gain: Narrower jobs start sooner, and more of them run at once.
+-- unit: core-hours over the cap
+-- cost: 0.5
+-- needs: cores
+-- fix: request
+-- advises: cores
+-- setting: max_cores 0 the most cores that one job may ask for; 0 is no cap
+-- setting: min_jobs 1 jobs for a warning
+-- warning: jobs >= min_jobs
+
+-- part: findings
+SELECT
+    cluster,
+    user,
+    workload,
+    jobs,
+    core_hours * (1 - setting('max_cores', cluster, queue) / cores_req) AS harm,
+    some_jobs(jobs, jobs, name) || ' asked for ' || counted(cores_req, 'core')
+    || ', and the cap here is ' || human_number(setting('max_cores', cluster, queue)) || '.'
+    || coalesce((
+        SELECT ' Typical run times: ' || group_concat(width, ', ') || '.'
+        FROM (
+            SELECT human_duration(total(wall_p50_s * completed_jobs) / total(completed_jobs))
+                || ' on ' || counted(cores_req, 'core') AS width
+            FROM workload_summary AS other
+            WHERE other.user IS w.user AND other.cluster = w.cluster AND other.name IS w.name
+              AND completed_jobs > 0 AND wall_p50_s IS NOT NULL
+            GROUP BY cores_req
+            ORDER BY cores_req
+            LIMIT 8
+        )
+    ), '') || coalesce(' ' || cores_basis, '') AS summary
+FROM workload_summary AS w
+WHERE cores_req > nullif(setting('max_cores', cluster, queue), 0) AND started_jobs > 0;
+
+-- part: judged
+SELECT cluster, user, total(core_hours) AS judged
+FROM workload_summary
+GROUP BY user, cluster;
