@@ -1,6 +1,7 @@
 #include "analyze/sizing/evidence.h"
 
-/* A burst of runs is one piece of evidence, so rare outliers are set aside only after many days. */
+/* Run times have a long tail, and peaks of memory do not: only times have outliers set aside. A
+ * burst of runs is one piece of evidence, so that takes many days. */
 #define LONG_RECORD_RUNS 300
 #define LONG_RECORD_DAYS 15
 #define RUNS_PER_OUTLIER 100
@@ -15,6 +16,7 @@ typedef enum {
 
 typedef struct {
     int64_t key;
+    Need need;
     Pool pool;
     GArray *bins; /* until the pool is finished */
     guint month;
@@ -37,8 +39,8 @@ static GHashTable *table_by_leading_id(void)
 }
 
 /* Months come latest first, so a pool that no recent workload has opened is of no use. */
-static const Pool *gather(GHashTable *gatherings, int64_t key, const NeedTally *part, guint month,
-                          bool is_recent)
+static const Pool *gather(GHashTable *gatherings, int64_t key, Need need, const NeedTally *part,
+                          guint month, bool is_recent)
 {
     Gathering *gathering = g_hash_table_lookup(gatherings, &key);
     if (gathering == NULL && !is_recent) {
@@ -46,7 +48,8 @@ static const Pool *gather(GHashTable *gatherings, int64_t key, const NeedTally *
     }
     if (gathering == NULL) {
         gathering = g_new(Gathering, 1);
-        *gathering = (Gathering){.key = key, .bins = g_array_new(FALSE, FALSE, sizeof(Bin))};
+        *gathering =
+            (Gathering){.key = key, .need = need, .bins = g_array_new(FALSE, FALSE, sizeof(Bin))};
         g_hash_table_add(gatherings, gathering);
     }
     const Counts *counts = &part->counts;
@@ -91,7 +94,8 @@ static void add_tally(void *state, const Tally *tally, guint month, bool is_rece
         };
         const Pool *pools[POOL_KIND_COUNT];
         for (PoolKind kind = 0; kind < POOL_KIND_COUNT; kind++) {
-            pools[kind] = gather(user->gatherings[need][kind], keys[kind], part, month, is_recent);
+            pools[kind] =
+                gather(user->gatherings[need][kind], keys[kind], need, part, month, is_recent);
         }
         if (workload != NULL) {
             Evidence *evidence = &workload->needs[need];
@@ -131,10 +135,11 @@ static void finish_gathering(gpointer key, gpointer value G_GNUC_UNUSED,
     g_autoptr(GArray) bins = g_steal_pointer(&gathering->bins);
     g_array_sort(bins, highest_first);
     Pool *pool = &gathering->pool;
-    bool is_long = pool->trusted_runs >= LONG_RECORD_RUNS && pool->days >= LONG_RECORD_DAYS;
+    bool has_outliers = gathering->need == NEED_TIME && pool->trusted_runs >= LONG_RECORD_RUNS
+                        && pool->days >= LONG_RECORD_DAYS;
     pool->highest = use_passed_by(bins, 0);
     pool->median = use_passed_by(bins, pool->trusted_runs / 2);
-    pool->level = use_passed_by(bins, is_long ? pool->trusted_runs / RUNS_PER_OUTLIER : 0);
+    pool->level = use_passed_by(bins, has_outliers ? pool->trusted_runs / RUNS_PER_OUTLIER : 0);
 }
 
 UserEvidence *user_evidence_read(History *history, const char *owner, GError **error)

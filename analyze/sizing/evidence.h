@@ -10,7 +10,7 @@ typedef struct {
     int64_t highest;
     int64_t median; /* half as many runs as are trusted used this much or more */
 
-    /* `highest`, or with a long record what all but 1% as many as the trusted runs stayed under. */
+    /* `highest`, or with a long record of times what all but one run in 100 stayed under. */
     int64_t level;
 } Pool;
 

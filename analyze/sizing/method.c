@@ -6,12 +6,11 @@
 
 #define WORDING "analyze/sizing/reasons.txt"
 
-/* The margin shrinks as days of evidence add up: from 98% at three days towards 15%. */
+/* The margin shrinks towards this as days of evidence add up. */
 #define LEAST_MARGIN 1.15
-#define MARGIN_DAYS 2.5
 #define FEWEST_MARGIN_DAYS 3
 
-#define STEADY_SPREAD 4 /* a steady workload's highest use, over its median */
+#define STEADY_SPREAD 2 /* a steady workload's highest use, over its median */
 #define GROWTH_AFTER_KILL 2
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
@@ -25,13 +24,15 @@ typedef struct {
 typedef struct {
     const char *name;
     double worthwhile_share; /* of the request: a smaller cut is not worth its risk */
+    double doubt;            /* divided by the days of evidence, it adds to the margin */
     Rung ladder[6];          /* the values that people type */
     Label (*label)(double value);
 } NeedKind;
 
 static const NeedKind kinds[NEED_COUNT] = {
     [NEED_MEMORY] = {"memory",
-                     0.8,
+                     0.85,
+                     1.5,
                      {{1000 * MIB, 100 * MIB},
                       {4 * GIB, 256 * MIB},
                       {32 * GIB, GIB},
@@ -40,6 +41,7 @@ static const NeedKind kinds[NEED_COUNT] = {
                      human_bytes},
     [NEED_TIME] = {"time",
                    2.0 / 3,
+                   3,
                    {{10 * MINUTE_S, 10 * MINUTE_S},
                     {20 * MINUTE_S, 5 * MINUTE_S},
                     {HOUR_S, 10 * MINUTE_S},
@@ -77,9 +79,9 @@ static int64_t round_up(Need need, double amount)
     return (value + rung->step - 1) / rung->step * rung->step;
 }
 
-static double with_margin(int64_t use, int64_t days)
+static double with_margin(Need need, int64_t use, int64_t days)
 {
-    return (double)use * (LEAST_MARGIN + MARGIN_DAYS / (double)MAX(days, FEWEST_MARGIN_DAYS));
+    return (double)use * (LEAST_MARGIN + kinds[need].doubt / (double)MAX(days, FEWEST_MARGIN_DAYS));
 }
 
 /* Sets the advice, with the sentence of the section "[NEED CASE]" filled from `values`. */
@@ -128,7 +130,7 @@ static void advise_smaller(const Method *method, Need need, const Evidence *evid
     }
     /* Memory is granted node by node, and the records do not say how it was spread. */
     int64_t nodes = need == NEED_MEMORY ? MAX(evidence->nodes, 1) : 1;
-    int64_t value = round_up(need, with_margin(level, peers->days) * (double)nodes);
+    int64_t value = round_up(need, with_margin(need, level, peers->days) * (double)nodes);
     if ((double)value > kinds[need].worthwhile_share * (double)evidence->request) {
         return;
     }
@@ -149,11 +151,11 @@ static bool is_frequent(int64_t mishaps, const Evidence *evidence)
     return mishaps > 0 && mishaps * RUNS_PER_MISHAP >= evidence->recent_runs;
 }
 
-static double amount_to_cover(const Pool *pool)
+static double amount_to_cover(Need need, const Pool *pool)
 {
     double after_kill = GROWTH_AFTER_KILL * (double)pool->kill_bound;
     return pool->highest > pool->kill_bound
-               ? fmax(after_kill, with_margin(pool->highest, pool->days))
+               ? fmax(after_kill, with_margin(need, pool->highest, pool->days))
                : after_kill;
 }
 
@@ -167,7 +169,7 @@ static void advise_larger(const Method *method, Need need, const Evidence *evide
         && retries->highest / RELATIVE_REACH <= pool->highest) {
         pool = retries;
     }
-    int64_t value = round_up(need, fmax(amount_to_cover(pool), (double)evidence->request));
+    int64_t value = round_up(need, fmax(amount_to_cover(need, pool), (double)evidence->request));
     value = MIN(value, known_or(method->ceilings[need], value));
     if (pool->highest == 0 || value <= pool->highest || value < evidence->request) {
         return;

@@ -11,6 +11,7 @@
 typedef enum {
     COLUMN_WORKLOAD,
     COLUMN_IS_SELECTED,
+    COLUMN_IS_NEW,
     COLUMN_STATE,
     COLUMN_CORES,
     COLUMN_WALL_S,
@@ -103,7 +104,9 @@ static void take_run(Replay *replay, GHashTable *workloads)
         [NEED_TIME] = {statement_integer(row, COLUMN_WALL_REQ_S), wall_s,
                        known_or(statement_integer(row, COLUMN_CORES), 1), state == JOB_TIMEOUT},
     };
-    const Workload *before = g_hash_table_lookup(replay->advised, &id);
+    const Workload *before = statement_integer(row, COLUMN_IS_NEW) == 1
+                                 ? g_hash_table_lookup(replay->advised, &id)
+                                 : NULL;
     Workload *workload = find_or_add(workloads, id);
     for (Need need = 0; need < NEED_COUNT; need++) {
         if (statement_integer(row, COLUMN_IS_SELECTED) == 1) {

@@ -52,7 +52,8 @@ SELECT
     (SELECT max(end_time) FROM runs WHERE end_time >= :period_start AND end_time < :period_end);
 
 -- name: replay_runs
--- The group and the node pick the jobs that are scored, and leave the advice as it is.
+-- The group and the node pick the jobs that are scored, and leave the advice as it is. A job that
+-- was submitted before the month began could not have followed advice that came later.
 SELECT
     r.workload,
     r.end_time >= :period_start AND r.end_time < :period_end
@@ -60,6 +61,7 @@ SELECT
             SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
             FROM contexts WHERE id = r.context))
         AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE id = r.hosts), :node)),
+    coalesce(r.submit_time, r.start_time, r.end_time - r.wall_s, r.end_time) >= :month_start,
     r.state, coalesce(r.cores, w.cores_req), r.wall_s, w.wall_req_s, r.mem_peak_bytes, w.mem_req_bytes
 FROM runs AS r
 CROSS JOIN workloads AS w ON w.id = r.workload
@@ -67,4 +69,4 @@ WHERE r.end_time >= :month_start AND r.end_time < :month_end
   AND r.state NOT IN (1, 2)
   AND (:cluster IS NULL OR w.cluster = :cluster)
   AND (:user IS NULL OR w.user = :user)
-ORDER BY r.end_time;
+ORDER BY r.end_time, r.number, r.task;
