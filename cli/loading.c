@@ -47,6 +47,7 @@ IngestOptions loading_options(const Invocation *invocation)
         .type = invocation_option(invocation, "type"),
         .columns = invocation_option(invocation, "columns"),
         .timezone = invocation_option(invocation, "timezone"),
+        .reread = invocation_flag(invocation, "reread"),
     };
 }
 

@@ -8,6 +8,7 @@
 #define LOADING_OPTIONS                                                                      \
     {"type", "FORMAT", "read the input as this format, whatever it looks like"},             \
         {"columns", "LIST", "the columns of a sacct dump that has no header, or xdmod"},     \
+        {"reread", NULL, "read files again that are unchanged since they were loaded"},      \
     {                                                                                        \
         "timezone", "ZONE", "the zone of times written without one, such as America/Chicago" \
     }

@@ -92,7 +92,8 @@ static bool load_regular_file(Ingest *ingest, Source *source, const OpenFile *fi
     if (!ledger_find(ingest, file, &entry, error)) {
         return false;
     }
-    if (is_known(entry.id) && entry.bookmark.offset == file->status.st_size) {
+    bool is_resumed = is_known(entry.id) && !ingest->options->reread;
+    if (is_resumed && entry.bookmark.offset == file->status.st_size) {
         InputReport *report = load_report(ingest, source->name, INPUT_READ);
         report->format = entry.format;
         bookmark_count(&entry.bookmark, &report->counts);
@@ -100,7 +101,7 @@ static bool load_regular_file(Ingest *ingest, Source *source, const OpenFile *fi
     }
     g_autoptr(Input) input = input_new(read_source, source);
     Stream stream = {input, source->name, source->is_named, .may_commit = true};
-    if (is_known(entry.id)) {
+    if (is_resumed) {
         stream.format = format_find(entry.format);
         stream.bookmark = entry.bookmark;
         ssize_t head_bytes = pread(file->descriptor, stream.head, sizeof stream.head, 0);
@@ -117,6 +118,7 @@ static bool load_regular_file(Ingest *ingest, Source *source, const OpenFile *fi
         entry.format = stream.format->name;
         entry.bookmark = stream.bookmark;
     } else {
+        entry.format = NULL;
         entry.bookmark = (Bookmark){.offset = file->status.st_size, .next_line = UNKNOWN};
         entry.bookmark.offset = sum_up(ingest, first_report, &entry) ? entry.bookmark.offset : 0;
     }

@@ -3,12 +3,13 @@
 
 #include "ingest/fact_writer.h"
 
-/* Each may be NULL. */
+/* Each text may be NULL. */
 typedef struct {
     const char *cluster;  /* for records that name none */
     const char *type;     /* the name of a format; else it is found from the content */
     const char *columns;  /* of a dump that has no header */
     const char *timezone; /* else the cluster's, from the configuration */
+    bool reread;          /* even what has been read before */
 } IngestOptions;
 
 typedef enum {
