@@ -6,7 +6,7 @@
 #include <archive_entry.h>
 
 #define TAR_BLOCK_BYTES 512
-#define ZIP_END_RECORD_BYTES 22
+#define ZIP64_END_BYTES 76
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
@@ -16,6 +16,7 @@ typedef struct {
     Input *input;
     size_t lent_bytes; /* of the input's window, to libarchive */
     Archive *archive;
+    int64_t members;
 } Unpacking;
 
 struct ContainerKind {
@@ -35,11 +36,41 @@ static bool tar_has_end(Unpacking *unpacking)
            >= TAR_BLOCK_BYTES;
 }
 
+/* What a zip file ends with, before a comment. Its integers are little-endian. */
+typedef struct __attribute__((packed)) {
+    char magic[4];
+    char disks[6];
+    uint16_t members;
+    uint32_t directory_bytes;
+    uint32_t directory_offset;
+    uint16_t comment_bytes;
+} ZipEnd;
+
+/* Read as a stream, a member with a damaged header is passed over, and so is a second zip file. */
 static bool zip_has_end(Unpacking *unpacking)
 {
     Text tail = input_history(unpacking->input);
-    const char *end = memmem(tail.data, tail.length, "PK\5\6", 4);
-    return end != NULL && tail.data + tail.length - end >= ZIP_END_RECORD_BYTES;
+    ZipEnd end;
+    size_t from_end = sizeof end;
+    while (from_end <= tail.length
+           && !text_starts(text_after(tail, tail.length - from_end), "PK\5\6")) {
+        from_end++;
+    }
+    if (from_end > tail.length) {
+        return false;
+    }
+    memcpy(&end, tail.data + tail.length - from_end, sizeof end);
+    int64_t gap = input_offset(unpacking->input) - (int64_t)from_end
+                  - GUINT32_FROM_LE(end.directory_offset) - GUINT32_FROM_LE(end.directory_bytes);
+    return (end.members == UINT16_MAX || GUINT16_FROM_LE(end.members) == unpacking->members)
+           && (end.directory_offset == UINT32_MAX || gap == 0 || gap == ZIP64_END_BYTES);
+}
+
+/* Tar files that were joined with cat are read to the last one. */
+static int enable_tar(Archive *archive)
+{
+    archive_read_support_format_tar(archive);
+    return archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
 }
 
 static const ContainerKind kinds[] = {
@@ -50,8 +81,8 @@ static const ContainerKind kinds[] = {
     {"zstd", 0, {"\x50\x2a\x4d\x18", 4}, archive_read_support_filter_zstd, NULL}, /* pzstd's */
     {"zip", 0, {"PK\3\4", 4}, archive_read_support_format_zip_streamable, zip_has_end},
     {"zip", 0, {"PK\5\6", 4}, archive_read_support_format_zip_streamable, zip_has_end},
-    {"tar", 257, {"ustar\0", 6}, archive_read_support_format_tar, tar_has_end},
-    {"tar", 257, {"ustar  \0", 8}, archive_read_support_format_tar, tar_has_end},
+    {"tar", 257, {"ustar\0", 6}, enable_tar, tar_has_end},
+    {"tar", 257, {"ustar  \0", 8}, enable_tar, tar_has_end},
 };
 
 const ContainerKind *container_detect(Input *input)
@@ -120,6 +151,7 @@ static bool unpack_members(Unpacking *unpacking, MemberVisitor visit, void *stat
     /* A warning is about a name or an attribute that does not suit the locale. */
     while ((result = archive_read_next_header(unpacking->archive, &entry)) == ARCHIVE_OK
            || result == ARCHIVE_WARN) {
+        unpacking->members++;
         if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != NULL) {
             continue;
         }
@@ -134,9 +166,14 @@ static bool unpack_members(Unpacking *unpacking, MemberVisitor visit, void *stat
     if (result != ARCHIVE_EOF) {
         return fail_damaged(unpacking, error);
     }
-    return input_drain(unpacking->input, error)
-           && (!is_archive || unpacking->kind->has_end(unpacking)
-               || failure(error, "the %s data is cut short", unpacking->kind->name));
+    if (!input_drain(unpacking->input, error)) {
+        return false;
+    }
+    /* The bzip2 filter stops without a word at bytes that it does not know. */
+    bool is_whole =
+        is_archive ? unpacking->kind->has_end(unpacking)
+                   : archive_filter_bytes(unpacking->archive, -1) == input_offset(unpacking->input);
+    return is_whole || failure(error, "the %s data is damaged or cut short", unpacking->kind->name);
 }
 
 bool container_unpack(const ContainerKind *kind, Input *input, MemberVisitor visit, void *state,

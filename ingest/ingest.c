@@ -103,7 +103,7 @@ static bool load_regular_file(Ingest *ingest, Source *source, const OpenFile *fi
     Stream stream = {input, source->name, source->is_named, .may_commit = true};
     if (is_resumed) {
         stream.format = format_find(entry.format);
-        stream.bookmark = entry.bookmark;
+        stream.bookmarks.resume = entry.bookmark;
         ssize_t head_bytes = pread(file->descriptor, stream.head, sizeof stream.head, 0);
         stream.head_bytes = (size_t)MAX(head_bytes, 0);
         source->done_bytes = lseek(file->descriptor, entry.bookmark.offset, SEEK_SET);
@@ -114,15 +114,15 @@ static bool load_regular_file(Ingest *ingest, Source *source, const OpenFile *fi
     if (!stream_load(ingest, &stream, error)) {
         return false;
     }
-    if (stream.format != NULL) {
-        entry.format = stream.format->name;
-        entry.bookmark = stream.bookmark;
-    } else {
-        entry.format = NULL;
-        entry.bookmark = (Bookmark){.offset = file->status.st_size, .next_line = UNKNOWN};
-        entry.bookmark.offset = sum_up(ingest, first_report, &entry) ? entry.bookmark.offset : 0;
+    if (stream.format == NULL) {
+        LedgerEntry whole = {entry.id, NULL, {file->status.st_size, .next_line = UNKNOWN}};
+        return !sum_up(ingest, first_report, &whole) || ledger_save(ingest, file, &whole, error);
     }
-    return entry.bookmark.offset <= 0 || ledger_save(ingest, file, &entry, error);
+    LedgerEntry resume = {entry.id, stream.format->name, stream.bookmarks.resume};
+    LedgerEntry end = {UNKNOWN, stream.format->name, stream.bookmarks.end};
+    return (resume.bookmark.offset == 0 || ledger_save(ingest, file, &resume, error))
+           && (end.bookmark.offset <= resume.bookmark.offset
+               || ledger_save(ingest, file, &end, error));
 }
 
 static bool load_file(Ingest *ingest, void *state, GError **error)

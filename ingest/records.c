@@ -16,7 +16,6 @@ typedef struct {
     /* The reader's thread has these. */
     void *fact_writer;
     Bookmark passed; /* only its counts are kept up */
-    bool has_checkpoint;
     int64_t unfinished_line;
 
     /* The storing thread has these, and the database, until the queue is finished. */
@@ -162,10 +161,9 @@ static void take_skip(void *state)
 static void take_checkpoint(void *state, int64_t offset, int64_t line)
 {
     Transfer *transfer = state;
-    transfer->has_checkpoint = true;
     transfer->passed.offset = offset;
     transfer->passed.next_line = line;
-    transfer->source->bookmark = transfer->passed;
+    transfer->source->bookmarks->resume = transfer->passed;
 }
 
 static bool read_all(Transfer *transfer, GError **error)
@@ -248,17 +246,17 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
 {
     g_autofree char *file = g_utf8_make_valid(source->name, -1);
     g_autoptr(GPtrArray) shown_rejects = g_ptr_array_new_with_free_func(g_free);
+    Bookmarks *bookmarks = source->bookmarks;
     Transfer transfer = {
         .ingest = ingest,
         .source = source,
-        .passed = source->bookmark,
-        .has_checkpoint = source->bookmark.offset > 0,
+        .passed = bookmarks->resume,
         .jobs = {.cluster = source->options->cluster, .counts = &transfer.counts},
         .file = file,
         .shown_rejects = shown_rejects,
     };
-    bookmark_count(&source->bookmark, &transfer.counts);
-    int64_t skipped_before = source->bookmark.skipped;
+    bookmark_count(&bookmarks->resume, &transfer.counts);
+    int64_t skipped_before = bookmarks->resume.skipped;
     bool stored =
         source->format->writer != NULL ? read_facts(&transfer, error) : read_all(&transfer, error);
     sqlite3_finalize(transfer.add_reject);
@@ -266,13 +264,12 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
     if (!stored || !log_load(&transfer, error)) {
         return false;
     }
-    if (!transfer.has_checkpoint) {
-        source->bookmark = transfer.passed;
-        source->bookmark.offset = input_offset(source->input);
-        source->bookmark.next_line = UNKNOWN;
-    }
-    if (transfer.has_doubles || (transfer.unfinished_line > 0 && !transfer.has_checkpoint)) {
-        source->bookmark.offset = UNKNOWN;
+    if (transfer.has_doubles) {
+        *bookmarks = (Bookmarks){0};
+    } else if (transfer.unfinished_line == 0) {
+        bookmarks->end = transfer.passed;
+        bookmarks->end.offset = input_offset(source->input);
+        bookmarks->end.next_line = UNKNOWN;
     }
     add_report(&transfer);
     return true;

@@ -13,6 +13,12 @@ typedef struct {
     int64_t rejected;
 } Bookmark;
 
+/* An offset of 0 means that there is none. */
+typedef struct {
+    Bookmark resume; /* the reader's last checkpoint */
+    Bookmark end;    /* none if the input should be read again even as it is */
+} Bookmarks;
+
 typedef struct {
     Input *input;
     const char *name;
@@ -20,10 +26,8 @@ typedef struct {
     const ReadOptions *options;
     bool may_commit; /* before the end of the input */
 
-    /* On entry, what came before the input's first byte. On return, the reader's last checkpoint
-     * or else the end; its offset is UNKNOWN if the input should be read again next time. */
-    Bookmark bookmark;
-    Text head; /* see Reading */
+    Bookmarks *bookmarks; /* on entry, `resume` is what came before the input's first byte */
+    Text head;            /* see Reading */
 } RecordSource;
 
 /* Adds the input's report. The caller has opened a unit. */

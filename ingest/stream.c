@@ -107,11 +107,9 @@ static bool read_records(Ingest *ingest, Stream *stream, Text head, ReadOptions 
                            stream->format,
                            &options,
                            stream->may_commit,
-                           stream->bookmark,
+                           &stream->bookmarks,
                            {stream->head, stream->head_bytes}};
-    bool loaded = zone != NULL && records_load(ingest, &source, error);
-    stream->bookmark = source.bookmark;
-    return loaded;
+    return zone != NULL && records_load(ingest, &source, error);
 }
 
 static bool load_plain(Ingest *ingest, Stream *stream, GError **error)

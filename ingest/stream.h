@@ -13,7 +13,7 @@ typedef struct {
     /* Set on entry to go on from a checkpoint. On return they tell of a plain stream that was read:
      * see RecordSource. */
     const Format *format;
-    Bookmark bookmark;
+    Bookmarks bookmarks;
     char head[READING_HEAD_BYTES]; /* see Reading */
     size_t head_bytes;
 } Stream;

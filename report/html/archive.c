@@ -175,7 +175,7 @@ Archive *archive_open(WebFolder *folder, Period period, GTimeZone *zone, int64_t
     return archive;
 }
 
-void archive_free(Archive *archive)
+void archive_close(Archive *archive)
 {
     json_decref(archive->homes);
     g_free(archive->stem);

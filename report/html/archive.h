@@ -19,8 +19,8 @@ typedef struct Archive Archive;
 Archive *archive_open(WebFolder *folder, Period period, GTimeZone *zone, int64_t months,
                       const char *only_home);
 
-void archive_free(Archive *archive);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
+void archive_close(Archive *archive);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_close)
 
 /* Of the period being written, such as "2026-11-01--2026-11-15". */
 const char *archive_stem(const Archive *archive);

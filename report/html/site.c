@@ -25,7 +25,7 @@ static void site_clear(Site *site)
     json_decref(site->waiting);
     json_decref(site->quiet_homes);
     g_clear_pointer(&site->plots, plots_free);
-    g_clear_pointer(&site->archive, archive_free);
+    g_clear_pointer(&site->archive, archive_close);
     g_clear_pointer(&site->folder, web_folder_close);
     g_clear_pointer(&site->contents, contents_free);
     g_clear_pointer(&site->templates, templates_free);

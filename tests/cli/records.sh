@@ -77,8 +77,7 @@ expect_jobs() {
 
 # all_jobs [DATABASE]: every row of the view, sorted.
 all_jobs() {
-    sqlite3 -init /dev/null -batch -nullvalue NULL "${1:-jobaudit.db}" "SELECT * FROM jobs" |
-        LC_ALL=C sort
+    sqlite3 -init /dev/null -batch -quote "${1:-jobaudit.db}" "SELECT * FROM jobs" | LC_ALL=C sort
 }
 
 # expect_same_jobs DATABASE: ./jobaudit.db holds the rows of that one, which has some.

@@ -125,6 +125,31 @@ test_text_after_compressed_data_is_an_error() {
     expect_jobs 0
 }
 
+test_joined_archives_lose_nothing_silently() {
+    sge_jobs 1 5 >a
+    sge_jobs 6 8 >b
+    { tar cf - a && tar cf - b; } >joined.tar
+    expect_load 0 "8 0 0 0" joined.tar
+    zip -q a.zip a && zip -q b.zip b && cat a.zip b.zip >joined.zip
+    expect_refusal "damaged" joined.zip
+}
+
+test_a_zip_member_with_a_damaged_header_is_not_overlooked() {
+    pack_every_way
+    flip_bit packed.zip "$(LC_ALL=C grep -aob $'PK\3\4' packed.zip | sed -n '2s/:.*//p')"
+    expect_refusal "damaged" packed.zip
+    expect_jobs 0
+}
+
+test_zip_files_load_however_they_were_written() {
+    mkdir logs && sge_jobs 1 5 >logs/a
+    zip -qr folder.zip logs
+    zip -q -fz zip64.zip logs/a
+    zip -q - - <logs/a | cat >streamed.zip
+    echo "A comment" | zip -qz commented.zip logs/a
+    expect_load 0 "5 0 15 0" ./*.zip
+}
+
 test_a_damaged_member_spares_the_others() {
     sge_jobs 1 5 >good
     sge_jobs 6 900 | gzip | head -c 900 >bad.gz

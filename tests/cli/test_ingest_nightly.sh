@@ -85,7 +85,8 @@ check_growth() {
     size=$(wc -c <"$1")
     for ((length = size / 2; length < size; length += size / 47)); do
         head -c "$length" "$1" >growing
-        expect_status 0 jobaudit ingest growing
+        # sacct does not append to its dump, so a cut line there is a reject.
+        jobaudit ingest growing >out 2>err || [[ $? == 3 && $1 == dump ]] || fail "$(cat err)"
     done
     cp "$1" growing
     expect_status 0 jobaudit ingest growing
