@@ -1,6 +1,7 @@
 #include "cli/invocation.h"
 
 #include "core/sql_functions.h"
+#include "report/template.h"
 
 const char *invocation_option(const Invocation *invocation, const char *name)
 {
@@ -84,6 +85,18 @@ void invocation_say(const Invocation *invocation, const char *format, ...)
     va_start(arguments, format);
     print_line(invocation->output.format == TABLE_ALIGNED ? stdout : stderr, "", format, arguments);
     va_end(arguments);
+}
+
+bool invocation_show(const Invocation *invocation, const char *template_name, const json_t *values,
+                     GError **error)
+{
+    g_autoptr(Templates) templates = templates_new(NULL, config_zone(invocation->config), error);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (templates == NULL || !templates_render(templates, template_name, values, text, error)) {
+        return false;
+    }
+    fprintf(invocation->output.stream, "%s\n", g_strchomp(text->str));
+    return true;
 }
 
 void complain(const char *format, ...)

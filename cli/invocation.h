@@ -5,6 +5,8 @@
 #include "core/selection.h"
 #include "report/table.h"
 
+#include <jansson.h>
+
 struct Invocation {
     const Command *command;
     GStrv arguments;     /* after the command's name */
@@ -12,6 +14,7 @@ struct Invocation {
     Config *config;
     TableOutput output;  /* standard output, as --format asks */
     bool rejected_input; /* a command sets this to exit with status 3 */
+    bool failed;         /* and this for status 1, when it has complained and gone on */
 };
 
 /* The value of an option, or NULL if it was not given. */
@@ -34,6 +37,10 @@ bool invocation_select(const Invocation *invocation, Store *store, const char *d
 /* Prints a line for people, unless --quiet: on standard output, or on standard error when that
  * holds CSV or JSON. Control characters are spelt out. */
 void invocation_say(const Invocation *invocation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Renders a template such as "terminal/job.txt" on standard output. */
+bool invocation_show(const Invocation *invocation, const char *template_name, const json_t *values,
+                     GError **error);
 
 /* Prints "jobaudit: " and a line on standard error. Control characters are spelt out. */
 void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -124,21 +124,28 @@ bool loading_finish(Loading *loading, GError **error)
     if (wants_table(invocation)) {
         print_table(invocation, reports);
     }
-    /* The last failure is handed up as the error, so that each problem has one line. */
-    const char *last_failure = NULL;
     for (guint i = 0; i < reports->len; i++) {
         const InputReport *report = reports->pdata[i];
         invocation->rejected_input |= report->new_rejects > 0;
         if (report->outcome == INPUT_FAILED) {
-            if (last_failure != NULL) {
-                complain("%s", last_failure);
-            }
-            last_failure = report->messages->pdata[0];
+            invocation->failed = true;
+            complain("%s", (const char *)report->messages->pdata[0]);
         } else if (report->new_rejects > 0 || !invocation_flag(invocation, "quiet")) {
             for (guint line = 0; line < report->messages->len; line++) {
                 complain("%s", (const char *)report->messages->pdata[line]);
             }
         }
     }
-    return last_failure == NULL || failure(error, "%s", last_failure);
+    return true;
+}
+
+bool loading_read_any(const Loading *loading)
+{
+    const GPtrArray *reports = ingest_reports(loading->ingest);
+    for (guint i = 0; i < reports->len; i++) {
+        if (((const InputReport *)reports->pdata[i])->outcome == INPUT_READ) {
+            return true;
+        }
+    }
+    return false;
 }

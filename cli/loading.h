@@ -28,6 +28,8 @@ bool loading_add_path(Loading *loading, const char *path, const IngestOptions *o
 bool loading_add_command(Loading *loading, const char *name, const char *command,
                          const IngestOptions *options, GError **error);
 
-/* Commits, prints, and sets the invocation's `rejected_input`. Fails if any input did; the others
- * are stored all the same. With CSV or JSON output only `ingest` prints the table. */
+/* Commits, prints, and sets the invocation's `rejected_input`, and `failed` if any input did; the
+ * others are stored all the same. With CSV or JSON output only `ingest` prints the table. */
 bool loading_finish(Loading *loading, GError **error);
+
+bool loading_read_any(const Loading *loading);

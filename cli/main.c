@@ -108,6 +108,8 @@ int main(int argc, char **argv)
     if (!options_parse(argc, argv, &invocation, &error) || !dispatch(&invocation, &error)
         || !flush_output(&error)) {
         status = report_failure(&invocation, error);
+    } else if (invocation.failed) {
+        status = STATUS_FAILED;
     } else if (invocation.rejected_input) {
         status = STATUS_REJECTED_INPUT;
     }

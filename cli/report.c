@@ -5,8 +5,9 @@
 #include "report/html/site.h"
 
 bool report_run(const Invocation *invocation, Store *store, const Selection *selection,
-                const char *out, GError **error)
+                GError **error)
 {
+    const char *out = invocation_flag(invocation, "out") ? invocation_option(invocation, "out") : config_text(invocation->config, "site", "report_dir");
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *page = site_write(store, invocation->config, selection,
                                        out != NULL ? out : "jobaudit-report", warnings, error);
@@ -26,7 +27,7 @@ static bool analyze_and_report(const Invocation *invocation, Store *store,
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     return analyze_period(store, invocation->config, selection, error)
            && standing_compare(store, selection, SINCE_LAST_ANALYSIS, now, error)
-           && report_run(invocation, store, selection, invocation_option(invocation, "out"), error);
+           && report_run(invocation, store, selection, error);
 }
 
 static bool run_report(Invocation *invocation, GError **error)
@@ -50,13 +51,13 @@ static bool run_report(Invocation *invocation, GError **error)
 
 const Command report_command = {
     .name = "report",
-    .summary = "Write HTML pages for the cluster, each user and each group",
+    .summary = "write HTML pages for the cluster, each user and each group",
     .examples = "  jobaudit report --out /var/www/html/jobaudit\n"
                 "  jobaudit report --period last-month --user user03\n",
     .takes = TAKES_PERIOD | TAKES_CLUSTER | TAKES_USER | TAKES_GROUP,
     .options =
         (const Option[]){
-            {"out", "DIR", "the folder to write in (default: jobaudit-report)"},
+            REPORT_OPTION,
             {NULL, NULL, NULL},
         },
     .run = run_report,

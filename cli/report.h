@@ -3,7 +3,8 @@
 
 #include "cli/invocation.h"
 
-/* Writes the pages of the analysis and standings that `store` holds, and says where they are. A
- * NULL `out` is ./jobaudit-report. */
+#define REPORT_OPTION {"out", "DIR", "where the pages go (else report_dir, ./jobaudit-report)"}
+
+/* Writes the pages of the analysis and standings that `store` holds, and says where they are. */
 bool report_run(const Invocation *invocation, Store *store, const Selection *selection,
-                const char *out, GError **error);
+                GError **error);

@@ -121,16 +121,22 @@ static const char *intern(Text text)
     return g_intern_string(copy);
 }
 
-const char *config_written(const Config *config, const char *section, const char *key)
+const char *config_verbatim(const Config *config, const char *section, const char *key)
 {
     g_autofree char *value = g_key_file_get_value(config->file, section, key, NULL);
+    return g_intern_string(value);
+}
+
+const char *config_written(const Config *config, const char *section, const char *key)
+{
+    const char *value = config_verbatim(config, section, key);
     if (value == NULL) {
         return NULL;
     }
     size_t length = strlen(value);
     bool is_quoted = length >= 2 && (value[0] == '"' || value[0] == '\'')
                      && strchr(value + 1, value[0]) == value + length - 1;
-    return intern(is_quoted ? (Text){value + 1, length - 2} : text_of(value));
+    return is_quoted ? intern((Text){value + 1, length - 2}) : value;
 }
 
 const char *config_text(const Config *config, const char *section, const char *key)

@@ -31,8 +31,10 @@ GStrv config_list(const Config *config, const char *section, const char *key);
 GStrv config_sections(const Config *config, const char *kind);
 GStrv config_keys(const Config *config, const char *section);
 
-/* A value as written, or NULL: no default and no fallback. */
+/* A value as written, or NULL: no default and no fallback. Only `config_verbatim` keeps quotes that
+ * enclose all of it. */
 const char *config_written(const Config *config, const char *section, const char *key);
+const char *config_verbatim(const Config *config, const char *section, const char *key);
 
 /* Puts "FILE: [section] key: " before the message in `error`, and returns false. */
 bool config_blame(const Config *config, const char *section, const char *key, GError **error);

@@ -111,3 +111,33 @@ bool coverage_find_gaps(Store *store, const Selection *selection, GTimeZone *zon
     }
     return step == STEP_DONE;
 }
+
+bool coverage_find_spans(Store *store, const Config *config, const char *cluster, int64_t now,
+                         GError **error)
+{
+    if (!store_run(store, "coverage/create_spans", error)) {
+        return false;
+    }
+    g_autoptr(Statement) clusters = statement_new(store, "coverage/clusters", error);
+    g_autoptr(Statement) insert =
+        clusters != NULL ? statement_new(store, "coverage/insert_span", error) : NULL;
+    if (insert == NULL) {
+        return false;
+    }
+    statement_bind_text(clusters, ":cluster", text_of(cluster));
+    Step step;
+    while ((step = statement_step(clusters, error)) == STEP_ROW) {
+        g_autofree char *section = g_strconcat("cluster ", statement_string(clusters, 0), NULL);
+        int64_t limit_s = config_integer(config, section, "stale_after_days") * DAY_S;
+        int64_t last_time = statement_integer(clusters, 2);
+        bool is_stale = limit_s > 0 && now - last_time > limit_s;
+        statement_bind_text(insert, ":cluster", statement_text(clusters, 0));
+        statement_bind_integer(insert, ":first", statement_integer(clusters, 1));
+        statement_bind_integer(insert, ":last", last_time);
+        statement_bind_integer(insert, ":stale_days", is_stale ? (now - last_time) / DAY_S : UNKNOWN);
+        if (!statement_run(insert, error)) {
+            return false;
+        }
+    }
+    return step == STEP_DONE;
+}

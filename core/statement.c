@@ -51,9 +51,28 @@ Statement *statement_from_sql(Store *store, Text sql, const char *origin, GError
 
 bool store_run(Store *store, const char *name, GError **error)
 {
-    g_autofree char *sql = text_copy(statement_sql(name));
-    return sqlite3_exec(store_connection(store), sql, NULL, NULL, NULL) == SQLITE_OK
-           || fail_in(store, name, error);
+    return store_run_with(store, name, "", UNKNOWN, error);
+}
+
+bool store_run_with(Store *store, const char *name, const char *parameter, int64_t value,
+                    GError **error)
+{
+    Text sql = statement_sql(name);
+    for (const char *rest = sql.data, *end = sql.data + sql.length; rest < end;) {
+        g_autoptr(Statement) statement = NULL;
+        if (sqlite3_prepare_v2(store_connection(store), rest, (int)(end - rest), &statement, &rest)
+            != SQLITE_OK) {
+            return fail_in(store, name, error);
+        }
+        if (statement == NULL) {
+            continue;
+        }
+        statement_bind_integer(statement, parameter, value);
+        if (!statement_run(statement, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool store_read_integer(Store *store, const char *name, int64_t *value, GError **error)

@@ -26,6 +26,10 @@ Statement *statement_from_sql(Store *store, Text sql, const char *origin, GError
 /* Runs every statement under a name. They take no parameters. */
 bool store_run(Store *store, const char *name, GError **error);
 
+/* The same for statements that share one integer parameter. */
+bool store_run_with(Store *store, const char *name, const char *parameter, int64_t value,
+                    GError **error);
+
 /* The first column of the first row; UNKNOWN if there is none. */
 bool store_read_integer(Store *store, const char *name, int64_t *value, GError **error);
 

@@ -63,6 +63,14 @@ json_t *values_of_rows(Statement *statement, GError **error)
     return step == STEP_DONE ? json_incref(rows) : NULL;
 }
 
+bool values_add_rows(json_t *object, const char *key, Store *store, const char *statement_name,
+                     GError **error)
+{
+    g_autoptr(Statement) statement = statement_new(store, statement_name, error);
+    json_t *rows = statement != NULL ? values_of_rows(statement, error) : NULL;
+    return rows != NULL && json_object_set_new(object, key, rows) == 0;
+}
+
 const char *values_string(const json_t *object, const char *name)
 {
     return json_string_value(json_object_get(object, name));

@@ -18,6 +18,10 @@ json_t *values_of_row(Statement *statement);
 /* Steps to the end, and gives the list of rows; NULL on failure. */
 json_t *values_of_rows(Statement *statement, GError **error);
 
+/* Sets `key` of `object` to the rows of a named statement that takes no parameters. */
+bool values_add_rows(json_t *object, const char *key, Store *store, const char *statement_name,
+                     GError **error);
+
 /* A string of an object; NULL if it is null or absent. */
 const char *values_string(const json_t *object, const char *name);
 

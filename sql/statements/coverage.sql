@@ -21,6 +21,21 @@ SELECT * FROM (
 )
 WHERE first_time IS NOT NULL;
 
+-- name: create_spans
+CREATE TEMP TABLE IF NOT EXISTS cluster_spans (
+    cluster TEXT NOT NULL,
+    first_time INTEGER NOT NULL,
+    last_time INTEGER NOT NULL,
+    stale_days INTEGER
+);
+DELETE FROM temp.cluster_spans;
+
+-- name: insert_span
+INSERT INTO temp.cluster_spans VALUES (:cluster, :first, :last, :stale_days);
+
+-- name: stale
+SELECT cluster, last_time, stale_days FROM temp.cluster_spans WHERE stale_days ORDER BY cluster;
+
 -- name: count
 SELECT count(*) FROM (
     SELECT 1 FROM runs CROSS JOIN workloads AS w ON w.id = workload

@@ -1,24 +1,21 @@
--- Run these in the order given, in one transaction. The table `inputs` is left alone, so that a
--- file that has not changed does not bring its old jobs back.
+-- name: count
+SELECT count(*) FROM runs;
 
--- name: count_changes
+-- name: before
+-- The table `inputs` is left alone, so that a file that has not changed does not bring its old
+-- jobs back. So is the mail ledger, so that nobody gets an old message again.
 UPDATE end_days SET changes = changes + 1 WHERE day <= :before / 86400;
 
--- name: ended_runs
 DELETE FROM runs WHERE end_time < :before;
 
--- name: open_runs
 -- A run with no end goes by when it was last seen. One with no date at all stays.
 DELETE FROM runs
 WHERE end_time IS NULL AND coalesce(start_time + coalesce(wall_s, 0), submit_time) < :before;
 
--- name: loads
 DELETE FROM loads WHERE time < :before;
 
--- name: rejects
 DELETE FROM rejects WHERE time < :before;
 
--- name: orphans
 -- A part stays as long as a run that it may belong to, even if the part itself ended earlier.
 DELETE FROM run_parts
 WHERE NOT EXISTS (
@@ -51,3 +48,21 @@ WHERE id NOT IN (
     )
     WHERE id IS NOT NULL
 );
+
+DELETE FROM nfs_days WHERE day <= :before / 86400 AND last_time < :before;
+DELETE FROM nfs_user_loads WHERE end_time <= :before;
+DELETE FROM process_names WHERE day < :before / 86400;
+DELETE FROM process_samples WHERE time < :before;
+DELETE FROM scheduler_requests WHERE time < :before;
+DELETE FROM module_loads WHERE time_us / 1000000 < :before;
+
+DELETE FROM kept_findings WHERE period_end <= :before;
+DELETE FROM past_periods WHERE period_end <= :before;
+DELETE FROM past_totals WHERE period_end <= :before;
+DELETE FROM acknowledgements WHERE until_time <= :before;
+
+DELETE FROM sizing_tallies WHERE start_time < :before;
+DELETE FROM sizing_months WHERE start_time < :before;
+
+-- name: shrink
+VACUUM;

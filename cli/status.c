@@ -1,0 +1,50 @@
+#include "analyze/analyze.h"
+#include "cli/invocation.h"
+#include "core/coverage.h"
+#include "report/values.h"
+
+static bool gather(const Invocation *invocation, Store *store, GError **error)
+{
+    const Config *config = invocation->config;
+    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    Selection selection;
+    return invocation_select(invocation, store, NULL, &selection, error)
+           && analyze_period(store, config, &selection, error)
+           && selection_publish(&selection, store, error)
+           && coverage_find_gaps(store, &selection, config_zone(config), now, error)
+           && coverage_find_spans(store, config, selection.cluster, now, error)
+           && store_run(store, "status/create", error);
+}
+
+static bool write_text(const Invocation *invocation, Store *store, GError **error)
+{
+    json_auto_t *values = json_pack("{so}", "database", values_text(invocation_database(invocation)));
+    return values_add_rows(values, "overview", store, "status/overview", error)
+           && values_add_rows(values, "clusters", store, "status/clusters", error)
+           && values_add_rows(values, "inputs", store, "status/inputs", error)
+           && values_add_rows(values, "gaps", store, "status/gaps", error)
+           && values_add_rows(values, "blind", store, "status/blind", error)
+           && invocation_show(invocation, "terminal/status.txt", values, error);
+}
+
+static bool run_status(Invocation *invocation, GError **error)
+{
+    g_autoptr(Store) store = invocation_open_store(invocation, STORE_READ, error);
+    if (store == NULL || !gather(invocation, store, error)) {
+        return false;
+    }
+    if (invocation->output.format == TABLE_ALIGNED) {
+        return write_text(invocation, store, error);
+    }
+    g_autoptr(Statement) rows = statement_new(store, "status/rows", error);
+    return rows != NULL && table_write_statement(&invocation->output, rows, error);
+}
+
+const Command status_command = {
+    .name = "status",
+    .summary = "show what is loaded, the gaps in it, and which rules are blind and why",
+    .examples = "  jobaudit status\n"
+                "  jobaudit status --period all --cluster alpha\n",
+    .takes = TAKES_PERIOD | TAKES_CLUSTER | TAKES_FORMAT,
+    .run = run_status,
+};

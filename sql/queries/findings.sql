@@ -1,0 +1,5 @@
+-- summary: the period's findings, the most costly first
+-- needs: analysis
+SELECT rule, severity, evidence, cluster, user, workload, path, jobs, summary
+FROM temp.findings
+ORDER BY severity = 'note', cost DESC, cluster, user, rule;
