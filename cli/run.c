@@ -22,6 +22,9 @@ static bool check_usage(const Run *run, GError **error)
 {
     const Invocation *invocation = run->invocation;
     IngestOptions options = loading_options(invocation);
+    if (invocation_flag(invocation, "user") && invocation_flag(invocation, "group")) {
+        return usage_failure(error, "run takes --user or --group; \"report\" takes both");
+    }
     if (run->has_files) {
         return ingest_check_options(&options, error);
     }
