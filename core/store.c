@@ -118,7 +118,7 @@ Store *store_open(const char *path, StoreMode mode, GError **error)
         || (mode == STORE_READ && !connect_to(store, path, SQLITE_OPEN_READONLY, error))) {
         return NULL;
     }
-    if (mode != STORE_READ && !store_is_writable(store)) {
+    if (mode >= STORE_WRITE && !store_is_writable(store)) {
         failure(error, "the database %s is read-only for you, and this command writes to it", path);
         return NULL;
     }

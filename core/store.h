@@ -9,6 +9,7 @@ typedef struct Store Store;
 
 typedef enum {
     STORE_READ,   /* must exist; only TEMP tables can be written */
+    STORE_EITHER, /* must exist; written only if it may be */
     STORE_WRITE,  /* must exist */
     STORE_CREATE, /* made if it is not there */
 } StoreMode;

@@ -100,9 +100,9 @@ test_hostile_text_stays_text() {
     load_jobs
     local sql="SELECT '=1+1' AS a, 'x,\"y\"' AS b, char(27) || '[2J%n' AS c, 'p' || char(10) || 'q' AS d,
         CAST(x'ff' AS TEXT) AS e"
-    expect_equal "$(jobaudit query "$sql" | tail -n +2 | tr -s ' ')" '=1+1 x,"y" \x1b[2J%n p\nq \xff'
+    expect_equal "$(jobaudit query "$sql" | tail -n +2 | tr -s ' ')" '=1+1 x,"y" \x1b[2J%n p\nq '$'\xef\xbf\xbd'
     expect_equal "$(jobaudit query "$sql" --format csv | tail -n +2)" \
-        $'"\'=1+1","x,""y""",\\x1b[2J%n,"p\nq",\\xff'
+        $'"\'=1+1","x,""y""",\\x1b[2J%n,"p\nq",\xef\xbf\xbd'
     expect_equal "$(jobaudit query "$sql" --format json | jq -ac '.[0] | [.[]]')" \
         '["=1+1","x,\"y\"","\u001b[2J%n","p\nq","\ufffd"]'
 }

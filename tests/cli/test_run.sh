@@ -25,7 +25,7 @@ test_the_sample_data_gives_findings_on_each_cluster() {
     expect_status 0 jobaudit run "$ROOT/sample-data/records" --out pages
     expect_equal "$(cat err)" ""
     expect_sql "SELECT count(DISTINCT cluster) FROM findings WHERE severity <> 'note'" 3
-    expect_text pages/index.html '<svg'
+    expect_text pages/index.html cpu-oversubscribed
 }
 
 test_a_missing_file_gives_one_line_and_no_report() {
