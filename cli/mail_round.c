@@ -102,12 +102,12 @@ void mail_round_note(MailRound *round, const GPtrArray *letters, Outcome outcome
 /* False for a letter that is to go nowhere. */
 static bool address(MailRound *round, Letter *letter)
 {
+    if (letter->to == NULL) {
+        letter->to = addresses_find(round->addresses, letter);
+    }
     if (addresses_opted_out(round->addresses, letter)) {
         note(round, letter, OUTCOME_OPTED_OUT);
         return false;
-    }
-    if (letter->to == NULL) {
-        letter->to = addresses_find(round->addresses, letter);
     }
     if (letter->to == NULL && letter->kind == LETTER_GROUP) {
         note(round, letter, OUTCOME_NO_PI);

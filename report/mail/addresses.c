@@ -4,6 +4,10 @@
 
 #define GROUP_PREFIX "group:"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define SEPARATORS " \t,;=\""
+#define MAP_SYNTAX "a line is USER ADDRESS or " GROUP_PREFIX "GROUP ADDRESS"
+/* Of two columns, such as "User name,E-mail". With more, it is not plain whose address is meant. */
+#define MAP_HEADING "^[a-z_ \"]+[,;\t ]+[a-z_ \"-]*(mail|address)(es)?[\",;\\s]*$"
 
 struct Addresses {
     const char *domain; /* NULL if only the map gives addresses */
@@ -20,11 +24,6 @@ bool address_is_safe(const char *address)
                                    address, G_REGEX_RAW, 0);
 }
 
-static bool check_address(const char *address, GError **error)
-{
-    return address_is_safe(address) || failure(error, "\"%s\" is not a mail address", address);
-}
-
 /* A bare name is at the site's domain, if there is one. */
 static char *qualify(const Addresses *addresses, const char *name)
 {
@@ -33,35 +32,54 @@ static char *qualify(const Addresses *addresses, const char *name)
                : g_strdup(name);
 }
 
-/* Takes "NAME ADDRESS...", also as a spreadsheet or an aliases file would have it. */
-static bool add_map_line(Addresses *addresses, Text line, GError **error)
+static bool matches(const char *pattern, const char *text)
 {
-    g_autofree char *copy = text_copy(text_cut(&line, '#'));
-    Text rest = text_of(g_strdelimit(copy, ",;=\"", ' '));
-    Text name = text_word(&rest);
-    if (name.length == 0) {
-        return true;
-    }
-    g_autofree char *key = text_copy(text_head(name, name.length - (text_ends(name, ":") ? 1 : 0)));
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* The addresses in what follows a line's name, joined by commas. */
+static char *parse_addresses(Text rest, GError **error)
+{
+    g_autoptr(GRegex) display_name
+        = g_regex_new("(?:\"[^\"@<]*\"\\s*|(?<=[\\s,;=\"])[^\"@<,;]*)<([^>]*)>", G_REGEX_RAW, 0, NULL);
+    g_autofree char *written = text_copy(rest);
+    g_autofree char *bare = g_regex_replace(display_name, written, -1, 0, " \\1 ", 0, NULL);
     g_autoptr(GString) to = g_string_new(NULL);
+    rest = text_of(g_strdelimit(bare, SEPARATORS, ' '));
     for (Text word = text_word(&rest); word.length > 0; word = text_word(&rest)) {
         g_autofree char *address = text_copy(word);
-        if (strchr(address, '@') == NULL) {
-            return failure(error, "\"%s\" is not a mail address: it has no @", address);
+        if (strchr(address, '@') == NULL || !address_is_safe(address)) {
+            failure(error, "\"%s\" is not a mail address; " MAP_SYNTAX, address);
+            return NULL;
         }
-        if (!check_address(address, error)) {
-            return false;
-        }
-        g_string_append_printf(to, "%s%s", to->len > 0 ? "," : "", address);
+        g_string_append_printf(to, ",%s", address);
     }
     if (to->len == 0) {
-        return failure(error, "expected USER ADDRESS or " GROUP_PREFIX "GROUP ADDRESS");
+        failure(error, "there is no address; " MAP_SYNTAX);
+        return NULL;
     }
+    return g_strdup(to->str + 1);
+}
+
+/* Takes "NAME ADDRESS...", also as a spreadsheet or an aliases file would have it. */
+static bool add_map_line(Addresses *addresses, const char *line, GError **error)
+{
+    line += strspn(line, SEPARATORS);
+    Text name = {line, strcspn(line, SEPARATORS)};
+    bool is_heading = g_hash_table_size(addresses->map) == 0 && matches(MAP_HEADING, line);
+    if (name.length == 0 || is_heading) {
+        return true;
+    }
+    g_autofree char *to = parse_addresses(text_of(line + name.length), error);
+    if (to == NULL) {
+        return false;
+    }
+    g_autofree char *key = text_copy(text_head(name, name.length - (text_ends(name, ":") ? 1 : 0)));
     const char *earlier = g_hash_table_lookup(addresses->map, key);
-    if (earlier != NULL && strcmp(earlier, to->str) != 0) {
+    if (earlier != NULL && strcmp(earlier, to) != 0) {
         return failure(error, "%s already has the address %s", key, earlier);
     }
-    g_hash_table_insert(addresses->map, g_steal_pointer(&key), g_strdup(to->str));
+    g_hash_table_insert(addresses->map, g_steal_pointer(&key), g_steal_pointer(&to));
     return true;
 }
 
@@ -73,13 +91,15 @@ static bool load_map(Addresses *addresses, const char *path, GError **error)
         return false;
     }
     if (strlen(content) != length) {
-        return failure(error, "%s is not plain text; if it is UTF-16, save it as UTF-8", path);
+        return failure(error, "%s is not plain text; save it as UTF-8", path);
     }
-    Text rest = text_of(content);
-    rest = text_after(rest, text_starts(rest, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-    for (int line = 1; rest.length > 0; line++) {
-        if (!add_map_line(addresses, text_cut(&rest, '\n'), error)) {
-            g_prefix_error(error, "%s:%d: ", path, line);
+    const char *text
+        = content + (g_str_has_prefix(content, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", text, G_REGEX_RAW, 0);
+    for (int i = 0; lines[i] != NULL; i++) {
+        lines[i][strcspn(lines[i], "#")] = '\0';
+        if (!add_map_line(addresses, lines[i], error)) {
+            g_prefix_error(error, "%s:%d: ", path, i + 1);
             return false;
         }
     }
@@ -90,8 +110,8 @@ static bool load_admins(Addresses *addresses, const Config *config, GError **err
 {
     g_auto(GStrv) admins = config_list(config, "mail", "admins");
     for (char **admin = admins; *admin != NULL; admin++) {
-        if (!check_address(*admin, error)) {
-            return false;
+        if (!address_is_safe(*admin)) {
+            return failure(error, "\"%s\" is not a plain address such as ops@example.org", *admin);
         }
         g_autofree char *written = *admin;
         *admin = qualify(addresses, written);
@@ -111,7 +131,8 @@ Addresses *addresses_load(const Config *config, GError **error)
 {
     g_autoptr(Addresses) addresses = g_new0(Addresses, 1);
     const char *map = config_text(config, "mail", "address_map");
-    addresses->domain = config_text(config, "mail", "domain");
+    const char *domain = config_text(config, "mail", "domain");
+    addresses->domain = domain != NULL && domain[0] == '@' ? domain + 1 : domain;
     addresses->map = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     addresses->opted_out = config_list(config, "mail", "opt_out");
     const char *wrong_key = NULL;
@@ -167,5 +188,15 @@ char *addresses_find(const Addresses *addresses, const Letter *letter)
 bool addresses_opted_out(const Addresses *addresses, const Letter *letter)
 {
     g_autofree char *key = key_of(letter);
-    return g_strv_contains((const char *const *)addresses->opted_out, key);
+    for (char **entry = addresses->opted_out; *entry != NULL; entry++) {
+        if (strcmp(*entry, key) == 0) {
+            return true;
+        }
+        for (Text to = text_of(letter->to); to.length > 0;) {
+            if (text_is_caseless(text_cut(&to, ','), *entry)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }

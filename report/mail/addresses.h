@@ -16,6 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Addresses, addresses_free)
 /* Where a letter goes, joined by commas; NULL if no safe address is known. Free with g_free. */
 char *addresses_find(const Addresses *addresses, const Letter *letter);
 
+/* Whether opt_out names the letter's user or group, or one of its addresses. */
 bool addresses_opted_out(const Addresses *addresses, const Letter *letter);
 
 /* Whether this is NAME or NAME@DOMAIN, and nothing that a mail system would read as an

@@ -30,14 +30,19 @@ static void add_part(GMimeMultipart *parent, gpointer part)
     g_object_unref(part);
 }
 
+static void set_content(GMimePart *part, Stream *stream)
+{
+    GMimeDataWrapper *content
+        = g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
+    g_mime_part_set_content(part, content);
+    g_object_unref(content);
+}
+
 static GMimeTextPart *text_part(const char *subtype, const char *text)
 {
     GMimeTextPart *part = g_mime_text_part_new_with_subtype(subtype);
     g_autoptr(Stream) stream = g_mime_stream_mem_new_with_buffer(text, strlen(text));
-    GMimeDataWrapper *content
-        = g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
-    g_mime_part_set_content(GMIME_PART(part), content);
-    g_object_unref(content);
+    set_content(GMIME_PART(part), stream);
     g_mime_text_part_set_charset(part, "utf-8");
     g_mime_object_encode(GMIME_OBJECT(part), GMIME_ENCODING_CONSTRAINT_7BIT);
     return part;
@@ -47,10 +52,7 @@ static GMimePart *image_part(const MimeImage *image)
 {
     GMimePart *part = g_mime_part_new_with_type("image", "png");
     g_autoptr(Stream) stream = stream_of(image->png);
-    GMimeDataWrapper *content
-        = g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
-    g_mime_part_set_content(part, content);
-    g_object_unref(content);
+    set_content(part, stream);
     g_mime_part_set_content_encoding(part, GMIME_CONTENT_ENCODING_BASE64);
     g_mime_part_set_content_id(part, image->id.text);
     g_mime_object_set_disposition(GMIME_OBJECT(part), GMIME_DISPOSITION_INLINE);

@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define PATIENCE_S 300
+
 static void add_all(GPtrArray *words, GStrv more)
 {
     for (; *more != NULL; more++) {
@@ -49,9 +51,11 @@ GStrv sendmail_arguments(const char *command, const char *sender, GError **error
     return finish(words);
 }
 
-static void use_as_input(gpointer file)
+/* The alarm outlives exec, so a sendmail that hangs does not stop every later run. */
+static void prepare_child(gpointer input)
 {
-    dup2(fileno(file), STDIN_FILENO);
+    dup2(fileno(input), STDIN_FILENO);
+    alarm(PATIENCE_S);
 }
 
 static bool run(GStrv arguments, FILE *input, GError **error)
@@ -59,7 +63,7 @@ static bool run(GStrv arguments, FILE *input, GError **error)
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, use_as_input, input, &output,
+    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, prepare_child, input, &output,
                       &complaint, &status, error)) {
         return false;
     }
