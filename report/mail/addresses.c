@@ -4,7 +4,7 @@
 
 #define GROUP_PREFIX "group:"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define SEPARATORS " \t,;=\""
+#define SEPARATORS " \t,;:=\""
 #define MAP_SYNTAX "a line is USER ADDRESS or " GROUP_PREFIX "GROUP ADDRESS"
 /* Of two columns, such as "User name,E-mail". With more, it is not plain whose address is meant. */
 #define MAP_HEADING "^[a-z_ \"]+[,;\t ]+[a-z_ \"-]*(mail|address)(es)?[\",;\\s]*$"
@@ -41,7 +41,7 @@ static bool matches(const char *pattern, const char *text)
 static char *parse_addresses(Text rest, GError **error)
 {
     g_autoptr(GRegex) display_name
-        = g_regex_new("(?:\"[^\"@<]*\"\\s*|(?<=[\\s,;=\"])[^\"@<,;]*)<([^>]*)>", G_REGEX_RAW, 0, NULL);
+        = g_regex_new("(?:\"[^\"@<]*\"\\s*|(?<=[\\s,;:=\"])[^\"@<,;]*)<([^>]*)>", G_REGEX_RAW, 0, NULL);
     g_autofree char *written = text_copy(rest);
     g_autofree char *bare = g_regex_replace(display_name, written, -1, 0, " \\1 ", 0, NULL);
     g_autoptr(GString) to = g_string_new(NULL);
@@ -65,7 +65,8 @@ static char *parse_addresses(Text rest, GError **error)
 static bool add_map_line(Addresses *addresses, const char *line, GError **error)
 {
     line += strspn(line, SEPARATORS);
-    Text name = {line, strcspn(line, SEPARATORS)};
+    size_t prefix_length = g_str_has_prefix(line, GROUP_PREFIX) ? strlen(GROUP_PREFIX) : 0;
+    Text name = {line, prefix_length + strcspn(line + prefix_length, SEPARATORS)};
     bool is_heading = g_hash_table_size(addresses->map) == 0 && matches(MAP_HEADING, line);
     if (name.length == 0 || is_heading) {
         return true;
@@ -74,7 +75,7 @@ static bool add_map_line(Addresses *addresses, const char *line, GError **error)
     if (to == NULL) {
         return false;
     }
-    g_autofree char *key = text_copy(text_head(name, name.length - (text_ends(name, ":") ? 1 : 0)));
+    g_autofree char *key = text_copy(name);
     const char *earlier = g_hash_table_lookup(addresses->map, key);
     if (earlier != NULL && strcmp(earlier, to) != 0) {
         return failure(error, "%s already has the address %s", key, earlier);

@@ -204,7 +204,7 @@ static bool write_message(const Composer *composer, const char *from, Letter *le
     }
     Text body = text_trim(text_of(text->str));
     Text first_line = text_cut(&body, '\n');
-    if (!text_starts(first_line, SUBJECT_MARK)) {
+    if (!text_is_caseless(text_head(first_line, strlen(SUBJECT_MARK)), SUBJECT_MARK)) {
         return failure(error, "the template %s must begin with a line \"" SUBJECT_MARK " ...\"",
                        text_name);
     }

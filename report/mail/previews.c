@@ -42,12 +42,15 @@ static GPtrArray *list_messages(const char *folder, GError **error)
 
 static Letter *read_letter(const char *path, GError **error)
 {
-    char *content = NULL;
-    size_t length = 0;
-    if (!g_file_get_contents(path, &content, &length, error)) {
+    g_autofree char *content = NULL;
+    if (!g_file_get_contents(path, &content, NULL, error)) {
         return NULL;
     }
-    g_autoptr(GBytes) message = g_bytes_new_take(content, length);
+    /* An editor may have added a byte order mark or CRs, which sendmail does not expect. */
+    g_auto(GStrv) lines
+        = g_strsplit(content + (g_str_has_prefix(content, "\ufeff") ? 3 : 0), "\r\n", -1);
+    char *text = g_strjoinv("\n", lines);
+    g_autoptr(GBytes) message = g_bytes_new_take(text, strlen(text));
     Letter *letter = mime_read(message, error);
     if (letter == NULL) {
         g_prefix_error(error, "%s: ", path);

@@ -32,7 +32,11 @@ static bool has_option(GStrv arguments, const char *prefix)
 GStrv sendmail_arguments(const char *command, const char *sender, GError **error)
 {
     g_auto(GStrv) given = NULL;
-    if (!g_shell_parse_argv(command != NULL ? command : "", NULL, &given, error)) {
+    if (command == NULL) {
+        failure(error, "it names no program");
+        return NULL;
+    }
+    if (!g_shell_parse_argv(command, NULL, &given, error)) {
         return NULL;
     }
     g_autofree char *program = g_find_program_in_path(given[0]);
