@@ -28,8 +28,8 @@ static bool summarize(Store *store, const Config *config, const Selection *selec
 bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error)
 {
     g_autoptr(Rulebook) book = rulebook_load(config, error);
-    g_autoptr(RuleFunctions) functions
-        = book != NULL ? rule_functions_new(store, config, book, error) : NULL;
+    g_autoptr(RuleFunctions) functions =
+        book != NULL ? rule_functions_new(store, config, book, error) : NULL;
     return functions != NULL && selection_publish(selection, store, error)
            && store_run(store, "analysis/create", error)
            && summarize(store, config, selection, book, error)

@@ -1,7 +1,7 @@
 #include "analyze/rules/findings.h"
 
 struct Findings {
-    GArray *all; /* of Finding */
+    GArray *all;         /* of Finding */
     GHashTable *advises; /* workload -> Advises: the parts of its request that a rule faulted */
     GStringChunk *strings;
 };
@@ -76,8 +76,8 @@ static void fold(Finding *rest, const Finding *finding)
     }
     rest->harm += finding->harm;
     rest->cost += finding->cost;
-    rest->jobs
-        = is_known(rest->jobs) && is_known(finding->jobs) ? rest->jobs + finding->jobs : UNKNOWN;
+    rest->jobs =
+        is_known(rest->jobs) && is_known(finding->jobs) ? rest->jobs + finding->jobs : UNKNOWN;
 }
 
 void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
@@ -101,10 +101,10 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
         }
     }
     if (rest.rule != NULL) {
-        g_autofree char *summary = g_strdup_printf(
-            "The same goes for %s more of your workloads, with %s %s in all.",
-            human_number((double)(workloads - most_workloads)).text, human_number(rest.harm).text,
-            rest.unit);
+        g_autofree char *summary =
+            g_strdup_printf("The same goes for %s more of your workloads, with %s %s in all.",
+                            human_number((double)(workloads - most_workloads)).text,
+                            human_number(rest.harm).text, rest.unit);
         rest.summary = findings_keep(findings, summary);
         g_array_append_val(findings->all, rest);
     }
@@ -197,8 +197,8 @@ static void bind_finding(const Finding *finding, Statement *insert)
 bool findings_write(Findings *findings, Store *store, Period period, GError **error)
 {
     g_autoptr(Statement) request = statement_new(store, "rules/request", error);
-    g_autoptr(Statement) insert
-        = request != NULL ? statement_new(store, "rules/add_finding", error) : NULL;
+    g_autoptr(Statement) insert =
+        request != NULL ? statement_new(store, "rules/add_finding", error) : NULL;
     if (insert == NULL) {
         return false;
     }

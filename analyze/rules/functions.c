@@ -39,8 +39,8 @@ static void call_setting(sqlite3_context *context, int count, sqlite3_value **ar
 {
     const RuleFunctions *functions = sqlite3_user_data(context);
     const char *key = text_of(text_at(count, arguments, 0)).data;
-    Subject subject
-        = {.cluster = text_at(count, arguments, 1), .queue = text_at(count, arguments, 2)};
+    Subject subject = {.cluster = text_at(count, arguments, 1),
+                       .queue = text_at(count, arguments, 2)};
     give_setting(context, key,
                  rulebook_setting(functions->book, functions->rule->name, key, &subject));
 }
@@ -52,8 +52,8 @@ static RuleSetting *read_site_value(const Config *config, const char *key, const
     if (!setting_find(text_of("site"), key, &declared)) {
         return NULL;
     }
-    g_autofree char *section
-        = is_per_cluster ? g_strconcat("cluster ", cluster, NULL) : g_strdup("site");
+    g_autofree char *section =
+        is_per_cluster ? g_strconcat("cluster ", cluster, NULL) : g_strdup("site");
     RuleSetting *value = g_new(RuleSetting, 1);
     *value = (RuleSetting){.text = config_text(config, section, key), .number = NAN};
     if (text_is(declared.type, "flag")) {
@@ -119,17 +119,21 @@ static void call_local_time(sqlite3_context *context, int count G_GNUC_UNUSED,
 {
     const RuleFunctions *functions = sqlite3_user_data(context);
     if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
-        Label label = zone_format(config_zone(functions->config), sqlite3_value_int64(arguments[0]),
-                                  "%F %R");
+        Label label =
+            zone_format(config_zone(functions->config), sqlite3_value_int64(arguments[0]), "%F %R");
         sqlite3_result_text(context, label.text, -1, SQLITE_TRANSIENT);
     }
 }
 
 static const Function table[] = {
-    {"setting", 1, call_setting},     {"setting", 2, call_setting},
-    {"setting", 3, call_setting},     {"site", 1, call_site},
-    {"site", 2, call_site},           {"listed", 2, call_listed},
-    {"some_jobs", 3, call_some_jobs}, {"counted", 2, call_counted},
+    {"setting", 1, call_setting},
+    {"setting", 2, call_setting},
+    {"setting", 3, call_setting},
+    {"site", 1, call_site},
+    {"site", 2, call_site},
+    {"listed", 2, call_listed},
+    {"some_jobs", 3, call_some_jobs},
+    {"counted", 2, call_counted},
     {"local_time", 1, call_local_time},
 };
 

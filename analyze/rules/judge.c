@@ -119,8 +119,8 @@ static bool read_part(Judge *judge, RulePart part, RowReader read_row, GError **
     if (judge->rule->sql[part] == NULL) {
         return true;
     }
-    g_autoptr(RuleQuery) query
-        = rule_query_new(judge->store, judge->selection, judge->rule, part, error);
+    g_autoptr(RuleQuery) query =
+        rule_query_new(judge->store, judge->selection, judge->rule, part, error);
     if (query == NULL || !require_columns(judge->rule, part, query, error)) {
         return false;
     }

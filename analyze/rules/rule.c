@@ -7,8 +7,8 @@
 
 #define PART_MARK "-- part:"
 #define CONTINUATION "--   "
-#define NEEDS                                                                                      \
-    "user|name|queue|submit|wait|wall|time_request|cores|cpu|mem_request|mem_peak|gpus|gpu_use|"   \
+#define NEEDS                                                                                    \
+    "user|name|queue|submit|wait|wall|time_request|cores|cpu|mem_request|mem_peak|gpus|gpu_use|" \
     "io|workdir"
 
 typedef struct {

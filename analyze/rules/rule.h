@@ -52,8 +52,8 @@ typedef struct {
     const char *fix_kind;
     unsigned advises; /* of Advises */
     double cost;
-    GArray *settings; /* of RuleSetting, with their defaults */
-    GArray *floors;   /* of RuleFloor, in the file's order */
+    GArray *settings;            /* of RuleSetting, with their defaults */
+    GArray *floors;              /* of RuleFloor, in the file's order */
     const char *sql[PART_COUNT]; /* NULL for a part that it lacks */
     GStringChunk *strings;
 } Rule;

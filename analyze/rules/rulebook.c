@@ -243,8 +243,8 @@ static const RuleSetting *configured(const Entry *entry, const char *key, const 
 
 static bool is_enabled(const Entry *entry, const char *cluster, const char *queue)
 {
-    const RuleSetting *enabled
-        = configured(entry, ENABLED, &(Subject){.cluster = cluster, .queue = queue});
+    const RuleSetting *enabled =
+        configured(entry, ENABLED, &(Subject){.cluster = cluster, .queue = queue});
     return enabled == NULL || enabled->number > 0;
 }
 

@@ -21,7 +21,8 @@ Rulebook *rulebook_load(const Config *config, GError **error);
 void rulebook_free(Rulebook *book);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rulebook, rulebook_free)
 
-/* Fails, naming the rules that there are, unless `name` is one. The functions below take only those. */
+/* Fails, naming the rules that there are, unless `name` is one. The functions below take only
+ * those. */
 bool rulebook_check_name(const Rulebook *book, const char *name, GError **error);
 
 /* Of Rule, without those that are switched off everywhere. Borrowed. */

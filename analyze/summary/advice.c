@@ -37,10 +37,10 @@ static double fewer_cores(const WorkloadSummary *summary)
 {
     double cores = cores_for(summary, summary->load_high);
     bool is_serial = cores == 1 && summary->load_p50 >= SERIAL_LOAD_MIN;
-    bool is_safe
-        = summary->evidence.underloaded_jobs >= FEWER_CORES_MIN_RUNS
-          && summary->load_p50 >= LEAST_CREDIBLE_LOAD && !(summary->nodes > 1)
-          && !(summary->wall_max_s > FEWER_CORES_MAX_TIME_SHARE * summary->workload.wall_req_s);
+    bool is_safe =
+        summary->evidence.underloaded_jobs >= FEWER_CORES_MIN_RUNS
+        && summary->load_p50 >= LEAST_CREDIBLE_LOAD && !(summary->nodes > 1)
+        && !(summary->wall_max_s > FEWER_CORES_MAX_TIME_SHARE * summary->workload.wall_req_s);
     return (is_serial || is_safe) && cores < summary->workload.cores_req ? cores : NAN;
 }
 

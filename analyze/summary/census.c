@@ -115,8 +115,8 @@ static bool is_selected(const Workload *workload, const Selection *selection)
 static bool count_runs(Census *census, Store *store, const Selection *selection, GError **error)
 {
     g_autoptr(Statement) runs = statement_new(store, "summary/census", error);
-    g_autoptr(Statement) lookup
-        = runs != NULL ? statement_new(store, "summary/workload", error) : NULL;
+    g_autoptr(Statement) lookup =
+        runs != NULL ? statement_new(store, "summary/workload", error) : NULL;
     if (lookup == NULL) {
         return false;
     }

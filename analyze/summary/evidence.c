@@ -2,7 +2,8 @@
 
 #include "analyze/rules/rulebook.h"
 
-/* Sampling loses a little CPU time: one thread on each pair of hyperthreads reads just under half. */
+/* Sampling loses a little CPU time: one thread on each pair of hyperthreads reads just under half.
+ */
 #define LOAD_SLACK 1.1
 #define THREADS_PER_CORE 2
 
@@ -10,7 +11,8 @@
 #define FILLED_SHARE 0.7
 #define FILLED_CORE_BYTES (1.5 * GIB)
 
-/* How long after a kill a chain's next job may be submitted, and how far their times may overlap. */
+/* How long after a kill a chain's next job may be submitted, and how far their times may overlap.
+ */
 #define CHAIN_GAP_S (10.0 * MINUTE_S)
 #define CHAIN_OVERLAP_S 60
 
@@ -71,7 +73,8 @@ static bool is_underloaded(const Workload *workload, const Series *loads)
     }
     return workload->cores_req >= queue->thresholds.underload_min_cores
            && !(workload->cores_req <= queue->fewest_cores)
-           && high_load(loads) * LOAD_SLACK < workload->cores_req * queue->thresholds.underload_ratio
+           && high_load(loads) * LOAD_SLACK
+                  < workload->cores_req * queue->thresholds.underload_ratio
            && !took_cores_for_memory(workload, peak_bytes);
 }
 
@@ -103,9 +106,9 @@ static void weigh_load(Evidence *evidence, const Workload *workload, const Serie
     series_sort(&overloads);
     evidence->overloaded_jobs = (double)overloads.count;
     evidence->overloaded_load = series_quantile(&overloads, 0.5);
-    evidence->underloaded_load
-        = evidence->underloaded_jobs > 0 ? evidence->underloaded_load / evidence->underloaded_jobs
-                                         : NAN;
+    evidence->underloaded_load = evidence->underloaded_jobs > 0
+                                     ? evidence->underloaded_load / evidence->underloaded_jobs
+                                     : NAN;
 }
 
 /* What it certainly held. Under cgroups a peak includes page cache, which cannot be more than what
@@ -236,8 +239,8 @@ Evidence evidence_gather(const Workload *workload, const Series *loads)
         weigh_time(&evidence, &workload->queue->thresholds, run);
         weigh_gpus(&evidence, workload, run);
     }
-    evidence.short_wall_s
-        = evidence.short_jobs > 0 ? evidence.short_wall_s / evidence.short_jobs : NAN;
+    evidence.short_wall_s =
+        evidence.short_jobs > 0 ? evidence.short_wall_s / evidence.short_jobs : NAN;
     evidence.chained_jobs = evidence.time_killed_jobs > 0 ? count_chained(workload) : 0;
     return evidence;
 }

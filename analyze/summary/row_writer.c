@@ -13,8 +13,8 @@ RowWriter *row_writer_new(Store *store, const char *table, const Field *fields, 
         g_string_append_printf(columns, ", %s", field->column);
         g_string_append(marks, ", ?");
     }
-    g_autofree char *sql
-        = g_strdup_printf("INSERT INTO temp.%s (%s) VALUES (%s)", table, columns->str, marks->str);
+    g_autofree char *sql =
+        g_strdup_printf("INSERT INTO temp.%s (%s) VALUES (%s)", table, columns->str, marks->str);
     Statement *insert = statement_from_sql(store, text_of(sql), table, error);
     if (insert == NULL) {
         return NULL;

@@ -47,8 +47,8 @@ enum {
 static void call_is_wanted(sqlite3_context *context, int count G_GNUC_UNUSED,
                            sqlite3_value **arguments)
 {
-    const Workload *workload
-        = census_workload(sqlite3_user_data(context), sqlite3_value_int64(arguments[0]));
+    const Workload *workload =
+        census_workload(sqlite3_user_data(context), sqlite3_value_int64(arguments[0]));
     sqlite3_result_int(context, workload != NULL && workload->runs != NULL);
 }
 
@@ -209,10 +209,10 @@ bool run_reader_load(RunReader *reader, Workload *const *workloads, size_t count
     begin_batch(reader, workloads, count);
     Step step;
     while ((step = statement_step(reader->runs, error)) == STEP_ROW) {
-        Workload *workload
-            = census_workload(reader->census, sqlite3_column_int64(reader->runs, COLUMN_WORKLOAD));
-        const Context *context
-            = find_context(reader, sqlite3_column_int64(reader->runs, COLUMN_CONTEXT), error);
+        Workload *workload =
+            census_workload(reader->census, sqlite3_column_int64(reader->runs, COLUMN_WORKLOAD));
+        const Context *context =
+            find_context(reader, sqlite3_column_int64(reader->runs, COLUMN_CONTEXT), error);
         if (context == NULL) {
             return false;
         }

@@ -84,8 +84,8 @@ static bool learn_cluster(Census *census, const Cluster *cluster, Store *store, 
         return false;
     }
     g_autoptr(Statement) sample = statement_new(store, "site_facts/add_run", error);
-    g_autoptr(Statement) summary
-        = sample != NULL ? statement_new(store, "site_facts/summarize", error) : NULL;
+    g_autoptr(Statement) summary =
+        sample != NULL ? statement_new(store, "site_facts/summarize", error) : NULL;
     if (summary == NULL) {
         return false;
     }

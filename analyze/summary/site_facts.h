@@ -1,4 +1,5 @@
-/* What holds for a whole cluster or queue: from the configuration, else from a sample of its jobs. */
+/* What holds for a whole cluster or queue: from the configuration, else from a sample of its jobs.
+ */
 #pragma once
 
 #include "analyze/rules/rulebook.h"

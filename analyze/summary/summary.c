@@ -3,8 +3,8 @@
 #include "analyze/summary/site_facts.h"
 #include "analyze/summary/tables.h"
 
-/* A period with more runs than this is read in several passes, so that memory stays flat. One user's
- * runs are never split. */
+/* A period with more runs than this is read in several passes, so that memory stays flat. One
+ * user's runs are never split. */
 #define BATCH_RUNS 1100000
 
 typedef struct {
@@ -51,8 +51,8 @@ static bool write_member(Summarizer *summarizer, Share *member, const GArray *da
 static bool write_shares(Summarizer *summarizer, const UserSummary *user, Slice workloads,
                          GError **error)
 {
-    g_autoptr(GHashTable) groups
-        = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < workloads.count; i++) {
         const Workload *workload = workloads.first[i];
         for (const Run *run = workload->runs; run < workload->runs + workload->run_count; run++) {
@@ -85,9 +85,10 @@ static UserSummary add_up_user(const Rulebook *book, const WorkloadSummary *summ
     Usage usage = USAGE_NONE;
     for (const WorkloadSummary *summary = summaries; summary < summaries + count; summary++) {
         Subject subject = subject_of(summary);
-        traffic_add(traffic, &summary->workload,
-                    (rulebook_applies(book, "job-flood", &subject) ? COUNTS_FOR_FLOOD : 0)
-                        | (rulebook_applies(book, "submit-burst", &subject) ? COUNTS_FOR_BURST : 0));
+        traffic_add(
+            traffic, &summary->workload,
+            (rulebook_applies(book, "job-flood", &subject) ? COUNTS_FOR_FLOOD : 0)
+                | (rulebook_applies(book, "submit-burst", &subject) ? COUNTS_FOR_BURST : 0));
         usage_add(&usage, &summary->usage);
         busiest = summary->usage.jobs > busiest->usage.jobs ? summary : busiest;
     }
@@ -103,7 +104,8 @@ static UserSummary add_up_user(const Rulebook *book, const WorkloadSummary *summ
         .usage = usage,
         .cpu_efficiency_pct = 100 * usage.cpu_hours / usage.measured_core_hours,
         .mem_efficiency_pct = 100 * usage.mem_used_gib_hours / usage.mem_reserved_gib_hours,
-        .traffic = traffic_summarize(traffic, rulebook_number(book, "submit-burst", "rate", &subject)),
+        .traffic =
+            traffic_summarize(traffic, rulebook_number(book, "submit-burst", "rate", &subject)),
     };
 }
 
@@ -185,8 +187,8 @@ bool summarize_period(Store *store, const Config *config, const Selection *selec
     if (census == NULL || !site_facts_learn(census, store, config, selection, book, error)) {
         return false;
     }
-    g_autoptr(RunReader) reader
-        = run_reader_new(store, census, selection, config_zone(config), error);
+    g_autoptr(RunReader) reader =
+        run_reader_new(store, census, selection, config_zone(config), error);
     g_autoptr(SummaryTables) tables = reader != NULL ? summary_tables_new(store, error) : NULL;
     bool succeeded = tables != NULL
                      && summarize_users(&(Summarizer){book, sizing, reader, tables}, census, error);

@@ -170,15 +170,9 @@ static const Field day_fields[] = {
 };
 
 static const Field queue_fields[] = {
-    FIELD(QueueRow, cluster),
-    FIELD(QueueRow, queue),
-    FIELD(QueueRow, queue_kind),
-    FIELD(QueueRow, jobs),
-    FIELD(QueueRow, core_hours),
-    FIELD(QueueRow, wait_p50_s),
-    FIELD(QueueRow, wait_p90_s),
-    FIELD(QueueRow, wait_max_s),
-    {0},
+    FIELD(QueueRow, cluster),    FIELD(QueueRow, queue),      FIELD(QueueRow, queue_kind),
+    FIELD(QueueRow, jobs),       FIELD(QueueRow, core_hours), FIELD(QueueRow, wait_p50_s),
+    FIELD(QueueRow, wait_p90_s), FIELD(QueueRow, wait_max_s), {0},
 };
 
 SummaryTables *summary_tables_new(Store *store, GError **error)

@@ -6,8 +6,8 @@ Usage usage_of_run(const Workload *workload, const Run *run)
     Usage usage = USAGE_NONE;
     usage.jobs = 1;
     usage.completed_jobs = run->state == JOB_COMPLETED;
-    usage.failed_jobs
-        = run->state == JOB_FAILED || run->state == JOB_TIMEOUT || run->state == JOB_OUT_OF_MEMORY;
+    usage.failed_jobs =
+        run->state == JOB_FAILED || run->state == JOB_TIMEOUT || run->state == JOB_OUT_OF_MEMORY;
     usage.core_hours = run_core_hours(run);
     usage.gpu_hours = workload->gpus * hours;
     usage.io_bytes = run->io_bytes;

@@ -22,11 +22,11 @@ typedef struct {
 
 /* The fields of a struct's member `usage`, but for failed_jobs. */
 #define USAGE_FIELD(Type, name) FIELD_AT(Type, #name, usage.name)
-#define USAGE_FIELDS(Type)                                                                         \
-    USAGE_FIELD(Type, jobs), USAGE_FIELD(Type, completed_jobs), USAGE_FIELD(Type, core_hours),     \
-        USAGE_FIELD(Type, measured_core_hours), USAGE_FIELD(Type, cpu_hours),                      \
-        USAGE_FIELD(Type, idle_core_hours), USAGE_FIELD(Type, mem_reserved_gib_hours),             \
-        USAGE_FIELD(Type, mem_used_gib_hours), USAGE_FIELD(Type, gpu_hours),                       \
+#define USAGE_FIELDS(Type)                                                                     \
+    USAGE_FIELD(Type, jobs), USAGE_FIELD(Type, completed_jobs), USAGE_FIELD(Type, core_hours), \
+        USAGE_FIELD(Type, measured_core_hours), USAGE_FIELD(Type, cpu_hours),                  \
+        USAGE_FIELD(Type, idle_core_hours), USAGE_FIELD(Type, mem_reserved_gib_hours),         \
+        USAGE_FIELD(Type, mem_used_gib_hours), USAGE_FIELD(Type, gpu_hours),                   \
         USAGE_FIELD(Type, io_bytes)
 
 Usage usage_of_run(const Workload *workload, const Run *run);

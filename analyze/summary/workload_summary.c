@@ -83,14 +83,14 @@ static void describe_request(WorkloadSummary *summary, const Workload *workload)
     double mem_bytes = workload->mem_req_bytes;
     summary->is_batch = !(summary->flags & (JOB_INTERACTIVE | JOB_NO_SLOT))
                         && !name_is_listed(queue->thresholds.interactive_names, workload->stem);
-    summary->time_is_default
-        = !(summary->flags & JOB_TIME_CHOSEN)
-          && ((summary->flags & JOB_TIME_DEFAULT) || workload->wall_req_s == queue->default_wall_s);
-    summary->mem_is_default
-        = !(summary->flags & JOB_MEM_CHOSEN)
-          && ((summary->flags & JOB_MEM_DEFAULT) || mem_bytes == queue->default_job_mem_bytes
-              || mem_bytes == queue->default_core_mem_bytes * workload->cores_req
-              || mem_bytes == queue->default_core_mem_bytes * summary->cores);
+    summary->time_is_default =
+        !(summary->flags & JOB_TIME_CHOSEN)
+        && ((summary->flags & JOB_TIME_DEFAULT) || workload->wall_req_s == queue->default_wall_s);
+    summary->mem_is_default =
+        !(summary->flags & JOB_MEM_CHOSEN)
+        && ((summary->flags & JOB_MEM_DEFAULT) || mem_bytes == queue->default_job_mem_bytes
+            || mem_bytes == queue->default_core_mem_bytes * workload->cores_req
+            || mem_bytes == queue->default_core_mem_bytes * summary->cores);
 }
 
 WorkloadSummary workload_summarize(const Workload *workload)
