@@ -59,16 +59,11 @@ $(BUILD)/file-list: FORCE
 $(BUILD)/resources.c: scripts/embed.sh $(RESOURCES) $(BUILD)/file-list
 	@scripts/embed.sh $(RESOURCES) >$@
 
-$(BUILD)/format_table.c: $(LIBRARY_SOURCES) $(BUILD)/file-list
-	@scripts/table.sh Format format_table ingest/format.h ingest >$@
-$(BUILD)/command_table.c: $(CLI_SOURCES) $(BUILD)/file-list
-	@scripts/table.sh Command command_table cli/command.h cli >$@
-
-$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES) $(BUILD)/resources.c $(BUILD)/format_table.c)
+$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES) $(BUILD)/resources.c)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(PROGRAM): $(call objects_of,$(CLI_SOURCES) $(BUILD)/command_table.c) $(LIBRARY)
+$(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(LIBRARY)
 	@echo "LD $@"
 	@$(LINK)
 

@@ -39,8 +39,13 @@ static bool run_ack(Invocation *invocation, GError **error)
     if (user[0] == '\0') {
         return usage_failure(error, "the user's name is empty");
     }
-    if (!parse_until(invocation, now, &until_time, error)) {
+    if (!parse_until(invocation, now, &until_time, error)
+        || !analyze_check_config(invocation->config, error)) {
         return false;
+    }
+    g_autoptr(GError) unknown = NULL;
+    if (!analyze_check_rule(invocation->config, rule, &unknown)) {
+        return usage_failure(error, "%s", unknown->message);
     }
     g_autoptr(Store) store = invocation_open_store(invocation, STORE_WRITE, error);
     if (store == NULL || !warn_if_unknown(store, user, error)

@@ -34,7 +34,6 @@ static bool run_analyze(Invocation *invocation, GError **error)
 
 const Command analyze_command = {
     .name = "analyze",
-    .synopsis = "",
     .summary = "find the habits that hurt the cluster, each with its fix",
     .examples = "  jobaudit analyze\n"
                 "  jobaudit analyze --user user31 --period last-month\n"

@@ -1,6 +1,5 @@
 #include "analyze/review/review.h"
 #include "cli/invocation.h"
-#include "report/template.h"
 #include "report/values.h"
 
 /* Sets the list `name` of `object` to a statement's rows, which may be about `object`'s workload.
@@ -27,15 +26,7 @@ static bool write_text(const Invocation *invocation, Store *store, GError **erro
         gathered = add_rows(store, "review/findings_shown", json_array_get(workloads, i),
                             "findings", error);
     }
-    g_autoptr(Templates) templates =
-        gathered ? templates_new(NULL, config_zone(invocation->config), error) : NULL;
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (templates == NULL
-        || !templates_render(templates, "terminal/job.txt", values, text, error)) {
-        return false;
-    }
-    fprintf(invocation->output.stream, "%s\n", g_strchomp(text->str));
-    return true;
+    return gathered && invocation_show(invocation, "terminal/job.txt", values, error);
 }
 
 static bool run_job(Invocation *invocation, GError **error)

@@ -1,5 +1,7 @@
 #include "cli/loading.h"
 
+#include "cli/scan.h"
+
 #include <unistd.h>
 
 #define REDRAW_US (G_USEC_PER_SEC / 10)
@@ -8,6 +10,7 @@
 
 struct Loading {
     Invocation *invocation;
+    Store *store;
     Ingest *ingest;
     int64_t drawn_us;
 };
@@ -56,6 +59,7 @@ Loading *loading_new(Invocation *invocation, Store *store)
     bool shows_progress = isatty(STDERR_FILENO) && !invocation_flag(invocation, "quiet");
     Loading *loading = g_new0(Loading, 1);
     loading->invocation = invocation;
+    loading->store = store;
     loading->ingest =
         ingest_new(store, invocation->config, shows_progress ? draw_progress : NULL, loading);
     return loading;
@@ -124,8 +128,10 @@ bool loading_finish(Loading *loading, GError **error)
     if (wants_table(invocation)) {
         print_table(invocation, reports);
     }
+    bool has_listings = false;
     for (guint i = 0; i < reports->len; i++) {
         const InputReport *report = reports->pdata[i];
+        has_listings |= report->format != NULL && strcmp(report->format, "scan") == 0;
         invocation->rejected_input |= report->new_rejects > 0;
         if (report->outcome == INPUT_FAILED) {
             invocation->failed = true;
@@ -136,7 +142,7 @@ bool loading_finish(Loading *loading, GError **error)
             }
         }
     }
-    return true;
+    return !has_listings || scan_warn_of_flaws(loading->store, error);
 }
 
 bool loading_read_any(const Loading *loading)

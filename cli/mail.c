@@ -258,7 +258,6 @@ static const Option mail_options[] = {
 
 const Command mail_command = {
     .name = "mail",
-    .synopsis = "",
     .summary = "preview or send last month's digests to users, PIs and admins",
     .examples = "  jobaudit mail --out previews\n"
                 "  jobaudit mail --send --reviewed previews\n"

@@ -28,6 +28,19 @@ static const Outcome outcome_of_verdict[] = {
     [LEDGER_COOLING] = OUTCOME_COOLING,
 };
 
+static bool check_notice_rules(const Config *config, GError **error)
+{
+    g_auto(GStrv) rules = config_list(config, "mail", "notice_rules");
+    for (char **rule = rules; *rule != NULL; rule++) {
+        g_autoptr(GError) unknown = NULL;
+        if (!analyze_check_rule(config, *rule, &unknown)) {
+            failure(error, "%s", unknown->message);
+            return config_blame(config, "mail", "notice_rules", error);
+        }
+    }
+    return true;
+}
+
 static bool check_can_send(const MailRound *round, GError **error)
 {
     const Config *config = round->config;
@@ -68,7 +81,7 @@ MailRound *mail_round_new(const Config *config, Store *store, bool sends, const 
         .addresses = addresses_load(config, error),
         .trial_address = trial_address,
     };
-    return round->addresses != NULL
+    return round->addresses != NULL && check_notice_rules(config, error)
                    && prepare_sender(round, sends, error)
                ? g_steal_pointer(&round)
                : NULL;

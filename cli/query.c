@@ -1,4 +1,5 @@
 #include "analyze/analyze.h"
+#include "analyze/standing.h"
 #include "cli/invocation.h"
 #include "report/named_query.h"
 #include "report/raw_query.h"
@@ -20,7 +21,10 @@ static bool run_named(const Invocation *invocation, const char *name, GError **e
     Selection selection;
     if (store == NULL || !invocation_select(invocation, store, period, &selection, error)
         || !selection_publish(&selection, store, error)
-        || (needs != NULL && !analyze_period(store, invocation->config, &selection, error))) {
+        || (needs != NULL && !analyze_period(store, invocation->config, &selection, error))
+        || (g_strcmp0(needs, "standings") == 0
+            && !standing_compare(store, &selection, SINCE_LAST_PERIOD,
+                                 g_get_real_time() / G_USEC_PER_SEC, error))) {
         return false;
     }
     g_autoptr(Statement) statement = statement_from_sql(store, text_of(query), name, error);

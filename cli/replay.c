@@ -78,7 +78,6 @@ static bool run_replay(Invocation *invocation, GError **error)
 
 const Command replay_command = {
     .name = "replay",
-    .synopsis = "",
     .summary = "show what each month's advice would have saved and killed in the next",
     .examples = "  jobaudit replay\n"
                 "  jobaudit replay --cluster alpha --period 2026-06..2026-11 --format csv\n",

@@ -2,6 +2,7 @@
 #include "analyze/standing.h"
 #include "cli/mail.h"
 #include "cli/report.h"
+#include "cli/scan.h"
 #include "cli/sources.h"
 #include "core/coverage.h"
 #include "core/lock.h"
@@ -33,7 +34,8 @@ static bool check_usage(const Run *run, GError **error)
                                     "of the same names");
     }
     g_auto(GStrv) sources = config_sections(invocation->config, "source");
-    return sources[0] != NULL || g_file_test(invocation_database(invocation), G_FILE_TEST_EXISTS)
+    return sources[0] != NULL || config_text(invocation->config, "site", "scan_paths") != NULL
+           || g_file_test(invocation_database(invocation), G_FILE_TEST_EXISTS)
            || usage_failure(error, "run needs a FILE, or a [source NAME] in the configuration");
 }
 
@@ -57,6 +59,16 @@ static bool load(const Run *run, bool *is_worth_a_report, GError **error)
                   && loading_finish(loading, error);
     *is_worth_a_report = !run->has_files || loading_read_any(loading);
     return stored;
+}
+
+/* A tree that cannot be scanned does not stop the report. */
+static void scan(const Run *run)
+{
+    g_autoptr(GError) problem = NULL;
+    if (!scan_configured_paths(run->invocation, run->store, &problem)) {
+        complain("%s", problem->message);
+        run->invocation->failed = true;
+    }
 }
 
 static bool analyze(Run *run, GError **error)
@@ -107,6 +119,9 @@ static bool run_stages(Run *run, GError **error)
     bool is_worth_a_report = false;
     if (!load(run, &is_worth_a_report, error)) {
         return false;
+    }
+    if (!run->has_files) {
+        scan(run);
     }
     return !is_worth_a_report
            || (analyze(run, error) && report(run, error)

@@ -36,7 +36,18 @@ static void call_hostlist_has(sqlite3_context *context, int count G_GNUC_UNUSED,
     sqlite3_result_int(context, hostlist_has(list, host));
 }
 
+static void call_counted(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    const char *noun = (const char *)sqlite3_value_text(arguments[1]);
+    if (sqlite3_value_type(arguments[0]) != SQLITE_NULL && noun != NULL) {
+        Label number = human_number(sqlite3_value_double(arguments[0]));
+        const char *plural = strcmp(number.text, "1") != 0 ? "s" : "";
+        sqlite3_result_text(context, g_strconcat(number.text, " ", noun, plural, NULL), -1, g_free);
+    }
+}
+
 static const Function functions[] = {
+    {"counted", 2, call_counted, NULL},
     {"hostlist_has", 2, call_hostlist_has, NULL},
     {"human_bytes", 1, call_label, human_bytes},
     {"human_duration", 1, call_label, human_duration},
@@ -81,13 +92,26 @@ static void call_local_date(sqlite3_context *context, int count G_GNUC_UNUSED,
     sqlite3_result_text(context, day->date.text, -1, SQLITE_TRANSIENT);
 }
 
+static void call_local_time(sqlite3_context *context, int count G_GNUC_UNUSED,
+                            sqlite3_value **arguments)
+{
+    if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
+        Label label =
+            zone_format(sqlite3_user_data(context), sqlite3_value_int64(arguments[0]), "%F %R");
+        sqlite3_result_text(context, label.text, -1, SQLITE_TRANSIENT);
+    }
+}
+
 bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error)
 {
+    const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     LastDay *day = g_new0(LastDay, 1);
     day->zone = zone;
-    return sqlite3_create_function_v2(connection, "local_date", 1,
-                                      SQLITE_UTF8 | SQLITE_DETERMINISTIC, day, call_local_date,
-                                      NULL, NULL, g_free)
-               == SQLITE_OK
+    return (sqlite3_create_function_v2(connection, "local_date", 1, flags, day, call_local_date,
+                                       NULL, NULL, g_free)
+                == SQLITE_OK
+            && sqlite3_create_function(connection, "local_time", 1, flags, zone, call_local_time,
+                                       NULL, NULL)
+                   == SQLITE_OK)
            || store_fail(connection, error);
 }

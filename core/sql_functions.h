@@ -2,6 +2,7 @@
  * client can read those.
  *
  *   human_bytes(n), human_duration(s), human_number(x)   as in core/units.h
+ *   counted(n, noun)                                     "1 core", "7.6 cores"
  *   printable(text)                                      as text_printable
  *   hostlist_has(hosts, node)                            as in core/hostlist.h
  */
@@ -11,5 +12,6 @@
 
 bool sql_functions_add(sqlite3 *connection, GError **error);
 
-/* Adds local_date(time): "2026-11-03" in `zone`, which must outlive the connection. */
+/* Adds local_date(time), "2026-11-03", and local_time(time), "2026-11-03 14:05". `zone` must
+ * outlive the connection. */
 bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error);

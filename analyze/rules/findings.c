@@ -84,16 +84,19 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
 {
     g_array_sort(found, worst_first);
     Finding rest = {0};
-    int64_t workloads = 0;
+    int64_t subjects = 0;
+    bool has_workloads = false;
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
         if (finding->workload != NULL) {
             unsigned parts = faulted_parts(findings, finding->workload) | finding->rule->advises;
             g_hash_table_insert(findings->advises, (gpointer)finding->workload,
                                 GUINT_TO_POINTER(parts));
-            workloads++;
+            has_workloads = true;
         }
-        if (finding->workload == NULL || workloads <= most_workloads
+        bool is_one_of_many = finding->workload != NULL || finding->path != NULL;
+        subjects += is_one_of_many;
+        if (!is_one_of_many || subjects <= most_workloads
             || (rest.rule == NULL && i + 1 == found->len)) {
             g_array_append_vals(findings->all, finding, 1);
         } else {
@@ -102,8 +105,9 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     }
     if (rest.rule != NULL) {
         g_autofree char *summary =
-            g_strdup_printf("The same goes for %s more of your workloads, with %s %s in all.",
-                            human_number((double)(workloads - most_workloads)).text,
+            g_strdup_printf("The same goes for %s more of your %s, with %s %s in all.",
+                            human_number((double)(subjects - most_workloads)).text,
+                            has_workloads ? "workloads" : "directories",
                             human_number(rest.harm).text, rest.unit);
         rest.summary = findings_keep(findings, summary);
         g_array_append_val(findings->all, rest);

@@ -104,27 +104,6 @@ static void call_some_jobs(sqlite3_context *context, int count, sqlite3_value **
     sqlite3_result_text(context, g_string_free(text, FALSE), -1, g_free);
 }
 
-static void call_counted(sqlite3_context *context, int count, sqlite3_value **arguments)
-{
-    const char *noun = text_at(count, arguments, 1);
-    if (sqlite3_value_type(arguments[0]) != SQLITE_NULL && noun != NULL) {
-        Label number = human_number(sqlite3_value_double(arguments[0]));
-        const char *plural = strcmp(number.text, "1") != 0 ? "s" : "";
-        sqlite3_result_text(context, g_strconcat(number.text, " ", noun, plural, NULL), -1, g_free);
-    }
-}
-
-static void call_local_time(sqlite3_context *context, int count G_GNUC_UNUSED,
-                            sqlite3_value **arguments)
-{
-    const RuleFunctions *functions = sqlite3_user_data(context);
-    if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
-        Label label =
-            zone_format(config_zone(functions->config), sqlite3_value_int64(arguments[0]), "%F %R");
-        sqlite3_result_text(context, label.text, -1, SQLITE_TRANSIENT);
-    }
-}
-
 static const Function table[] = {
     {"setting", 1, call_setting},
     {"setting", 2, call_setting},
@@ -133,8 +112,6 @@ static const Function table[] = {
     {"site", 2, call_site},
     {"listed", 2, call_listed},
     {"some_jobs", 3, call_some_jobs},
-    {"counted", 2, call_counted},
-    {"local_time", 1, call_local_time},
 };
 
 RuleFunctions *rule_functions_new(Store *store, const Config *config, const Rulebook *book,

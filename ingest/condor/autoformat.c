@@ -192,7 +192,7 @@ static bool take_row(Reader *reader, const Line *line, GError **error)
         split(line->text, reader->separator, expected, &cells);
     }
     if (cells.count < expected && !line->terminated) {
-        reading_skip(reader->reading);
+        reading_unfinished(reader->reading, line->number);
         return true;
     }
     if (cells.count != expected) {

@@ -210,6 +210,11 @@ static Value parse_operand(Parser *parser)
     } else {
         value = accept(parser, "\"") ? parse_string(parser) : parse_word(parser);
     }
+    /* Unlike C's, this binds more tightly than any other operator. */
+    if (accept(parser, "?:")) {
+        Value otherwise = parse_operand(parser);
+        value = value.type == VALUE_UNDEFINED ? otherwise : value;
+    }
     parser->depth--;
     return value;
 }
@@ -236,14 +241,9 @@ static Value parse_expression(Parser *parser)
         return value;
     }
     parser->depth++;
-    if (accept(parser, ":")) {
-        Value otherwise = parse_expression(parser);
-        value = value.type == VALUE_UNDEFINED ? otherwise : value;
-    } else {
-        Value yes = parse_expression(parser);
-        expect(parser, ":");
-        value = value_choose(value, yes, parse_expression(parser));
-    }
+    Value yes = parse_expression(parser);
+    expect(parser, ":");
+    value = value_choose(value, yes, parse_expression(parser));
     parser->depth--;
     return value;
 }

@@ -63,7 +63,9 @@ static void take_attribute(Ad *ad, Record *record, Attribute attribute, Text val
         return;
     }
     value = g_ascii_isspace(value.data[value.length - 1]) ? text_trim(value) : value;
-    if ((attribute == ATTR_CLUSTER_ID || attribute == ATTR_PROC_ID) && ad_has(ad, attribute)) {
+    bool identifies = attribute == ATTR_CLUSTER_ID || attribute == ATTR_PROC_ID
+                      || attribute == ATTR_GLOBAL_JOB_ID;
+    if (identifies && ad_has(ad, attribute)) {
         record->run_together |= !text_equal(ad->values[attribute], value);
     }
     ad->values[attribute] = value;
@@ -119,6 +121,11 @@ static Record scan(Reader *reader, Text bytes, bool is_last)
         }
     }
     ad->lines = text_head(bytes, record.length);
+    /* The schedd writes no blank line, so this too is from -long. */
+    if (record.ending == END_NONE && is_last && record.gap > 0
+        && text_trim(text_after(bytes, record.gap)).length == 0) {
+        record.ending = END_BLANK_LINE;
+    }
     return record;
 }
 
@@ -181,10 +188,11 @@ static bool take_record(Reader *reader, const Record *record, GError **error)
     } else if (record->run_together) {
         reading_reject(reading, line,
                        "ads of several jobs run together, with no banner or blank line between "
-                       "them; load per-job files one by one, or their directory");
-    } else if (record->ending == END_OTHER_BANNER
-               || (record->ending == END_NONE && !is_whole(reader, record))) {
+                       "them; dump with condor_history -long, or load per-job files unjoined");
+    } else if (record->ending == END_OTHER_BANNER) {
         reading_skip(reading);
+    } else if (record->ending == END_NONE && !is_whole(reader, record)) {
+        reading_unfinished(reading, line);
     } else if (record->stray_line > 0) {
         reading_reject(reading, line + record->stray_line - 1,
                        "the line is not \"Name = value\", so its ad is damaged");

@@ -241,6 +241,8 @@ static void apply_universe(const Ad *ad, Job *job)
     int64_t hosts = universe == UNIVERSE_PARALLEL ? count_of(ad, ATTR_MIN_HOSTS) : 1;
     if (universe == UNIVERSE_SCHEDULER || universe == UNIVERSE_LOCAL) {
         job->flags |= JOB_NO_SLOT;
+        /* DAGMan's is a default that nothing grants or enforces. */
+        job->mem_req_bytes = universe == UNIVERSE_SCHEDULER ? UNKNOWN : job->mem_req_bytes;
     } else if (hosts > 1) {
         /* Requests are per slot, and the usage is not known to cover every slot. */
         job->nodes = UNKNOWN;

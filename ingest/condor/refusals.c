@@ -29,6 +29,13 @@ static Bid table_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
                : BID_NONE;
 }
 
+static Bid event_log_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
+{
+    return text_starts(head, "000 (") && text_contains(head, " Job submitted from host: ")
+               ? BID_CERTAIN
+               : BID_NONE;
+}
+
 static Bid headerless_bid(Text head, const ReadOptions *options)
 {
     g_autofree char *top = text_copy(text_head(head, 4 * KIB));
@@ -55,6 +62,13 @@ const Format condor_table_format = {
     .bid = table_bid,
     .refusal =
         "this is HTCondor's default table, which has no year, requests or usage; " LOAD_HISTORY,
+};
+
+const Format condor_event_log_format = {
+    .name = "condor-event-log",
+    .bid = event_log_bid,
+    .refusal =
+        "this is an HTCondor event log, which does not say whose jobs they are; " LOAD_HISTORY,
 };
 
 const Format condor_headerless_format = {

@@ -150,6 +150,7 @@ static Value convert(Text name, Value value)
     Value result = text_is_caseless(name, "int")       ? value_of(VALUE_INTEGER, trunc(number))
                    : text_is_caseless(name, "real")    ? value_of(VALUE_REAL, number)
                    : text_is_caseless(name, "ceiling") ? value_of(VALUE_INTEGER, ceil(number))
+                   : text_is_caseless(name, "round")   ? value_of(VALUE_INTEGER, rint(number))
                    : text_is_caseless(name, "floor")   ? value_of(VALUE_INTEGER, floor(number))
                                                        : ERROR_VALUE;
     return usable ? result : failure_of(value, result);

@@ -4,6 +4,7 @@
 
 /* Past any real request, and far from overflow. */
 #define MAX_QUANTITY 1e18
+#define MAX_GPUS 1e6
 
 static int64_t positive_quantity(double value)
 {
@@ -82,6 +83,20 @@ static bool is_true(Text value)
     return value.length == 0 || text_is_caseless(value, "true") || text_is(value, "1");
 }
 
+/* From "2", "true", Univa's "2(V100)", or "0.25" of a GPU for each of `count` slots. */
+static int64_t count_gpus(Text value, int64_t count)
+{
+    double each = 0;
+    if (value.length == 0 || text_is_caseless(value, "true")) {
+        return 1;
+    }
+    if (text_is_caseless(value, "false")) {
+        return 0;
+    }
+    bool valid = text_to_number(text_cut(&value, '('), &each) && each >= 0 && each < MAX_GPUS;
+    return valid ? (int64_t)ceil(each * (double)count - 0.01) : UNKNOWN;
+}
+
 static bool is_enforced_memory(Text name)
 {
     return text_is(name, "h_vmem") || text_is(name, "s_vmem") || text_is(name, "h_rss")
@@ -93,6 +108,7 @@ typedef struct {
     const SgeSite *site;
     int64_t slots;
     int mem_rank;
+    bool hints_at_gpus;
 } Parser;
 
 static void take_amount(Parser *parser, Text name, Text value)
@@ -101,9 +117,11 @@ static void take_amount(Parser *parser, Text name, Text value)
     bool per_slot = rank_in(parser->site->per_job_resources, name) < 0;
     int64_t count = per_slot ? parser->slots : 1;
     int rank = rank_in(parser->site->memory_resources, name);
-    if (rank < 0 && rank_in(parser->site->gpu_resources, name) >= 0) {
-        int64_t each = is_true(value) ? 1 : sge_parse_bytes(value);
-        request->gpus = MAX(request->gpus, times(each, count));
+    bool counts_gpus = rank < 0 && rank_in(parser->site->gpu_resources, name) >= 0;
+    if (counts_gpus || (rank < 0 && (text_contains(name, "gpu") || text_contains(name, "GPU")))) {
+        int64_t gpus = count_gpus(value, count);
+        parser->hints_at_gpus |= gpus != 0;
+        request->gpus = counts_gpus ? MAX(request->gpus, gpus) : request->gpus;
         return;
     }
     int64_t bytes = times(sge_parse_bytes(value), count);
@@ -169,6 +187,9 @@ SgeRequest sge_category_parse(Text category, int64_t slots, const SgeSite *site)
         } else if (text_is(option, "-I")) {
             parser.request.interactive = text_starts(text_cut(&category, ' '), "y");
         }
+    }
+    if (parser.request.gpus == 0 && parser.hints_at_gpus) {
+        parser.request.gpus = UNKNOWN;
     }
     return parser.request;
 }

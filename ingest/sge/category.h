@@ -13,7 +13,7 @@ typedef struct {
     int64_t mem_limit_bytes; /* the lowest request that Grid Engine enforces */
     int64_t wall_s;
     int64_t wall_limit_s; /* the lowest likewise: s_rt ends a job that does not catch its signal */
-    int64_t gpus;         /* 0 if none was asked */
+    int64_t gpus;         /* 0 if nothing suggests one */
     bool exclusive;
     bool interactive;
 } SgeRequest;

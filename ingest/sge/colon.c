@@ -18,6 +18,7 @@ enum {
     COLUMN_END_TIME = 10,
     COLUMN_FAILED = 11,
     COLUMN_EXIT_STATUS = 12,
+    COLUMN_RU_WALLCLOCK = 13,
     COLUMN_RU_UTIME = 14,
     COLUMN_RU_STIME = 15,
     COLUMN_RU_MAXRSS = 16,
@@ -201,8 +202,8 @@ static bool is_in_milliseconds(const SgeRecord *record)
 typedef struct {
     Reading *reading;
     SgeSite site;
-    bool maxvmem_resident; /* in records of 45 columns */
-    size_t last_count;     /* of the previous record's columns; 0 before the first */
+    bool may_be_soge;  /* by the last version line */
+    size_t last_count; /* of the previous record's columns; 0 before the first */
 } Reader;
 
 /* Whether a line with no newline has every column that it should. */
@@ -210,7 +211,7 @@ static bool is_whole(const Reader *reader, const Columns *columns, const SgeReco
 {
     size_t usual = is_in_milliseconds(record) ? COLUMNS_UNIVA_8_2 : COLUMNS_SUN_6_2;
     Text last = columns->at[columns->count - 1];
-    return columns->count >= (reader->last_count > 0 ? reader->last_count : usual)
+    return columns->count >= (reader->last_count > 0 ? MIN(reader->last_count, usual) : usual)
            && (columns->count == COLUMNS_SUN_6_0 ? text_ends(last, ".000000") : last.length > 0);
 }
 
@@ -223,7 +224,7 @@ static void reject_line(Reader *reader, const Line *line, const Columns *columns
         return;
     }
     if (!line->terminated) {
-        reading_skip(reader->reading);
+        reading_unfinished(reader->reading, line->number);
     } else if (faulty != NULL) {
         reading_reject(reader->reading, line->number, "%s is not a number: \"%.*s\"", faulty->name,
                        TEXT_ARGS(text_head(columns->at[faulty->column], 20)));
@@ -236,10 +237,29 @@ static void reject_line(Reader *reader, const Line *line, const Columns *columns
     }
 }
 
+/* Of the writers of 45 columns, only Son of Grid Engine and early Univa have a version 8. */
+static void note_version(Reader *reader, Text line)
+{
+    if (text_starts(line, "# Version: ")) {
+        reader->may_be_soge = text_starts(line, "# Version: 8.");
+    }
+}
+
+static bool is_maxvmem_resident(const Reader *reader, const Columns *columns,
+                                const SgeRecord *record)
+{
+    if (reader->site.maxvmem != MAXVMEM_BY_RECORD) {
+        return reader->site.maxvmem == MAXVMEM_RESIDENT;
+    }
+    return reader->may_be_soge && columns->count == COLUMNS_SUN_6_2 && !is_in_milliseconds(record)
+           && !text_ends(record->category, "no_explicit_binding");
+}
+
 static bool take_line(Reader *reader, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
     if (text.length <= 1 || text.data[0] == '#') {
+        note_version(reader, text);
         return true;
     }
     Text type = take_report_type(&text);
@@ -257,37 +277,27 @@ static bool take_line(Reader *reader, const Line *line, GError **error)
         return true;
     }
     fill_texts(&columns, &record);
-    bool like_soge = columns.count == COLUMNS_SUN_6_2 && !is_in_milliseconds(&record);
-    record.maxvmem_resident = reader->site.maxvmem == MAXVMEM_BY_RECORD
-                                  ? like_soge && reader->maxvmem_resident
-                                  : reader->site.maxvmem == MAXVMEM_RESIDENT;
+    if (type.length > 0 && parse_number(columns.at[COLUMN_RU_WALLCLOCK], &record.ru_wallclock)) {
+        sge_record_undo_midnight(&record);
+    }
+    record.maxvmem_resident = is_maxvmem_resident(reader, &columns, &record);
     reader->last_count = columns.count;
     return sge_record_submit(&record, &reader->site, reader->reading, line->number, error);
 }
 
-/* Of the writers of 45 columns, only Son of Grid Engine has versions that begin with 8. */
-static bool may_be_son_of_grid_engine(Text head)
-{
-    for (int i = 0; i < PREAMBLE_LINES; i++) {
-        Text line = text_cut(&head, '\n');
-        if (text_starts(line, "# Version: ")) {
-            return text_starts(line, "# Version: 8.");
-        }
-    }
-    return true;
-}
-
 static bool colon_read(Reading *reading, GError **error)
 {
-    Reader reader = {
-        .reading = reading,
-        .site = sge_site_load(reading->options),
-        .maxvmem_resident = may_be_son_of_grid_engine(input_peek(reading->input, KIB)),
-    };
+    Reader reader = {reading, sge_site_load(reading->options), .may_be_soge = true};
+    Text head = reading->head;
+    for (int i = 0; i < PREAMBLE_LINES; i++) {
+        note_version(&reader, text_cut(&head, '\n'));
+    }
+    /* A resumed load sees only the head, not the version lines of files joined to it. */
+    bool by_head = reader.may_be_soge;
     bool fine = true;
     for (Line line; fine && reading_line(reading, &line);) {
         fine = take_line(&reader, &line, error);
-        if (fine && line.terminated) {
+        if (fine && line.terminated && reader.may_be_soge == by_head) {
             reading_checkpoint(reading);
         }
     }

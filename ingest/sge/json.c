@@ -21,6 +21,7 @@ static double number_at(const json_t *object, const char *key)
 static void fill_usage(const json_t *usage, SgeRecord *record)
 {
     const json_t *kernel = json_object_get(usage, "rusage");
+    record->ru_wallclock = number_at(kernel, "ru_wallclock");
     record->ru_utime = number_at(kernel, "ru_utime");
     record->ru_stime = number_at(kernel, "ru_stime");
     record->ru_maxrss_kib = number_at(kernel, "ru_maxrss");
@@ -85,6 +86,9 @@ static bool take_record(void *state, json_t *object, int64_t line, GError **erro
         .maxvmem_resident = reader->site.maxvmem == MAXVMEM_RESIDENT,
     };
     fill_usage(json_object_get(object, "usage"), &record);
+    if (type.length > 0) {
+        sge_record_undo_midnight(&record);
+    }
     return sge_record_submit(&record, &reader->site, reader->reading, line, error);
 }
 

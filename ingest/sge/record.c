@@ -16,6 +16,12 @@ enum {
     FAILED_WORKDIR = 28,
     FAILED_LIMIT = 37,
     FAILED_SIGNAL = 100,
+
+    /* Only Univa names the limit. */
+    FAILED_H_RT = 44,
+    FAILED_H_VMEM = 46,
+    FAILED_H_RSS = 47,
+    FAILED_CGROUP_MEMORY = 52,
 };
 
 /* Values of `exit_status`: 128 and the signal. */
@@ -129,6 +135,11 @@ static bool ran_to_its_end(int64_t failed)
     return failed == 0 || (failed >= 12 && failed <= 17);
 }
 
+static bool was_killed_for_limit(int64_t failed)
+{
+    return failed == FAILED_LIMIT || (failed >= FAILED_H_RT && failed <= FAILED_CGROUP_MEMORY);
+}
+
 static bool is_limit_signal(int64_t status)
 {
     return status == EXIT_SIGKILL || status == EXIT_SIGUSR1 || status == EXIT_SIGUSR2
@@ -141,7 +152,7 @@ static bool was_deleted_by_person(const SgeRecord *record)
     return who.length > 0 && !text_contains(who, "execd@") && !text_contains(who, "qmaster@");
 }
 
-/* No field says which limit ended a job, so its use is compared with each. */
+/* Where no field says which limit ended a job, its use is compared with each. */
 static JobState state_after_kill(const SgeRecord *record, const SgeRequest *request, const Job *job)
 {
     if (is_known(request->wall_limit_s) && is_known(job->wall_s)
@@ -168,10 +179,16 @@ static JobState state_of(const SgeRecord *record, const SgeRequest *request, con
     if (ran_to_its_end(failed) && record->exit_status == 0) {
         return JOB_COMPLETED;
     }
+    if (failed == FAILED_H_RT) {
+        return JOB_TIMEOUT;
+    }
+    if (failed == FAILED_H_VMEM || failed == FAILED_H_RSS || failed == FAILED_CGROUP_MEMORY) {
+        return JOB_OUT_OF_MEMORY;
+    }
     if (was_deleted_by_person(record)) {
         return JOB_CANCELLED;
     }
-    bool killed = failed == FAILED_LIMIT || is_limit_signal(job->exit_code);
+    bool killed = was_killed_for_limit(failed) || is_limit_signal(job->exit_code);
     return killed ? state_after_kill(record, request, job) : JOB_FAILED;
 }
 
@@ -179,7 +196,7 @@ static void set_outcome(const SgeRecord *record, const SgeRequest *request, cons
                         Job *job)
 {
     int64_t failed = (int64_t)record->failed;
-    bool signalled = failed == FAILED_LIMIT || failed == FAILED_SIGNAL;
+    bool signalled = was_killed_for_limit(failed) || failed == FAILED_SIGNAL;
     if (is_known(job->wall_s) && !is_host_failure(failed) && failed != FAILED_OUTPUT_FILE
         && failed != FAILED_WORKDIR) {
         job->exit_code = (int64_t)record->exit_status;
@@ -188,6 +205,17 @@ static void set_outcome(const SgeRecord *record, const SgeRequest *request, cons
     job->state = state_of(record, request, job);
     job->flags |= (failed == FAILED_OUTPUT_FILE ? JOB_OUTPUT_FAILED : 0U)
                   | (failed == FAILED_WORKDIR ? JOB_WORKDIR_FAILED : 0U);
+}
+
+void sge_record_undo_midnight(SgeRecord *record)
+{
+    double end_s = sge_time_to_seconds(record->end_time);
+    double piece_s = end_s - sge_time_to_seconds(record->start_time);
+    if (record->start_time > 0 && record->ru_wallclock > piece_s + 2
+        && record->ru_wallclock < end_s) {
+        record->start_time = round((end_s - record->ru_wallclock) * 1000) / 1000;
+        record->cpu_s = record->io_gib = -1;
+    }
 }
 
 bool sge_record_submit(const SgeRecord *record, const SgeSite *site, Reading *reading, int64_t line,

@@ -30,6 +30,7 @@ typedef struct {
     double start_time;
     double end_time;
 
+    double ru_wallclock;
     double ru_utime;
     double ru_stime;
     double ru_maxrss_kib;
@@ -42,6 +43,10 @@ typedef struct {
     bool has_maxrss;       /* the dialect has that field, though it may be 0 */
     bool maxvmem_resident; /* it is Son of Grid Engine's resident memory, not address space */
 } SgeRecord;
+
+/* For a record of the reporting file. That of a job which ran past midnight begins at the last
+ * midnight, and only its ru_* fields and peaks cover the whole run. */
+void sge_record_undo_midnight(SgeRecord *record);
 
 /* Hands the record over as a run, or rejects or skips it. */
 bool sge_record_submit(const SgeRecord *record, const SgeSite *site, Reading *reading, int64_t line,

@@ -22,7 +22,7 @@ static double plausible(double value, double limit)
 static bool is_reservation(const SgeRecord *record, bool signalled, int64_t wall_s)
 {
     double kernel_s = record->ru_utime + record->ru_stime;
-    if (record->cpu_s - kernel_s < 0.01) {
+    if (fabs(record->cpu_s - kernel_s) < 0.01) {
         return false;
     }
     for (int extra = 0; extra <= (record->slots > 1); extra++) {
@@ -34,7 +34,9 @@ static bool is_reservation(const SgeRecord *record, bool signalled, int64_t wall
         bool mem_agrees = fabs(record->mem_gib_s - held_gib_s) <= held_gib_s * 1e-6;
         bool whole = held_s == floor(held_s);
         bool unexplained = !signalled && kernel_s < record->cpu_s / 2;
-        return (mem_agrees && (whole || held_gib_s > 0)) || (unexplained && (whole || mem_agrees));
+        if ((mem_agrees && (whole || held_gib_s > 0)) || (unexplained && (whole || mem_agrees))) {
+            return true;
+        }
     }
     return false;
 }

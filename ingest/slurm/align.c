@@ -67,7 +67,8 @@ static int32_t joining_cost(const Layout *layout, ColumnKind kind, Text previous
         return text_starts(piece, "/") ? COST_UNUSUAL : COST_USUAL;
     }
     if (kind_is_free_text(kind)) {
-        return COST_USUAL;
+        /* In doubt a piece goes to the command line, which can hold secrets and is not kept. */
+        return kind == KIND_COMMAND ? COST_EXPECTED : COST_USUAL;
     }
     if (kind == KIND_OTHER) {
         return COST_UNUSUAL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ingest/slurm/submit_line.h"
-#include "ingest/slurm/values.h"
+#include "ingest/slurm/tres.h"
 
 typedef struct {
     Tres requested;

@@ -1,6 +1,6 @@
 #include "ingest/slurm/cutter.h"
 
-#define EACH_BYTE UINT64_C(0x0101010101010101)
+#include "ingest/slurm/split.h"
 
 Cutter *cutter_new(void)
 {
@@ -15,61 +15,19 @@ void cutter_free(Cutter *cutter)
     g_free(cutter);
 }
 
-/* Values are a few bytes long, so testing eight bytes at once beats a memchr for each. */
-static size_t split_at_byte(Text text, char delimiter, Text *pieces, size_t most)
+static void trim_pieces(Text *pieces, size_t count)
 {
-    const uint64_t pattern = EACH_BYTE * (unsigned char)delimiter;
-    const uint64_t low_bits = EACH_BYTE * 0x7f;
-    size_t count = 0;
-    size_t start = 0;
-    size_t at = 0;
-    for (; at + sizeof pattern <= text.length && count + sizeof pattern < most;
-         at += sizeof pattern) {
-        uint64_t word;
-        memcpy(&word, text.data + at, sizeof word);
-        word = GUINT64_FROM_LE(word) ^ pattern;
-        uint64_t matches = ~(((word & low_bits) + low_bits) | word | low_bits);
-        for (; matches != 0; matches &= matches - 1) {
-            size_t end = at + (size_t)__builtin_ctzll(matches) / 8;
-            pieces[count++] = (Text){text.data + start, end - start};
-            start = end + 1;
-        }
+    for (size_t i = 0; i < count; i++) {
+        Text trimmed = text_trim(pieces[i]);
+        pieces[i] = trimmed.length > 0 ? trimmed : text_head(pieces[i], 0);
     }
-    for (; at < text.length && count + 1 < most; at++) {
-        if (text.data[at] == delimiter) {
-            pieces[count++] = (Text){text.data + start, at - start};
-            start = at + 1;
-        }
-    }
-    pieces[count++] = (Text){text.data + start, text.length - start};
-    return count;
-}
-
-static size_t split_at_string(Text text, Text delimiter, Text *pieces, size_t most)
-{
-    size_t count = 0;
-    size_t start = 0;
-    for (size_t at = 0; at + delimiter.length <= text.length && count + 1 < most; at++) {
-        if (text.data[at] == delimiter.data[0]
-            && memcmp(text.data + at, delimiter.data, delimiter.length) == 0) {
-            pieces[count++] = (Text){text.data + start, at - start};
-            start = at + delimiter.length;
-            at = start - 1;
-        }
-    }
-    pieces[count++] = (Text){text.data + start, text.length - start};
-    return count;
 }
 
 static size_t split(const Layout *layout, Text text, Text *pieces, size_t most)
 {
     Text delimiter = {layout->delimiter, layout->delimiter_length};
-    size_t count = delimiter.length == 1 ? split_at_byte(text, delimiter.data[0], pieces, most)
-                                         : split_at_string(text, delimiter, pieces, most);
-    for (size_t i = 0; layout->padded && i < count; i++) {
-        Text trimmed = text_trim(pieces[i]);
-        pieces[i] = trimmed.length > 0 ? trimmed : text_head(pieces[i], 0);
-    }
+    size_t count = split_text(text, delimiter, pieces, most);
+    trim_pieces(pieces, layout->padded ? count : 0);
     return count;
 }
 
@@ -115,6 +73,7 @@ static CutVerdict cut_quoted(Cutter *cutter, Text rest)
     size_t place = 0;
     for (; more && place < layout->count; place++) {
         Text *value = &cutter->fields.values[place];
+        rest = layout->padded ? text_trim(rest) : rest;
         if (text_starts(rest, "\"")) {
             rest = text_after(rest, 1);
             *value = (Text){target, 0};
@@ -123,7 +82,7 @@ static CutVerdict cut_quoted(Cutter *cutter, Text rest)
             }
             target += value->length;
             more = rest.length > 0;
-            if (text_cut(&rest, layout->delimiter[0]).length > 0) {
+            if (text_trim(text_cut(&rest, layout->delimiter[0])).length > 0) {
                 return CUT_MISALIGNED;
             }
         } else {
@@ -132,6 +91,7 @@ static CutVerdict cut_quoted(Cutter *cutter, Text rest)
             more = value->length < length;
         }
     }
+    trim_pieces(cutter->fields.values, layout->padded ? place : 0);
     return more ? CUT_MISALIGNED : place < layout->count ? CUT_TOO_FEW : CUT_DONE;
 }
 

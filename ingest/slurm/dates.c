@@ -1,6 +1,5 @@
 #include "ingest/slurm/dates.h"
 
-#define ISO_LENGTH 19
 #define LONGEST_DATE 48
 #define EARLIEST_EPOCH INT64_C(100000000)
 #define LATEST_EPOCH INT64_C(99999999999)
@@ -31,33 +30,54 @@ static int32_t offset_at(GTimeZone *zone, int64_t time)
                                   g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, time));
 }
 
-static bool to_moment(DateReader *reader, const Civil *civil, Moment *moment)
+/* The first second with the offset that `after` has. */
+static int64_t find_clock_change(GTimeZone *zone, int64_t before, int64_t after)
+{
+    int32_t offset_s = offset_at(zone, after);
+    while (after - before > 1) {
+        int64_t middle = before + (after - before) / 2;
+        *(offset_at(zone, middle) == offset_s ? &after : &before) = middle;
+    }
+    return after;
+}
+
+static bool look_up_day(GTimeZone *zone, const Civil *civil, CachedDay *day)
+{
+    GDateDay day_number = (GDateDay)civil->day;
+    if (!g_date_valid_dmy(day_number, (GDateMonth)civil->month, (GDateYear)civil->year)) {
+        return false;
+    }
+    GDate calendar;
+    g_date_clear(&calendar, 1);
+    g_date_set_dmy(&calendar, day_number, (GDateMonth)civil->month, (GDateYear)civil->year);
+    day->midnight = ((int64_t)g_date_get_julian(&calendar) - JULIAN_DAY_OF_1970) * DAY_S;
+    int64_t before = day->midnight - DAY_S;
+    int64_t after = day->midnight + 2 * DAY_S;
+    day->offset_before_s = offset_at(zone, before);
+    day->offset_after_s = offset_at(zone, after);
+    day->change_time =
+        day->offset_before_s != day->offset_after_s ? find_clock_change(zone, before, after) : 0;
+    return true;
+}
+
+static inline bool to_moment(DateReader *reader, const Civil *civil, Moment *moment)
 {
     if (civil->year < 1969 || civil->year > 9998 || civil->month > 12 || civil->day > 31
         || civil->hour > 23 || civil->minute > 59 || civil->second > 60) {
         return false;
     }
-    int64_t date = civil->year * 10000 + civil->month * 100 + civil->day;
-    typeof(*reader->days) *day = &reader->days[(civil->month * 31 + civil->day) % DATE_CACHE_DAYS];
-    if (day->date != date) {
-        GDateDay day_number = (GDateDay)civil->day;
-        if (!g_date_valid_dmy(day_number, (GDateMonth)civil->month, (GDateYear)civil->year)) {
-            return false;
-        }
-        GDate calendar;
-        g_date_clear(&calendar, 1);
-        g_date_set_dmy(&calendar, day_number, (GDateMonth)civil->month, (GDateYear)civil->year);
-        day->date = date;
-        day->midnight = ((int64_t)g_date_get_julian(&calendar) - JULIAN_DAY_OF_1970) * DAY_S;
-        day->offset_before_s = offset_at(reader->zone, day->midnight - DAY_S);
-        day->offset_after_s = offset_at(reader->zone, day->midnight + 2 * DAY_S);
+    int date = civil->year * 10000 + civil->month * 100 + civil->day;
+    CachedDay *day = &reader->days[(unsigned)(civil->month * 31 + civil->day) % DATE_CACHE_DAYS];
+    if (day->date != date && !look_up_day(reader->zone, civil, day)) {
+        return false;
     }
+    day->date = date;
     int64_t local = day->midnight + civil->hour * HOUR_S + civil->minute * MINUTE_S + civil->second;
     int64_t before = local - known_or(civil->offset_s, day->offset_before_s);
     int64_t after = local - known_or(civil->offset_s, day->offset_after_s);
-    if (before != after && offset_at(reader->zone, after) != day->offset_after_s) {
+    if (after < day->change_time) {
         after = before;
-    } else if (before != after && offset_at(reader->zone, before) != day->offset_before_s) {
+    } else if (before >= day->change_time) {
         before = after;
     }
     /* Some releases print time 0 as a date. */
@@ -67,10 +87,10 @@ static bool to_moment(DateReader *reader, const Civil *civil, Moment *moment)
 
 static inline int two_digits(const char *at, bool *valid)
 {
-    unsigned tens = (unsigned)(at[0] - '0');
-    unsigned ones = (unsigned)(at[1] - '0');
-    *valid &= tens <= 9 && ones <= 9;
-    return *valid ? (int)(tens * 10 + ones) : 0;
+    unsigned tens = (unsigned char)(at[0] - '0');
+    unsigned ones = (unsigned char)(at[1] - '0');
+    *valid &= (tens <= 9) & (ones <= 9);
+    return (int)(tens * 10 + ones);
 }
 
 static bool parse_iso(Text text, Civil *civil)
@@ -243,7 +263,7 @@ static DateVerdict parse_any_layout(DateReader *reader, Text text, Civil *civil)
     return order_numbers(reader, &pieces, civil);
 }
 
-DateVerdict date_read(DateReader *reader, Text text, Moment *moment)
+static DateVerdict read_afresh(DateReader *reader, Text text, Moment *moment)
 {
     Civil civil = {.offset_s = UNKNOWN};
     *moment = (Moment){UNKNOWN, UNKNOWN};
@@ -264,6 +284,27 @@ DateVerdict date_read(DateReader *reader, Text text, Moment *moment)
         }
     }
     return to_moment(reader, &civil, moment) ? DATE_VALID : DATE_INVALID;
+}
+
+/* Most steps start and end with their job, whose times were the last to be read. */
+DateVerdict date_read(DateReader *reader, Text text, Moment *moment)
+{
+    if (text.length != ISO_LENGTH) {
+        return read_afresh(reader, text, moment);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(reader->recent); i++) {
+        if (memcmp(reader->recent[i].text, text.data, ISO_LENGTH) == 0 && text.data[0] != '\0') {
+            *moment = reader->recent[i].moment;
+            return DATE_VALID;
+        }
+    }
+    DateVerdict verdict = read_afresh(reader, text, moment);
+    if (verdict == DATE_VALID) {
+        reader->recent[0] = reader->recent[1];
+        memcpy(reader->recent[1].text, text.data, ISO_LENGTH);
+        reader->recent[1].moment = *moment;
+    }
+    return verdict;
 }
 
 const char *date_problem(DateVerdict verdict)

@@ -18,19 +18,27 @@ typedef struct {
     int64_t later;
 } Moment;
 
+#define ISO_LENGTH 19
 #define DATE_CACHE_DAYS 128
+
+typedef struct {
+    int date; /* as YYYYMMDD */
+    int64_t midnight;
+    int64_t change_time; /* when the offset changes, if it does within a day of this one */
+    int32_t offset_before_s;
+    int32_t offset_after_s;
+} CachedDay;
 
 /* Zero it, and set `zone`. */
 typedef struct {
     GTimeZone *zone;
     bool day_first; /* learnt from a date such as 25/12/2026 */
     bool month_first;
+    CachedDay days[DATE_CACHE_DAYS];
     struct {
-        int64_t date; /* as YYYYMMDD */
-        int64_t midnight;
-        int32_t offset_before_s;
-        int32_t offset_after_s;
-    } days[DATE_CACHE_DAYS];
+        char text[ISO_LENGTH];
+        Moment moment;
+    } recent[2];
 } DateReader;
 
 /* Reads Unix seconds, ISO 8601 with or without an offset, and other layouts that give year, month,

@@ -1,19 +1,29 @@
 #include "ingest/slurm/extent.h"
 
-#include "ingest/slurm/values.h"
-
 #define MOST_PREAMBLE_LINES 30
 #define MOST_TITLE_DELIMITERS 3
 #define MOST_ATTEMPTS 64
 #define MOST_INNER_RECORDS 8
 
-bool line_is_blank(const Layout *layout, Text line)
+/* Such as "$ ", "[root@head ~]# exit" or "root@head:~# ". */
+static bool is_prompt(Text line)
+{
+    Text first = text_word(&line);
+    bool names_host = text_contains(first, "@");
+    Text last = names_host && text_starts(first, "[") && !text_contains(first, "]")
+                    ? text_word(&line)
+                    : first;
+    return !text_contains(first, "|") && (text_is(first, "$")
+           || (names_host && (text_ends(last, "$") || text_ends(last, "#"))));
+}
+
+bool line_is_filler(const Layout *layout, Text line)
 {
     for (size_t i = 0; i < line.length; i++) {
         char c = line.data[i];
         if (!g_ascii_isspace(c) && c != '"'
             && memchr(layout->delimiter, c, layout->delimiter_length) == NULL) {
-            return false;
+            return is_prompt(line);
         }
     }
     return true;
@@ -46,10 +56,23 @@ bool extent_of_preamble(Text text, size_t *length)
     return false;
 }
 
-static bool id_of_line(Cutter *cutter, Text line, SlurmId *id)
+bool extent_of_next_preamble(Cutter *cutter, Text text, size_t *length)
+{
+    if (!extent_of_preamble(text, length)) {
+        return false;
+    }
+    for (Text rest = text_head(text, *length); rest.length > 0;) {
+        if (cutter_fits(cutter, take_line(&rest))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool id_of_line(Cutter *cutter, Text line, SlurmId *id)
 {
     size_t place = cutter->layout.id_place;
-    return cutter_split(cutter, line) > place + 1 && slurm_parse_id(cutter->pieces[place], id);
+    return cutter->layout.delimiter_length > 0 && cutter_split(cutter, line) > place + 1 && slurm_parse_id(cutter->pieces[place], id);
 }
 
 /* Whether its values are right as far as they go, and there are enough to tell. */
@@ -147,11 +170,13 @@ size_t extent_of_continuation(Cutter *cutter, Text text)
     for (Text rest = text; rest.length > 0;) {
         Text from_here = rest;
         Text line = take_line(&rest);
-        if (line_is_blank(layout, line)) {
+        if (line_is_filler(layout, line)) {
             continue;
         }
-        if (2 * cutter_split(cutter, line) > layout->count + 1 || begins_record(cutter, line)
-            || text_starts(line, "sacct: ") || extent_of_preamble(from_here, &preamble)) {
+        /* A last line with no newline may be the first bytes of any row. */
+        if ((rest.length == 0 && !text_ends(text, "\n"))
+            || 2 * cutter_split(cutter, line) > layout->count + 1 || begins_record(cutter, line)
+            || text_starts(line, "sacct: ") || extent_of_next_preamble(cutter, from_here, &preamble)) {
             break;
         }
         length = text.length - rest.length;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ingest/slurm/cutter.h"
+#include "ingest/slurm/values.h"
 
 /* In all of these, `text` begins at a line and holds whole lines, and the cutter's values are
  * spoilt. A length is that of whole lines, with their terminators. */
@@ -18,5 +19,11 @@ size_t extent_of_continuation(Cutter *cutter, Text text);
  * false if none does. */
 bool extent_of_preamble(Text text, size_t *length);
 
-/* True if it holds nothing but white space and delimiters. */
-bool line_is_blank(const Layout *layout, Text line);
+/* Likewise within a table: false if one of its rows stands before the header. */
+bool extent_of_next_preamble(Cutter *cutter, Text text, size_t *length);
+
+/* The id that stands in its place in a delimited line, whatever the rest is. */
+bool id_of_line(Cutter *cutter, Text line, SlurmId *id);
+
+/* True for a shell's prompt, and for a line of nothing but white space and delimiters. */
+bool line_is_filler(const Layout *layout, Text line);

@@ -9,6 +9,7 @@
 
 typedef struct {
     bool has_row; /* if not, `job` holds only the id */
+    bool rejected; /* its row was, and its steps go with it */
     Job job;
     SlurmStep usage;
     int64_t line;
@@ -23,6 +24,7 @@ struct Gatherer {
     int64_t oldest;
     int64_t next;
     size_t held_bytes;
+    bool disordered;
     int64_t buckets[BUCKETS];
     Run runs[GATHERED_RUNS];
 };
@@ -60,7 +62,7 @@ static bool hand_over_oldest(Gatherer *gatherer, GError **error)
         steps_fold(count > 0 ? &g_array_index(run->steps, SlurmStep, 0) : &run->usage,
                    MAX(count, 1), &run->job);
         handed = reading_job(gatherer->reading, &run->job, run->line, error);
-    } else if (count > 0) {
+    } else if (count > 0 && !run->rejected) {
         reading_reject(gatherer->reading, run->line,
                        "job %" G_GINT64_FORMAT
                        " has %zu step row%s but no row of its own near them",
@@ -104,7 +106,7 @@ static Run *add_run(Gatherer *gatherer, const Job *job, int64_t line, GError **e
     g_array_set_size(run->steps, 0);
     g_string_truncate(run->texts, 0);
     int64_t *bucket = bucket_of(gatherer, job->number, job->task);
-    run->has_row = false;
+    run->has_row = run->rejected = false;
     run->job = *job;
     run->line = line;
     run->previous = *bucket;
@@ -180,11 +182,28 @@ bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage
     for (int searched = 0; searched < MOST_RUNS_SEARCHED
                            && (other = find_run(gatherer, &serial, job->number, job->task)) != NULL;
          searched++) {
-        if (!other->has_row) {
+        if (!other->has_row && !other->rejected) {
             claim_early_steps(run, other);
         }
     }
     return true;
+}
+
+static Run *add_bare_run(Gatherer *gatherer, const SlurmId *id, int64_t line, GError **error)
+{
+    Job job = job_blank(SCHEDULER_SLURM);
+    job.number = id->number;
+    job.task = id->task;
+    return add_run(gatherer, &job, line, error);
+}
+
+bool gatherer_add_rejected(Gatherer *gatherer, const SlurmId *id, GError **error)
+{
+    Run *run = add_bare_run(gatherer, id, 0, error);
+    if (run != NULL) {
+        run->rejected = true;
+    }
+    return run != NULL;
 }
 
 bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, int64_t line,
@@ -193,24 +212,25 @@ bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *s
     int64_t serial = *bucket_of(gatherer, id->number, id->task);
     Run *owner = find_run(gatherer, &serial, id->number, id->task);
     Run *run = owner;
-    for (int searched = 0; run != NULL && searched < MOST_RUNS_SEARCHED; searched++) {
+    for (int searched = 0; run != NULL && !run->rejected && searched < MOST_RUNS_SEARCHED; searched++) {
         if (run->has_row && started_during(step, &run->job)) {
             owner = run;
             break;
         }
         run = find_run(gatherer, &serial, id->number, id->task);
     }
-    if (owner == NULL) {
-        Job job = job_blank(SCHEDULER_SLURM);
-        job.number = id->number;
-        job.task = id->task;
-        owner = add_run(gatherer, &job, line, error);
-    }
+    gatherer->disordered |= owner != &gatherer->runs[(gatherer->next - 1) % GATHERED_RUNS];
+    owner = owner != NULL ? owner : add_bare_run(gatherer, id, line, error);
     if (owner != NULL) {
         g_array_append_vals(owner->steps, step, 1);
         gatherer->held_bytes += sizeof *step;
     }
     return owner != NULL;
+}
+
+bool gatherer_is_in_order(const Gatherer *gatherer)
+{
+    return !gatherer->disordered;
 }
 
 bool gatherer_has_just_seen(const Gatherer *gatherer, const SlurmId *id)

@@ -22,6 +22,12 @@ bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage
 bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, int64_t line,
                        GError **error);
 
+/* For a job whose row was rejected, so that its steps are not given to another run of its id. */
+bool gatherer_add_rejected(Gatherer *gatherer, const SlurmId *id, GError **error);
+
+/* True if every step so far has come right after its job. */
+bool gatherer_is_in_order(const Gatherer *gatherer);
+
 /* True if the latest job has this id and a user. */
 bool gatherer_has_just_seen(const Gatherer *gatherer, const SlurmId *id);
 

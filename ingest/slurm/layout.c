@@ -167,6 +167,13 @@ bool layout_from_list(const char *list, Layout *layout, GError **error)
     return true;
 }
 
+bool layout_equal(const Layout *a, const Layout *b)
+{
+    return a->count == b->count && a->padded == b->padded && strcmp(a->delimiter, b->delimiter) == 0
+           && memcmp(a->types, b->types, sizeof a->types) == 0
+           && memcmp(a->starts, b->starts, sizeof a->starts) == 0;
+}
+
 void layout_set_delimiter(Layout *layout, Text delimiter, bool closing)
 {
     memcpy(layout->delimiter, delimiter.data, delimiter.length);

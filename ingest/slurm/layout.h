@@ -43,6 +43,8 @@ size_t layout_from_header(Text text, Layout *layout);
  * usage. */
 bool layout_from_list(const char *list, Layout *layout, GError **error);
 
+bool layout_equal(const Layout *a, const Layout *b);
+
 /* `closing` says that rows end with the delimiter, as with sacct -p. */
 void layout_set_delimiter(Layout *layout, Text delimiter, bool closing);
 

@@ -29,3 +29,28 @@ const Format squeue_format = {
     .bid = squeue_bid,
     .refusal = "this is squeue's list of the jobs of one moment; " GOOD_DUMP,
 };
+
+static Bid seff_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
+{
+    head = text_head(head, HEAD_BYTES);
+    return text_contains(head, "Job ID: ") && text_contains(head, "\nUser/Group: ") ? BID_LIKELY
+                                                                                    : BID_NONE;
+}
+
+const Format seff_format = {
+    .name = "seff",
+    .bid = seff_bid,
+    .refusal = "this is the text of seff, which has no dates and miscounts memory; " GOOD_DUMP,
+};
+
+static Bid yaml_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
+{
+    return text_contains(head, " allocation_nodes: ") && text_contains(head, "jobs:") ? BID_LIKELY
+                                                                                      : BID_NONE;
+}
+
+const Format sacct_yaml_format = {
+    .name = "sacct-yaml",
+    .bid = yaml_bid,
+    .refusal = "this is the YAML of sacct; dump again with --json in place of --yaml",
+};

@@ -6,14 +6,21 @@
 
 #define QUOTED_BYTES 40
 
-static void check(Row *row, Column column, bool valid)
+static inline void check(Row *row, Column column, bool valid)
 {
     if (!valid && row->bad_column == COLUMN_UNUSED) {
         row->bad_column = column;
     }
 }
 
-static int64_t count_in(Row *row, Column column)
+/* A stray space must not make a second user. */
+static inline Text word_in(const Row *row, Column column)
+{
+    Text word = row_text(row, column);
+    return text_starts(word, " ") || text_ends(word, " ") ? text_trim(word) : word;
+}
+
+static inline int64_t count_in(Row *row, Column column)
 {
     int64_t count = UNKNOWN;
     Text text = row_text(row, column);
@@ -21,7 +28,7 @@ static int64_t count_in(Row *row, Column column)
     return count;
 }
 
-static int64_t milliseconds_in(Row *row, Column column)
+static inline int64_t milliseconds_in(Row *row, Column column)
 {
     int64_t duration_ms = UNKNOWN;
     Text text = row_text(row, column);
@@ -35,7 +42,7 @@ static int64_t seconds_in(Row *row, Column column)
     return is_known(duration_ms) ? duration_ms / 1000 : UNKNOWN;
 }
 
-static SlurmSize size_in(Row *row, Column column)
+static inline SlurmSize size_in(Row *row, Column column)
 {
     SlurmSize size = NO_SIZE;
     Text text = row_text(row, column);
@@ -43,10 +50,11 @@ static SlurmSize size_in(Row *row, Column column)
     return size;
 }
 
-static Tres resources_in(Row *row, Column column)
+static inline Tres resources_in(Row *row, Column column)
 {
-    Tres tres;
-    check(row, column, slurm_parse_tres(row_text(row, column), &tres));
+    Tres tres = NO_TRES;
+    Text text = row_text(row, column);
+    check(row, column, text.length == 0 || slurm_parse_tres(text, &tres));
     return tres;
 }
 
@@ -57,7 +65,7 @@ static JobState state_in(Row *row)
     return state;
 }
 
-static Moment moment_in(Row *row, Column column)
+static inline Moment moment_in(Row *row, Column column)
 {
     Moment moment;
     DateVerdict verdict = date_read(row->dates, row_text(row, column), &moment);
@@ -125,6 +133,14 @@ static void read_times(Row *row, int64_t suspended_s, Job *job)
     }
 }
 
+static bool shows_no_start(const Row *row)
+{
+    return row_text(row, COLUMN_START).length > 0
+           || (layout_has(row->layout, COLUMN_ALLOC_TRES)
+               && row_text(row, COLUMN_ALLOC_TRES).length == 0
+               && row_text(row, COLUMN_REQ_TRES).length > 0);
+}
+
 bool row_read_id(Row *row, SlurmId *id)
 {
     Column column = row->layout->types[row->layout->id_place]->column;
@@ -140,12 +156,12 @@ bool row_read_job(Row *row, const SlurmId *id, Job *job)
     job->flags = (id->is_component ? JOB_HET_COMPONENT : 0)
                  | (row->fields->text_cut ? JOB_TEXT_CUT : 0)
                  | (layout_has(row->layout, COLUMN_JOB_ID) ? 0 : JOB_RAW_ID);
-    job->cluster = row_text(row, COLUMN_CLUSTER);
-    job->user = row_text(row, COLUMN_USER);
-    job->group = row_text(row, COLUMN_GROUP);
-    job->account = row_text(row, COLUMN_ACCOUNT);
-    job->queue = row_text(row, COLUMN_PARTITION);
-    job->qos = row_text(row, COLUMN_QOS);
+    job->cluster = word_in(row, COLUMN_CLUSTER);
+    job->user = word_in(row, COLUMN_USER);
+    job->group = word_in(row, COLUMN_GROUP);
+    job->account = word_in(row, COLUMN_ACCOUNT);
+    job->queue = word_in(row, COLUMN_PARTITION);
+    job->qos = word_in(row, COLUMN_QOS);
     job->name = row_text(row, COLUMN_JOB_NAME);
     job->hosts = row_text(row, COLUMN_NODE_LIST);
     job->workdir = row_text(row, COLUMN_WORK_DIR);
@@ -168,7 +184,7 @@ bool row_read_job(Row *row, const SlurmId *id, Job *job)
                        row_text(row, COLUMN_STDOUT), row_text(row, COLUMN_STDERR)},
     };
     read_times(row, allocation.suspended_s, job);
-    allocation.no_start = row_text(row, COLUMN_START).length > 0 && !is_known(job->start_time);
+    allocation.no_start = !is_known(job->start_time) && shows_no_start(row);
     allocation_describe(&allocation, job);
     return row->bad_column == COLUMN_UNUSED;
 }

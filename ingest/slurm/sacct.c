@@ -15,6 +15,7 @@ typedef struct {
     GString *joined;
     DateReader dates;
     bool has_dated_job;
+    bool resumable; /* a reader started at a row would give it the layout that it has now */
 } Dump;
 
 /* One record, as far as it could be read. */
@@ -71,6 +72,7 @@ static bool parse(Dump *dump, Text text, Record *record)
     Row *row = &record->row;
     SlurmId *id = &record->id;
     *row = (Row){.layout = &cutter->layout, .fields = &cutter->fields, .dates = &dump->dates};
+    *id = (SlurmId){0};
     record->cut = cutter_cut(cutter, text);
     if (record->cut != CUT_DONE || !row_read_id(row, id)) {
         return false;
@@ -83,6 +85,17 @@ static bool parse(Dump *dump, Text text, Record *record)
     }
     return (id->is_step || row_read_job(row, id, &record->job))
            && row_read_step(row, id, &record->step);
+}
+
+/* For a row that was edited by hand, and has spaces around some value. */
+static bool parse_trimmed(Dump *dump, Text line, Record *record)
+{
+    Layout *layout = &dump->cutter->layout;
+    bool padded = layout->padded;
+    layout->padded = true;
+    bool parsed = parse(dump, line, record);
+    layout->padded = padded;
+    return parsed;
 }
 
 /* With free text in the last column, a row can be whole and still go on. */
@@ -113,7 +126,7 @@ static bool find_record(Dump *dump, Text text, Record *record)
     if (narrow || !parse(dump, line, record)) {
         size_t length = extent_of_broken_record(dump->cutter, text);
         if ((length == 0 || !parse_lines(dump, text, length, record))
-            && !parse_lines(dump, text, line_length, record)) {
+            && !parse_lines(dump, text, line_length, record) && !parse_trimmed(dump, line, record)) {
             return false;
         }
     }
@@ -142,7 +155,7 @@ static void reject(Dump *dump, Text text, const Record *record, int64_t line)
         [CUT_ID_LOST] = "sacct cut the JobID to fit its column; dump with sacct -P",
     };
     if (record->length == text.length && !text_ends(text, "\n")) {
-        reading_reject(dump->reading, line, "the last line is cut short");
+        reading_unfinished(dump->reading, line);
     } else if (record->cut != CUT_DONE) {
         reading_reject(dump->reading, line, "%s", reasons[record->cut]);
     } else {
@@ -171,6 +184,14 @@ static bool require_id(const Layout *layout, GError **error)
                              "apart; dump again with sacct -a -P -o JobID,...");
 }
 
+static bool layout_from_head(const Reading *reading, Layout *layout)
+{
+    size_t preamble;
+    return extent_of_preamble(reading->head, &preamble)
+           && layout_from_header(text_after(reading->head, preamble), layout) > 0
+           && layout_has_id(layout);
+}
+
 /* Takes the header that comes after `preamble` bytes of `text`. */
 static bool begin_table(Dump *dump, Text text, size_t preamble, GError **error)
 {
@@ -183,7 +204,19 @@ static bool begin_table(Dump *dump, Text text, size_t preamble, GError **error)
         take_line(&rest);
     }
     input_skip(dump->reading->input, text.length - rest.length);
+    Layout first;
+    dump->resumable =
+        layout_from_head(dump->reading, &first) && layout_equal(&first, &dump->cutter->layout);
     return require_id(&dump->cutter->layout, error);
+}
+
+/* Whether a line that is no record was meant for a job's own row. */
+static bool names_a_job(Dump *dump, Text line, const Record *record, SlurmId *id)
+{
+    *id = record->id;
+    bool has_id = record->cut == CUT_DONE ? record->row.bad_column > COLUMN_JOB_ID_RAW
+                                          : id_of_line(dump->cutter, line, id);
+    return has_id && !id->is_step;
 }
 
 /* For a line that is no record: a blank, the next dump's header, or a fault. */
@@ -193,9 +226,11 @@ static bool pass_over(Dump *dump, Text text, const Record *record, GError **erro
     Text rest = text;
     Text line = take_line(&rest);
     size_t preamble;
-    if (!line_is_blank(&dump->cutter->layout, line)) {
+    SlurmId id;
+    bool good = true;
+    if (!line_is_filler(&dump->cutter->layout, line)) {
         bool begins_with_id = record->cut == CUT_DONE && record->row.bad_column > COLUMN_JOB_ID_RAW;
-        if (!begins_with_id && extent_of_preamble(text, &preamble)) {
+        if (!begins_with_id && extent_of_next_preamble(dump->cutter, text, &preamble)) {
             return begin_table(dump, text, preamble, error);
         }
         /* Every row would fail alike. */
@@ -205,8 +240,26 @@ static bool pass_over(Dump *dump, Text text, const Record *record, GError **erro
                            problem);
         }
         reject(dump, text, record, input_line_number(input));
+        good = !names_a_job(dump, line, record, &id)
+               || gatherer_add_rejected(dump->gatherer, &id, error);
     }
     input_skip(input, text.length - rest.length);
+    return good;
+}
+
+/* Once, before a job's row near the end, so that a file that grows is not parsed again. */
+static bool offer_checkpoint(Dump *dump, GError **error)
+{
+    if (!dump->resumable || !gatherer_is_in_order(dump->gatherer) || dump->dates.day_first
+        || dump->dates.month_first
+        || input_peek(dump->reading->input, 0).length > LOOKAHEAD_BYTES) {
+        return true;
+    }
+    dump->resumable = false;
+    if (!gatherer_flush(dump->gatherer, error)) {
+        return false;
+    }
+    reading_checkpoint(dump->reading);
     return true;
 }
 
@@ -214,14 +267,18 @@ static bool read_rows(Dump *dump, GError **error)
 {
     Input *input = dump->reading->input;
     bool good = true;
-    for (Text text; good && (text = peek_lines(dump->reading)).length > 0;) {
+    for (Text text = peek_lines(dump->reading); good && text.length > 0;) {
         Record record;
-        if (find_record(dump, text, &record)) {
-            good = take_record(dump, &record, input_line_number(input), error);
+        bool found = find_record(dump, text, &record);
+        if (found) {
+            good = (record.id.is_step || offer_checkpoint(dump, error))
+                   && take_record(dump, &record, input_line_number(input), error);
             input_skip(input, record.length);
+            text = text_after(text, record.length);
         } else {
             good = pass_over(dump, text, &record, error);
         }
+        text = found && text.length > LOOKAHEAD_BYTES ? text : peek_lines(dump->reading);
     }
     /* The job held last may lack steps that a failed input kept back. */
     return good && input_check(input, error) && gatherer_flush(dump->gatherer, error);
@@ -251,6 +308,11 @@ static bool begin_dump(Dump *dump, GError **error)
     Text text = peek_lines(dump->reading);
     const char *list = dump->reading->options->columns;
     size_t preamble;
+    dump->resumable = true;
+    if (input_offset(dump->reading->input) > 0
+        && layout_from_head(dump->reading, &dump->cutter->layout)) {
+        return true;
+    }
     if (extent_of_preamble(text, &preamble)) {
         return begin_table(dump, text, preamble, error);
     }

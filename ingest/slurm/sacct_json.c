@@ -104,8 +104,9 @@ static int64_t step_id(json_t *step)
     if (name.length == 0) {
         return count_at(value, "");
     }
-    g_autofree char *text =
-        g_strdup_printf("%s%.*s", text_contains(name, ".") ? "" : "0.", TEXT_ARGS(name));
+    const char *dot = memrchr(name.data, '.', name.length);
+    name = text_after(name, dot != NULL ? (size_t)(dot - name.data) + 1 : 0);
+    g_autofree char *text = g_strdup_printf("0.%.*s", TEXT_ARGS(name));
     SlurmId id;
     return slurm_parse_id(text_of(text), &id) ? id.step : UNKNOWN;
 }
@@ -120,7 +121,6 @@ static SlurmStep read_step(json_t *record)
         .end_time = time_at(record, "time.end"),
         .tasks = count_at(record, "tasks.count"),
         .cpus = resources_at(record, "tres.allocated", MIB).cpus,
-        .cpu_ms = UNKNOWN,
         .largest_task_memory = resources_at(record, "tres.requested.max", 1).memory,
         .mean_task_memory = resources_at(record, "tres.requested.average", 1).memory,
         .total_memory = total.memory,
@@ -128,6 +128,8 @@ static SlurmStep read_step(json_t *record)
             slurm_sum(total.disk_bytes, resources_at(record, "tres.consumed.total", 1).disk_bytes),
         .gpu_use_pct = total.gpu_use_pct,
     };
+    int64_t used_us = cpu_us(record);
+    step.cpu_ms = is_known(used_us) ? used_us / 1000 : UNKNOWN;
     slurm_parse_state(text_at(record, "state"), &step.state);
     return step;
 }
@@ -205,12 +207,22 @@ static void read_job(json_t *record, Job *job)
     fold_steps(record, job);
 }
 
+/* Slurm keeps only a flag for a run that was requeued, resized or revoked. Releases that list the
+ * state and its flags put before it the state whose number is 0, which is PENDING. */
+static Text state_of(json_t *record)
+{
+    Text first = text_at(record, "state.current");
+    Text flag = json_text(json_array_get(member(record, "state.current"), 1));
+    bool ended = text_is(flag, "REQUEUED") || text_is(flag, "RESIZING") || text_is(flag, "REVOKED");
+    return ended && text_is(first, "PENDING") ? flag : first;
+}
+
 static bool take_job(void *state, json_t *record, int64_t line, GError **error)
 {
     Reading *reading = state;
     Job job = job_blank(SCHEDULER_SLURM);
     read_id(record, &job);
-    Text state_name = text_at(record, "state.current");
+    Text state_name = state_of(record);
     if (!is_known(job.number)) {
         reading_reject(reading, line, "the record has no job_id");
     } else if (member(record, "job_state") != NULL) {

@@ -4,6 +4,8 @@
 
 /* A sum of peaks is as good as exact if one of them makes up this much of it. */
 #define DOMINANT_SHARE 0.9
+/* Steps with less CPU time than this may rightly have fallen between two samples. */
+#define SAMPLED_CPU_MS (MINUTE_S * 1000)
 
 typedef struct {
     int64_t bytes;
@@ -100,6 +102,7 @@ static void fold_memory(const SlurmStep *steps, size_t count, Job *job)
     int64_t largest = 0;
     size_t launched_count = 0;
     bool timed = true;
+    int64_t measured_cpu_ms = UNKNOWN;
     PeakBasis basis = PEAK_TOTAL;
     for (const SlurmStep *step = steps; step < steps + count; step++) {
         Peak peak = step_peak(step);
@@ -114,6 +117,7 @@ static void fold_memory(const SlurmStep *steps, size_t count, Job *job)
             timed &= is_known(step->start_time);
         }
         largest = MAX(largest, peak.bytes);
+        measured_cpu_ms = slurm_sum(measured_cpu_ms, step->cpu_ms);
         basis = MIN(basis, peak.basis);
         job->flags |= peak.rounded ? JOB_SIZES_ROUNDED : 0;
     }
@@ -125,7 +129,9 @@ static void fold_memory(const SlurmStep *steps, size_t count, Job *job)
         launched = MAX(launched, together);
     }
     job->mem_peak_bytes = slurm_sum(spanning, launched);
-    if ((launched_count > 1 && !timed) || job->state == JOB_RUNNING) {
+    /* The steps that did most of the work were filtered out of the dump, or never reported. */
+    bool partial = is_known(measured_cpu_ms) && job->cpu_ms > 2 * measured_cpu_ms + SAMPLED_CPU_MS;
+    if (partial || (launched_count > 1 && !timed) || job->state == JOB_RUNNING) {
         basis = PEAK_LOWER_BOUND;
     } else if ((double)largest < DOMINANT_SHARE * (double)job->mem_peak_bytes) {
         basis = MIN(basis, PEAK_UPPER_BOUND);
@@ -176,11 +182,11 @@ void steps_fold(SlurmStep *steps, size_t count, Job *job)
         cancelled |= step->state == JOB_CANCELLED;
         out_of_memory |= step->state == JOB_OUT_OF_MEMORY;
     }
+    job->cpu_ms = job->cpu_ms > 0 ? job->cpu_ms : MAX(job->cpu_ms, cpu_ms);
     fold_memory(steps, count, job);
 
     /* Zero is also what -X prints, and a site that gathers nothing. A running job's total leaves
      * out the steps that have not ended. */
-    job->cpu_ms = job->cpu_ms > 0 ? job->cpu_ms : MAX(job->cpu_ms, cpu_ms);
     if ((job->cpu_ms == 0 && !is_known(job->mem_peak_bytes)) || job->state == JOB_RUNNING) {
         job->cpu_ms = UNKNOWN;
     }

@@ -1,25 +1,31 @@
 #include "ingest/slurm/values.h"
 
 #define LARGEST_QUANTITY (INT64_C(1) << 61)
+/* Slurm's marks for "not set" are near 2^64, and leak into figures of use. */
 #define LARGEST_DURATION_PART INT64_C(999999999)
 #define MOST_DIGITS 18
 #define LARGEST_SIGNAL 64
 /* Slurm 15 and 16 leaked this flag of the request into ReqMem. */
 #define PER_CPU_FLAG_BYTES ((INT64_C(1) << 31) * MIB)
 
+/* Unlike `text_after`, it trusts that there are so many. */
+static inline void drop(Text *rest, size_t count)
+{
+    rest->data += count;
+    rest->length -= count;
+}
+
+/* More digits than any real quantity has give LARGEST_QUANTITY plus one. */
 static inline bool take_digits(Text *rest, int64_t *value)
 {
     size_t count = 0;
-    int64_t total = 0;
-    for (; count < MIN(rest->length, MOST_DIGITS); count++) {
-        unsigned digit = (unsigned)(rest->data[count] - '0');
-        if (digit > 9) {
-            break;
-        }
+    uint64_t total = 0;
+    for (unsigned digit; count < rest->length && (digit = (unsigned)(rest->data[count] - '0')) <= 9;
+         count++) {
         total = total * 10 + digit;
     }
-    *rest = text_after(*rest, count);
-    *value = total;
+    drop(rest, count);
+    *value = count <= MOST_DIGITS ? (int64_t)total : LARGEST_QUANTITY + 1;
     return count > 0;
 }
 
@@ -27,34 +33,33 @@ static inline bool take_byte(Text *rest, char byte)
 {
     bool found = rest->length > 0 && rest->data[0] == byte;
     if (found) {
-        *rest = text_after(*rest, 1);
+        drop(rest, 1);
     }
     return found;
 }
 
 /* A decimal point or comma and its digits, in millionths; UNKNOWN if there is none. */
-static int64_t take_fraction(Text *rest)
+static inline int64_t take_fraction(Text *rest)
 {
     if (!take_byte(rest, '.') && !take_byte(rest, ',')) {
         return UNKNOWN;
     }
     int64_t millionths = 0;
-    for (int64_t place = 100000; rest->length > 0 && g_ascii_isdigit(rest->data[0]); place /= 10) {
-        millionths += place * (rest->data[0] - '0');
-        *rest = text_after(*rest, 1);
+    for (unsigned place = 100000, digit;
+         rest->length > 0 && (digit = (unsigned)(rest->data[0] - '0')) <= 9; place /= 10) {
+        millionths += place * digit;
+        drop(rest, 1);
     }
     return millionths;
 }
 
-static int64_t take_unit(Text *rest)
+static inline int64_t take_unit(Text *rest)
 {
-    static const char units[] = "KMGTP";
-    for (int i = 0; rest->length > 0 && units[i] != '\0'; i++) {
-        if (take_byte(rest, units[i])) {
-            return KIB << (10 * i);
-        }
-    }
-    return 1;
+    static const uint8_t shifts[UINT8_MAX + 1] = {
+        ['K'] = 10, ['M'] = 20, ['G'] = 30, ['T'] = 40, ['P'] = 50, ['E'] = 60};
+    uint8_t shift = rest->length > 0 ? shifts[(unsigned char)rest->data[0]] : 0;
+    drop(rest, shift > 0);
+    return INT64_C(1) << shift;
 }
 
 static bool means_none(Text text)
@@ -118,7 +123,7 @@ bool slurm_parse_id(Text text, SlurmId *id)
     return id->is_step ? parse_step(text, &id->step) : text.length == 0;
 }
 
-static bool take_scaled(Text *rest, SlurmSize *size)
+static inline __attribute__((always_inline)) bool take_scaled(Text *rest, SlurmSize *size)
 {
     int64_t whole;
     if (!take_digits(rest, &whole)) {
@@ -150,6 +155,9 @@ bool slurm_parse_size(Text text, SlurmSize *size)
     *size = NO_SIZE;
     if (!take_scaled(&text, size)) {
         return means_none(text);
+    }
+    if (text.length == 0) {
+        return true;
     }
     if (take_byte(&text, '?')) {
         *size = NO_SIZE;
@@ -195,7 +203,7 @@ bool slurm_parse_duration(Text text, int64_t *duration_ms)
         return false;
     }
     if (count == 1 || MAX(days, parts[0]) > LARGEST_DURATION_PART) {
-        return false;
+        return count > 1;
     }
     int64_t seconds = parts[0] * 60 + parts[1];
     if (count == 3 || has_days) {
@@ -259,72 +267,6 @@ bool slurm_parse_exit_code(Text text, int64_t *exit_code)
     if (take_byte(&text, ':') && !take_digits(&text, &signal)) {
         return false;
     }
-    *exit_code = slurm_exit_code(code, signal);
+    *exit_code = code <= INT32_MAX ? slurm_exit_code(code, signal) : UNKNOWN;
     return text.length == 0 || text_is(text, ":00");
-}
-
-static bool take_resource(Text name, Text value, Tres *tres, int64_t *typed_gpus)
-{
-    if (text_is(name, "mem")) {
-        return slurm_parse_size(value, &tres->memory);
-    }
-    if (text_is(name, "fs/disk")) {
-        SlurmSize size;
-        bool valid = slurm_parse_size(value, &size);
-        tres->disk_bytes = size.bytes;
-        return valid;
-    }
-    if (text_is(name, "cpu")) {
-        /* In a list of usage it is a duration. */
-        if (!slurm_parse_count(value, &tres->cpus) || memchr(value.data, ':', value.length)) {
-            tres->cpus = UNKNOWN;
-        }
-    } else if (text_is(name, "node")) {
-        return slurm_parse_count(value, &tres->nodes);
-    } else if (text_is(name, "gres/gpu")) {
-        return slurm_parse_count(value, &tres->gpus);
-    } else if (text_is(name, "gres/gpuutil")) {
-        return slurm_parse_count(value, &tres->gpu_use_pct);
-    } else if (text_starts(name, "gres/gpu:")) {
-        int64_t count;
-        bool valid = slurm_parse_count(value, &count);
-        *typed_gpus = slurm_sum(*typed_gpus, count);
-        return valid;
-    }
-    return true;
-}
-
-bool slurm_parse_tres(Text text, Tres *tres)
-{
-    *tres = NO_TRES;
-    if (text.length == 0) {
-        return true;
-    }
-    int64_t typed_gpus = 0;
-    while (text.length > 0) {
-        Text value = text_cut(&text, ',');
-        Text name = text_cut(&value, '=');
-        if (value.length == 0 || !take_resource(name, value, tres, &typed_gpus)) {
-            return false;
-        }
-    }
-    tres->gpus = known_or(tres->gpus, typed_gpus);
-    return true;
-}
-
-int64_t slurm_gres_gpus(Text text)
-{
-    int64_t gpus = UNKNOWN;
-    while (text.length > 0) {
-        Text item = text_cut(&text, ',');
-        if (text_is(text_cut(&item, ':'), "gpu")) {
-            int64_t count = 1;
-            while (item.length > 0) {
-                Text part = text_cut(&item, ':');
-                text_to_integer(text_cut(&part, '('), &count);
-            }
-            gpus = slurm_sum(gpus, CLAMP(count, 0, UINT32_MAX));
-        }
-    }
-    return gpus;
 }

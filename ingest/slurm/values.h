@@ -26,18 +26,7 @@ typedef struct {
     char per;     /* 'c' or 'n' where an old ReqMem is per CPU or per node, else 0 */
 } SlurmSize;
 
-/* What jobaudit uses of a list such as "cpu=2,mem=4G,gres/gpu:a100=1". */
-typedef struct {
-    int64_t cpus;
-    int64_t nodes;
-    int64_t gpus; /* 0 if the list names other things only */
-    int64_t gpu_use_pct;
-    int64_t disk_bytes;
-    SlurmSize memory;
-} Tres;
-
 #define NO_SIZE ((SlurmSize){.bytes = UNKNOWN})
-#define NO_TRES ((Tres){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, NO_SIZE})
 
 /* An empty id is not valid. */
 bool slurm_parse_id(Text text, SlurmId *id);
@@ -57,11 +46,6 @@ bool slurm_parse_state(Text text, JobState *state);
 /* "CODE:SIGNAL". Death by a signal is 128 plus its number, as in a shell. */
 bool slurm_parse_exit_code(Text text, int64_t *exit_code);
 int64_t slurm_exit_code(int64_t code, int64_t signal);
-
-bool slurm_parse_tres(Text text, Tres *tres);
-
-/* The GPUs in a list such as "gpu:2" or "gpu:a100:2,mic:1", which Slurm printed before 20.11. */
-int64_t slurm_gres_gpus(Text text);
 
 /* UNKNOWN if either is, or if the product is past any real quantity. */
 int64_t slurm_product(int64_t a, int64_t b);

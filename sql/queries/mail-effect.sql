@@ -1,5 +1,5 @@
 -- summary: whether the users who got a digest did better afterwards, rule by rule
--- needs: analysis
+-- needs: standings
 SELECT
     m.name AS user,
     t.cluster,

@@ -198,7 +198,7 @@ ORDER BY cluster, start_time;
 -- name: missing_days
 SELECT group_concat(cluster || ': ' || counted(days, 'day') || ', the first on ' || first_day, '; ')
 FROM (
-    SELECT cluster, sum(days) AS days, substr(local_time(min(start_time)), 1, 10) AS first_day
+    SELECT cluster, sum(days) AS days, local_date(min(start_time)) AS first_day
     FROM temp.data_gaps
     GROUP BY cluster
 );

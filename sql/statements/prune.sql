@@ -56,6 +56,13 @@ DELETE FROM process_samples WHERE time < :before;
 DELETE FROM scheduler_requests WHERE time < :before;
 DELETE FROM module_loads WHERE time_us / 1000000 < :before;
 
+DELETE FROM directory_counts WHERE scan / 1000000 < :before;
+DELETE FROM directory_paths WHERE id NOT IN (SELECT directory FROM directory_counts);
+DELETE FROM scan_gaps WHERE scan / 1000000 < :before;
+DELETE FROM scan_owners WHERE scan / 1000000 < :before;
+DELETE FROM scan_shards WHERE scan / 1000000 < :before;
+DELETE FROM tree_scans WHERE time_us / 1000000 < :before;
+
 DELETE FROM kept_findings WHERE period_end <= :before;
 DELETE FROM past_periods WHERE period_end <= :before;
 DELETE FROM past_totals WHERE period_end <= :before;

@@ -17,6 +17,8 @@ SELECT * FROM (
     UNION ALL
     SELECT 'module loads', count(*), min(time_us) / 1000000, max(time_us) / 1000000
     FROM module_loads
+    UNION ALL
+    SELECT 'directory scans', count(*), min(scan_time), max(scan_time) FROM scans
 )
 WHERE records > 0;
 

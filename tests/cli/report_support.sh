@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What the tests of `jobaudit report` share.
-export TZ=UTC
+job_number=0
 
 # add_jobs USER GROUP NAME CORES LOAD MONTH [COUNT]: loads jobs of 10 hours, one a day from the 1st.
 add_jobs() {

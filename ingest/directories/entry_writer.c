@@ -1,0 +1,226 @@
+#include "ingest/directories/entry_writer.h"
+
+#include "core/statement.h"
+#include "ingest/directories/listing_roots.h"
+#include "ingest/directories/survey_store.h"
+#include "ingest/hash.h"
+#include "ingest/signals/fields.h"
+
+/* Past this the tallies go to a TEMP table, so that a listing of any size fits. */
+#define TALLY_LIMIT_BYTES ((size_t)(8 * MIB))
+#define TALLY_OVERHEAD_BYTES 128
+
+typedef struct {
+    int64_t entries;
+    int64_t mentions;
+    int64_t uid;
+    bool is_mount;
+    char path[];
+} Tally;
+
+typedef struct {
+    Store *store;
+    const ReadOptions *options;
+    LoadCounts *counts;
+    ListingRoots *roots;
+    GHashTable *tallies; /* path -> Tally */
+    size_t tally_bytes;
+    GString *path;
+    GString *key;
+
+    int64_t records;
+    Hash fingerprint;
+    int64_t first_device;
+    int64_t now_us;
+    int64_t newest_us; /* of the directories' changes; 0 if unknown */
+    bool is_exact;
+    bool is_cut;
+} Writer;
+
+static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
+                         GError **error)
+{
+    if (!store_run(store, "directories/start_listing", error)) {
+        return NULL;
+    }
+    Writer *writer = g_new(Writer, 1);
+    *writer = (Writer){
+        .store = store,
+        .options = options,
+        .counts = counts,
+        .roots = listing_roots_new(),
+        .tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .path = g_string_new(NULL),
+        .key = g_string_new(NULL),
+        .fingerprint = hash_start(),
+        .now_us = g_get_real_time(),
+        .is_exact = true,
+    };
+    return writer;
+}
+
+static void writer_free(void *state)
+{
+    Writer *writer = state;
+    listing_roots_free(writer->roots);
+    g_hash_table_unref(writer->tallies);
+    g_string_free(writer->path, TRUE);
+    g_string_free(writer->key, TRUE);
+    g_free(writer);
+}
+
+static Tally *tally_of(Writer *writer, Text path)
+{
+    g_string_append_len(g_string_truncate(writer->key, 0), path.data, (gssize)path.length);
+    Tally *tally = g_hash_table_lookup(writer->tallies, writer->key->str);
+    if (tally == NULL) {
+        tally = g_malloc0(sizeof(Tally) + path.length + 1);
+        tally->uid = UNKNOWN;
+        memcpy(tally->path, path.data, path.length);
+        g_hash_table_insert(writer->tallies, tally->path, tally);
+        writer->tally_bytes += TALLY_OVERHEAD_BYTES + path.length;
+    }
+    return tally;
+}
+
+static bool put_tallies_away(Writer *writer, GError **error)
+{
+    g_autoptr(Statement) add = statement_new(writer->store, "directories/add_listed", error);
+    bool added = add != NULL;
+    GHashTableIter tallies;
+    g_hash_table_iter_init(&tallies, writer->tallies);
+    for (gpointer value; added && g_hash_table_iter_next(&tallies, NULL, &value);) {
+        const Tally *tally = value;
+        statement_bind_text(add, ":path", text_of(tally->path));
+        statement_bind_integer(add, ":entries", tally->entries);
+        statement_bind_integer(add, ":mentions", tally->mentions);
+        statement_bind_integer(add, ":uid", tally->uid);
+        statement_bind_integer(add, ":is_mount", tally->is_mount);
+        added = statement_run(add, error);
+    }
+    g_hash_table_remove_all(writer->tallies);
+    writer->tally_bytes = 0;
+    return added;
+}
+
+/* Drops doubled and final slashes: find prints its starting point as it was typed. */
+static Text tidy(GString *buffer, Text path)
+{
+    if (text_contains(path, "//")) {
+        g_string_truncate(buffer, 0);
+        for (size_t i = 0; i < path.length; i++) {
+            if (i == 0 || path.data[i] != '/' || path.data[i - 1] != '/') {
+                g_string_append_c(buffer, path.data[i]);
+            }
+        }
+        path = (Text){buffer->str, buffer->len};
+    }
+    return path.length > 1 && text_ends(path, "/") ? text_head(path, path.length - 1) : path;
+}
+
+static bool listed_twice(Text path, GError **error)
+{
+    return failure(error, "it lists %.*s twice, which would double the counts: load each listing "
+                          "as a file of its own", TEXT_ARGS(text_head(path, 200)));
+}
+
+static void note_directory(Writer *writer, Text path, const Entry *entry)
+{
+    Tally *tally = tally_of(writer, path);
+    tally->mentions++;
+    tally->uid = entry->uid;
+    tally->is_mount = entry->device != writer->first_device;
+    hash_add_integer(&writer->fingerprint, entry->uid);
+    hash_add_integer(&writer->fingerprint, entry->modified_us);
+    if (entry->modified_us <= writer->now_us) {
+        writer->newest_us = MAX(writer->newest_us, entry->modified_us);
+    }
+}
+
+static bool writer_add(void *state, const void *fact, GError **error)
+{
+    Writer *writer = state;
+    const Entry *entry = fact;
+    if (entry->path.length == 0) {
+        writer->is_cut = true;
+        return true;
+    }
+    Text path = tidy(writer->path, entry->path);
+    if (!listing_roots_add(writer->roots, path, entry->type == ENTRY_DIRECTORY)) {
+        return listed_twice(path, error);
+    }
+    if (writer->records++ == 0) {
+        writer->first_device = entry->device;
+    }
+    hash_add_text(&writer->fingerprint, path);
+    writer->is_exact = writer->is_exact && entry->is_exact;
+    Text parent = listed_parent(path);
+    if (!text_equal(parent, path)) {
+        tally_of(writer, parent)->entries++;
+    }
+    if (entry->type == ENTRY_DIRECTORY) {
+        note_directory(writer, path, entry);
+    }
+    return writer->tally_bytes < TALLY_LIMIT_BYTES || put_tallies_away(writer, error);
+}
+
+static bool fill_survey(const Writer *writer, Survey *survey, GError **error)
+{
+    g_autoptr(Statement) rows = statement_new(writer->store, "directories/listed_under", error);
+    if (rows == NULL) {
+        return false;
+    }
+    statement_bind_text(rows, ":root", text_of(survey->root));
+    g_autoptr(GHashTable) names = user_names_new();
+    int64_t keep_entries = config_integer(writer->options->config, "site", "scan_keep_entries");
+    Step step;
+    while ((step = statement_step(rows, error)) == STEP_ROW) {
+        const char *path = statement_string(rows, 0);
+        int64_t entries = statement_integer(rows, 1);
+        int64_t uid = statement_integer(rows, 3);
+        const char *user = is_known(uid) ? user_name(names, (uint32_t)uid) : NULL;
+        if (statement_integer(rows, 2) > 1 && writer->is_exact) {
+            return listed_twice(text_of(path), error);
+        }
+        /* find -xdev lists a mount point, and nothing in it. */
+        if (statement_integer(rows, 4) && entries == 0 && strcmp(path, survey->root) != 0) {
+            survey_add_gap(survey, (Gap){path, NULL});
+            continue;
+        }
+        survey_add_total(survey, (OwnerTotal){user, 1, entries});
+        if (entries >= keep_entries) {
+            survey_add_crowded(survey, (CrowdedDirectory){path, user, entries});
+        }
+    }
+    return step == STEP_DONE;
+}
+
+/* A listing does not say when it was made. It shows the tree as it was after the last change to a
+ * directory, so that time puts listings in the right order. */
+static bool writer_finish(void *state, GError **error)
+{
+    Writer *writer = state;
+    if (!put_tallies_away(writer, error)) {
+        return false;
+    }
+    g_autoptr(GPtrArray) roots = listing_roots_get(writer->roots);
+    int64_t time_us = writer->newest_us > 0 ? writer->newest_us : writer->now_us;
+    hash_add_integer(&writer->fingerprint, writer->is_cut);
+    bool is_any_new = false;
+    for (guint i = 0; i < roots->len; i++) {
+        g_autoptr(Survey) survey = survey_new(roots->pdata[i], time_us, (Shard){1, 1});
+        survey->fingerprint = hash_finish(writer->fingerprint);
+        survey->is_exact = writer->is_exact;
+        survey->flaw = writer->is_cut ? "its listing is cut short" : NULL;
+        bool is_new;
+        if (!fill_survey(writer, survey, error)
+            || !survey_store(survey, writer->store, writer->options->cluster, &is_new, error)) {
+            return false;
+        }
+        is_any_new = is_any_new || is_new;
+    }
+    *(is_any_new ? &writer->counts->loaded : &writer->counts->known) += writer->records;
+    return true;
+}
+
+const FactWriter entry_writer = {writer_open, writer_add, writer_finish, writer_free};

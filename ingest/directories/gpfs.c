@@ -1,0 +1,106 @@
+/* The lists of mmapplypolicy: "INODE GENERATION SNAPSHOT [SHOW text] -- PATH". Of the SHOW text,
+ * the words uid=N and mode=drwxr-xr-x are read. */
+#include "ingest/directories/entry_reader.h"
+#include "ingest/format.h"
+
+#define SEPARATOR " -- "
+#define MISFIT "the line is not \"INODE GENERATION SNAPSHOT -- PATH\""
+
+/* Leaves the path as it is written. */
+static bool split_line(Text line, Entry *entry)
+{
+    const char *separator =
+        line.length > 0 ? memmem(line.data, line.length, SEPARATOR, strlen(SEPARATOR)) : NULL;
+    if (separator == NULL) {
+        return false;
+    }
+    Text words = text_head(line, (size_t)(separator - line.data));
+    entry->path = text_after(line, words.length + strlen(SEPARATOR));
+    for (int i = 0; i < 3; i++) {
+        int64_t number;
+        if (!text_to_integer(text_word(&words), &number)) {
+            return false;
+        }
+    }
+    g_autofree char *written = text_copy(words);
+    g_autofree char *shown = g_uri_unescape_string(written, NULL);
+    words = text_of(shown);
+    for (Text value = text_word(&words); value.length > 0; value = text_word(&words)) {
+        Text key = text_cut(&value, '=');
+        if (text_is_caseless(key, "uid") && !entry_parse_uid(value, &entry->uid)) {
+            return false;
+        }
+        if (text_is_caseless(key, "mode")) {
+            entry->type = text_starts(value, "d") ? ENTRY_DIRECTORY : ENTRY_OTHER;
+        }
+    }
+    return true;
+}
+
+static bool parse_plain(Text line, Entry *entry, GString *buffer)
+{
+    if (!split_line(line, entry)) {
+        return false;
+    }
+    g_string_truncate(buffer, 0);
+    for (Text rest = entry->path; rest.length > 0;) {
+        bool is_newline = text_starts(rest, "\\n");
+        g_string_append_c(buffer, is_newline ? '\n' : rest.data[0]);
+        rest = text_after(rest, is_newline || text_starts(rest, "\\\\") ? 2 : 1);
+    }
+    entry->path = (Text){buffer->str, buffer->len};
+    return text_starts(entry->path, "/");
+}
+
+static bool parse_escaped(Text line, Entry *entry, GString *buffer)
+{
+    if (!split_line(line, entry) || memchr(line.data, '\0', line.length) != NULL) {
+        return false;
+    }
+    g_autofree char *written = text_copy(entry->path);
+    g_autofree char *path = g_uri_unescape_string(written, NULL);
+    entry->path = text_of(g_string_assign(buffer, text_of(path).data)->str);
+    return text_starts(entry->path, "/");
+}
+
+static Text first_line(Text head)
+{
+    head = text_trim(head);
+    return text_cut(&head, '\n');
+}
+
+static Bid plain_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
+{
+    return entry_fits(first_line(head), parse_plain) ? BID_CERTAIN : BID_NONE;
+}
+
+/* Only a list whose slashes are encoded too shows that it was made with ESCAPE. */
+static Bid escaped_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
+{
+    return entry_fits(first_line(head), parse_escaped) ? BID_LIKELY : BID_NONE;
+}
+
+static bool plain_read(Reading *reading, GError **error)
+{
+    return entries_read(reading, &(EntrySyntax){'\n', parse_plain, MISFIT}, error);
+}
+
+static bool escaped_read(Reading *reading, GError **error)
+{
+    return entries_read(reading, &(EntrySyntax){'\n', parse_escaped, MISFIT ", percent-encoded"},
+                        error);
+}
+
+const Format gpfs_format = {
+    .name = "gpfs",
+    .bid = plain_bid,
+    .read = plain_read,
+    .writer = &entry_writer,
+};
+
+const Format gpfs_escaped_format = {
+    .name = "gpfs-escaped",
+    .bid = escaped_bid,
+    .read = escaped_read,
+    .writer = &entry_writer,
+};

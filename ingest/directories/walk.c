@@ -1,0 +1,282 @@
+#include "ingest/directories/walk.h"
+
+#include "ingest/directories/frontier.h"
+#include "ingest/hash.h"
+#include "ingest/signals/fields.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#define BUFFER_BYTES ((size_t)(32 * KIB))
+#define NETWORK_RATE 1000
+#define SECOND_NS INT64_C(1000000000)
+#define BURST_NS (SECOND_NS / 50)
+#define STAT_FLAGS (AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT)
+
+/* Subtrees are dealt out to the shards at this depth, such as /home/USER/PROJECT. Every shard lists
+ * the directories above it, and one counts each. */
+#define SHARING_DEPTH 2
+
+typedef struct {
+    const WalkOptions *options;
+    ReadEntries read_entries;
+    dev_t device;
+    int64_t request_ns; /* 0 for no limit */
+    Frontier *frontier;
+
+    GMutex lock; /* of what follows */
+    int64_t next_request_ns;
+    Survey *survey;
+    GHashTable *user_names;
+} Walk;
+
+typedef struct {
+    int descriptor;
+    struct stat status;
+    int64_t entries;
+    nlink_t subdirectories;
+    GString *names; /* of those */
+} Visit;
+
+static ssize_t read_kernel_entries(int descriptor, void *buffer, size_t capacity)
+{
+    return syscall(SYS_getdents64, descriptor, buffer, capacity);
+}
+
+static void wait_for_turn(Walk *walk)
+{
+    if (walk->request_ns == 0) {
+        return;
+    }
+    g_mutex_lock(&walk->lock);
+    int64_t now_ns = g_get_monotonic_time() * 1000;
+    int64_t turn_ns = MAX(walk->next_request_ns, now_ns - BURST_NS);
+    walk->next_request_ns = turn_ns + walk->request_ns;
+    g_mutex_unlock(&walk->lock);
+    if (turn_ns > now_ns) {
+        g_usleep((gulong)(turn_ns - now_ns) / 1000);
+    }
+}
+
+static bool is_in_shard(const Walk *walk, const Place *place)
+{
+    Shard shard = walk->options->shard;
+    if (shard.count == 1 || place_depth(place) > SHARING_DEPTH) {
+        return true;
+    }
+    g_autofree char *path = place_path(place);
+    Hash hash = hash_start();
+    hash_add_text(&hash, text_of(path));
+    return (uint64_t)hash_finish(hash) % (uint64_t)shard.count == (uint64_t)shard.number - 1;
+}
+
+static bool is_skipped(const Walk *walk, const char *name)
+{
+    return g_strv_contains(walk->options->skip, name);
+}
+
+static bool has_all_subdirectories(const Walk *walk, const Visit *visit)
+{
+    return walk->options->trusts_link_counts && visit->status.st_nlink == 2 + visit->subdirectories;
+}
+
+/* False with errno set. */
+static bool take_entry(Walk *walk, Visit *visit, const struct dirent64 *entry)
+{
+    const char *name = entry->d_name;
+    if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0'))) {
+        return true;
+    }
+    visit->entries++;
+    bool is_directory = entry->d_type == DT_DIR;
+    if (entry->d_type == DT_UNKNOWN && !has_all_subdirectories(walk, visit)) {
+        wait_for_turn(walk);
+        struct stat status;
+        if (fstatat(visit->descriptor, name, &status, STAT_FLAGS) != 0) {
+            return errno == ENOENT;
+        }
+        is_directory = S_ISDIR(status.st_mode);
+    }
+    if (is_directory) {
+        g_string_append_len(visit->names, name, (gssize)strlen(name) + 1);
+        /* A directory of snapshots may not be in the link count. */
+        visit->subdirectories += !is_skipped(walk, name);
+    }
+    return true;
+}
+
+/* False with errno set. */
+static bool read_directory(Walk *walk, Visit *visit, char *buffer)
+{
+    ssize_t length;
+    while ((length = walk->read_entries(visit->descriptor, buffer, BUFFER_BYTES)) > 0) {
+        for (ssize_t at = 0; at < length;) {
+            const struct dirent64 *entry = (const void *)(buffer + at);
+            if (!take_entry(walk, visit, entry)) {
+                return false;
+            }
+            at += entry->d_reclen;
+        }
+        if ((size_t)length > BUFFER_BYTES / 2) {
+            wait_for_turn(walk);
+        }
+    }
+    return length == 0;
+}
+
+static void note_gap(Walk *walk, const Place *place, const char *reason)
+{
+    g_autofree char *path = place_path(place);
+    g_mutex_lock(&walk->lock);
+    survey_add_gap(walk->survey, (Gap){path, reason});
+    g_mutex_unlock(&walk->lock);
+}
+
+static void note_count(Walk *walk, const Place *place, const Visit *visit)
+{
+    g_autofree char *path =
+        visit->entries >= walk->options->keep_entries ? place_path(place) : NULL;
+    g_mutex_lock(&walk->lock);
+    const char *user = user_name(walk->user_names, visit->status.st_uid);
+    survey_add_total(walk->survey, (OwnerTotal){user, 1, visit->entries});
+    if (path != NULL) {
+        survey_add_crowded(walk->survey, (CrowdedDirectory){path, user, visit->entries});
+    }
+    g_mutex_unlock(&walk->lock);
+}
+
+/* False with errno set. */
+static bool visit_place(Walk *walk, Place *place, Visit *visit, char *buffer)
+{
+    bool is_ours = is_in_shard(walk, place);
+    if (!is_ours && place_depth(place) == SHARING_DEPTH) {
+        return true;
+    }
+    wait_for_turn(walk);
+    const char *name = place_name(place);
+    int parent = place_open_parent(place);
+    /* Before opening it, which would set off an automounter. */
+    if (parent == -1 || fstatat(parent, name, &visit->status, STAT_FLAGS) != 0) {
+        return false;
+    }
+    if (visit->status.st_dev != walk->device || is_skipped(walk, name)) {
+        note_gap(walk, place, NULL);
+        return true;
+    }
+    visit->descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (visit->descriptor < 0 || !read_directory(walk, visit, buffer)) {
+        return false;
+    }
+    if (is_ours) {
+        note_count(walk, place, visit);
+    }
+    return true;
+}
+
+static void *work(void *state)
+{
+    Walk *walk = state;
+    /* The kernel's last entry is shorter than the struct through which it is read. */
+    g_autofree char *buffer = g_malloc(BUFFER_BYTES + sizeof(struct dirent64));
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (Place *place; (place = frontier_take(walk->frontier)) != NULL;) {
+        Visit visit = {.descriptor = -1, .names = g_string_truncate(names, 0)};
+        if (!visit_place(walk, place, &visit, buffer)) {
+            note_gap(walk, place, g_strerror(errno));
+            g_string_truncate(names, 0);
+        }
+        frontier_finish(walk->frontier, place, visit.descriptor, (Text){names->str, names->len});
+    }
+    return NULL;
+}
+
+static void work_in_threads(Walk *walk)
+{
+    GThread *helpers[WALK_THREAD_LIMIT];
+    int64_t count = 0;
+    /* Where a limit on processes refuses a thread, fewer do the work. */
+    while (count + 1 < MIN(walk->options->threads, WALK_THREAD_LIMIT)
+           && (helpers[count] = g_thread_try_new("scan", work, walk, NULL)) != NULL) {
+        count++;
+    }
+    work(walk);
+    while (count > 0) {
+        g_thread_join(helpers[--count]);
+    }
+}
+
+static bool is_on_network(int descriptor)
+{
+    static const uint32_t types[] = {
+        0x6969,     /* NFS */
+        0x0bd00bd0, /* Lustre */
+        0x47504653, /* GPFS */
+        0x19830326, /* BeeGFS */
+        0x00c36400, /* Ceph */
+        0xaad7aaea, /* PanFS */
+        0xff534d42, /* CIFS */
+        0xfe534d42, /* SMB 2 */
+    };
+    struct statfs system = {0};
+    fstatfs(descriptor, &system);
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        if ((uint32_t)system.f_type == types[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* False with errno set. */
+static bool inspect_root(Walk *walk, const char *root)
+{
+    int descriptor = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return false;
+    }
+    struct stat status = {0};
+    bool is_there = fstat(descriptor, &status) == 0;
+    int64_t rate = known_or(walk->options->rate, is_on_network(descriptor) ? NETWORK_RATE : 0);
+    walk->device = status.st_dev;
+    walk->request_ns = rate > 0 ? SECOND_NS / rate : 0;
+    close(descriptor);
+    return is_there;
+}
+
+Survey *walk_tree(const char *directory, const WalkOptions *options, GError **error)
+{
+    Walk walk = {
+        .options = options,
+        .read_entries = options->read_entries != NULL ? options->read_entries : read_kernel_entries,
+    };
+    char root[PATH_MAX];
+    if (realpath(directory, root) == NULL || !inspect_root(&walk, root)) {
+        errno_failure(error, "cannot scan %s", directory);
+        return NULL;
+    }
+    g_autoptr(Survey) survey =
+        survey_new(root, known_or(options->time_us, g_get_real_time()), options->shard);
+    g_autoptr(GHashTable) user_names = user_names_new();
+    walk.survey = survey;
+    walk.user_names = user_names;
+    walk.frontier = frontier_new(root);
+    g_mutex_init(&walk.lock);
+    work_in_threads(&walk);
+    g_mutex_clear(&walk.lock);
+    frontier_free(walk.frontier);
+    survey_sort(survey);
+
+    const Gap *first = survey->gaps->len > 0 ? &g_array_index(survey->gaps, Gap, 0) : NULL;
+    if (first != NULL && strcmp(first->path, root) == 0) {
+        failure(error, "cannot scan %s: %s", directory,
+                first->reason != NULL ? first->reason : "something was mounted on it meanwhile");
+        return NULL;
+    }
+    return g_steal_pointer(&survey);
+}
