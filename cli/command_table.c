@@ -15,17 +15,7 @@ extern const Command prune_command;
 
 /* In the order of the help. */
 const Command *const command_table[] = {
-    &run_command,
-    &ingest_command,
-    &scan_command,
-    &analyze_command,
-    &report_command,
-    &mail_command,
-    &ack_command,
-    &query_command,
-    &job_command,
-    &replay_command,
-    &status_command,
-    &prune_command,
-    NULL,
+    &run_command,    &ingest_command, &scan_command,  &analyze_command, &report_command,
+    &mail_command,   &ack_command,    &query_command, &job_command,     &replay_command,
+    &status_command, &prune_command,  NULL,
 };

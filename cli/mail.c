@@ -182,10 +182,10 @@ static bool run_mail(Invocation *invocation, GError **error)
     if (!check_options(invocation, error)) {
         return false;
     }
-    g_autoptr(Store) store
-        = invocation_open_store(invocation, sends && to == NULL ? STORE_WRITE : STORE_READ, error);
-    g_autoptr(MailRound) round
-        = store != NULL ? mail_round_new(invocation->config, store, sends, to, error) : NULL;
+    g_autoptr(Store) store =
+        invocation_open_store(invocation, sends && to == NULL ? STORE_WRITE : STORE_READ, error);
+    g_autoptr(MailRound) round =
+        store != NULL ? mail_round_new(invocation->config, store, sends, to, error) : NULL;
     g_auto(Batch) batch = {
         .round = round,
         .store = store,
@@ -201,8 +201,10 @@ static bool run_mail(Invocation *invocation, GError **error)
     if (!invocation_flag(invocation, "quiet") || invocation->output.format != TABLE_ALIGNED) {
         round->table = table_new(&invocation->output, mail_round_columns);
     }
-    bool succeeded = reviewed != NULL ? dispatch_reviewed(&batch, reviewed, invocation_flag(invocation, "period"), error)
-                                      : analyze(&batch, error) && dispatch(&batch, error);
+    bool succeeded =
+        reviewed != NULL
+            ? dispatch_reviewed(&batch, reviewed, invocation_flag(invocation, "period"), error)
+            : analyze(&batch, error) && dispatch(&batch, error);
     g_clear_pointer(&round->table, table_finish);
     if (succeeded) {
         summarize(invocation, &batch);

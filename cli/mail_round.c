@@ -64,8 +64,8 @@ static bool prepare_sender(MailRound *round, bool sends, GError **error)
     if (!sends || !check_can_send(round, error)) {
         return !sends;
     }
-    round->sendmail
-        = sendmail_arguments(config_text(round->config, "mail", "sendmail"), sender, error);
+    round->sendmail =
+        sendmail_arguments(config_text(round->config, "mail", "sendmail"), sender, error);
     return round->sendmail != NULL || config_blame(round->config, "mail", "sendmail", error);
 }
 

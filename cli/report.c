@@ -11,8 +11,7 @@ bool report_run(const Invocation *invocation, Store *store, const Selection *sel
                           ? invocation_option(invocation, "out")
                           : config_text(invocation->config, "site", "report_dir");
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *page = site_write(store, invocation->config, selection,
-                                       out, warnings, error);
+    g_autofree char *page = site_write(store, invocation->config, selection, out, warnings, error);
     if (page == NULL) {
         return false;
     }

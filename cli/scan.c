@@ -1,7 +1,7 @@
 #include "cli/scan.h"
 
-#include "ingest/directories/survey_store.h"
 #include "ingest/directories/scan_listing.h"
+#include "ingest/directories/survey_store.h"
 #include "ingest/directories/walk.h"
 #include "ingest/signals/fields.h"
 

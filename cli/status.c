@@ -18,7 +18,8 @@ static bool gather(const Invocation *invocation, Store *store, GError **error)
 
 static bool write_text(const Invocation *invocation, Store *store, GError **error)
 {
-    json_auto_t *values = json_pack("{so}", "database", values_text(invocation_database(invocation)));
+    json_auto_t *values =
+        json_pack("{so}", "database", values_text(invocation_database(invocation)));
     return values_add_rows(values, "overview", store, "status/overview", error)
            && values_add_rows(values, "clusters", store, "status/clusters", error)
            && values_add_rows(values, "inputs", store, "status/inputs", error)

@@ -134,7 +134,8 @@ bool coverage_find_spans(Store *store, const Config *config, const char *cluster
         statement_bind_text(insert, ":cluster", statement_text(clusters, 0));
         statement_bind_integer(insert, ":first", statement_integer(clusters, 1));
         statement_bind_integer(insert, ":last", last_time);
-        statement_bind_integer(insert, ":stale_days", is_stale ? (now - last_time) / DAY_S : UNKNOWN);
+        statement_bind_integer(insert, ":stale_days",
+                               is_stale ? (now - last_time) / DAY_S : UNKNOWN);
         if (!statement_run(insert, error)) {
             return false;
         }

@@ -36,7 +36,8 @@ static void call_hostlist_has(sqlite3_context *context, int count G_GNUC_UNUSED,
     sqlite3_result_int(context, hostlist_has(list, host));
 }
 
-static void call_counted(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+static void call_counted(sqlite3_context *context, int count G_GNUC_UNUSED,
+                         sqlite3_value **arguments)
 {
     const char *noun = (const char *)sqlite3_value_text(arguments[1]);
     if (sqlite3_value_type(arguments[0]) != SQLITE_NULL && noun != NULL) {

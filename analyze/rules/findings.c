@@ -104,11 +104,10 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
         }
     }
     if (rest.rule != NULL) {
-        g_autofree char *summary =
-            g_strdup_printf("The same goes for %s more of your %s, with %s %s in all.",
-                            human_number((double)(subjects - most_workloads)).text,
-                            has_workloads ? "workloads" : "directories",
-                            human_number(rest.harm).text, rest.unit);
+        g_autofree char *summary = g_strdup_printf(
+            "The same goes for %s more of your %s, with %s %s in all.",
+            human_number((double)(subjects - most_workloads)).text,
+            has_workloads ? "workloads" : "directories", human_number(rest.harm).text, rest.unit);
         rest.summary = findings_keep(findings, summary);
         g_array_append_val(findings->all, rest);
     }

@@ -105,12 +105,8 @@ static void call_some_jobs(sqlite3_context *context, int count, sqlite3_value **
 }
 
 static const Function table[] = {
-    {"setting", 1, call_setting},
-    {"setting", 2, call_setting},
-    {"setting", 3, call_setting},
-    {"site", 1, call_site},
-    {"site", 2, call_site},
-    {"listed", 2, call_listed},
+    {"setting", 1, call_setting},     {"setting", 2, call_setting}, {"setting", 3, call_setting},
+    {"site", 1, call_site},           {"site", 2, call_site},       {"listed", 2, call_listed},
     {"some_jobs", 3, call_some_jobs},
 };
 

@@ -199,21 +199,37 @@ static void note_spell(Recent *recent, const NfsInterval *interval, Balance *spe
     recent->spell = spell;
 }
 
+/* Load that is put down to jobs happened while they ran, which matters at the ends of a period. */
+static Period occupied_span(const NfsInterval *interval, const GPtrArray *stays)
+{
+    Period span = {interval->end_time - 1, interval->start_time + 1};
+    for (guint i = 0; i < stays->len; i++) {
+        const Stay *stay = stays->pdata[i];
+        span.start = MIN(span.start, MAX(stay->start_time, interval->start_time));
+        span.end = MAX(span.end, MIN(stay->end_time, interval->end_time));
+    }
+    span.end = MAX(span.end, span.start + 1);
+    return span;
+}
+
 void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrArray *stays,
                     const char *cluster)
 {
     if (stays->len == 0) {
         note_vacancy(recent_on(ledger, interval->path), interval);
     }
-    int64_t seconds = overlap_s(interval, ledger->period.start, ledger->period.end);
+    Account account = {cluster, NULL, interval->path, classify(interval, stays), NULL};
+    Period span = account.class != unattributed
+                      ? occupied_span(interval, stays)
+                      : (Period){interval->start_time, interval->end_time};
+    int64_t seconds = MIN(span.end, ledger->period.end) - MAX(span.start, ledger->period.start);
     if (seconds <= 0) {
         return;
     }
-    double length_s = (double)(interval->end_time - interval->start_time);
-    int64_t before_s = MAX(0, ledger->period.start - interval->start_time);
+    double length_s = (double)(span.end - span.start);
+    int64_t before_s = MAX(0, ledger->period.start - span.start);
     double from = (double)before_s / length_s;
     double to = (double)(before_s + seconds) / length_s;
-    Account account = {cluster, NULL, interval->path, classify(interval, stays), NULL};
     if (account.class == shared) {
         book_shared(ledger, interval, stays, from, to);
         return;

@@ -120,8 +120,10 @@ static Text tidy(GString *buffer, Text path)
 
 static bool listed_twice(Text path, GError **error)
 {
-    return failure(error, "it lists %.*s twice, which would double the counts: load each listing "
-                          "as a file of its own", TEXT_ARGS(text_head(path, 200)));
+    return failure(error,
+                   "it lists %.*s twice, which would double the counts: load each listing "
+                   "as a file of its own",
+                   TEXT_ARGS(text_head(path, 200)));
 }
 
 static void note_directory(Writer *writer, Text path, const Entry *entry)

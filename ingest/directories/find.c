@@ -77,9 +77,9 @@ static Bid printf_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 static bool printf_read(Reading *reading, GError **error)
 {
     static const EntrySyntax records = {'\0', parse_printf, "the record is not \"" FIELDS "\""};
-    static const EntrySyntax lines = {
-        '\n', parse_printf_line,
-        "the line is not \"" FIELDS "\"; if it is the rest of a name, end records with \\0"};
+    static const EntrySyntax lines = {'\n', parse_printf_line,
+                                      "the line is not \"" FIELDS
+                                      "\"; if it is the rest of a name, end records with \\0"};
     Text head = text_head(input_peek(reading->input, FORMAT_HEAD_BYTES), FORMAT_HEAD_BYTES);
     return entries_read(reading, has_nul(head) ? &records : &lines, error);
 }
@@ -104,7 +104,8 @@ static bool are_paths(Text head, char terminator)
     if (!text_starts(first, "/")) {
         Text top = text_cut(&first, '/');
         Text second = text_cut(&head, terminator);
-        return top.length > 0 && text_equal(text_cut(&second, '/'), top) && second.length > 0;
+        return top.length > 0 && !text_contains(top, "=") && text_equal(text_cut(&second, '/'), top)
+               && second.length > 0;
     }
     for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
         if (!text_starts(text_cut(&head, terminator), "/")) {

@@ -38,19 +38,6 @@ static bool is_load(Text line, const Load *load)
            || (load->module.length > 0 && load->user.length > 0);
 }
 
-static Bid lmod_bid(Text head, const ReadOptions *options)
-{
-    (void)options;
-    for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
-        Text line = text_cut(&head, '\n');
-        Load load = parse_line(line);
-        if (is_load(line, &load) && load.module.length > 0) {
-            return BID_POSSIBLE;
-        }
-    }
-    return BID_NONE;
-}
-
 static const char *missing_key(const Load *load)
 {
     return load->user.length == 0     ? "user"
@@ -58,6 +45,19 @@ static const char *missing_key(const Load *load)
            : load->host.length == 0   ? "host"
            : load->time.length == 0   ? "time"
                                       : NULL;
+}
+
+static Bid lmod_bid(Text head, const ReadOptions *options)
+{
+    (void)options;
+    for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
+        Text line = text_cut(&head, '\n');
+        Load load = parse_line(line);
+        if (is_load(line, &load) && load.module.length > 0) {
+            return missing_key(&load) == NULL ? BID_LIKELY : BID_POSSIBLE;
+        }
+    }
+    return BID_NONE;
 }
 
 static bool take_line(Reading *reading, const Line *line, GError **error)

@@ -60,7 +60,8 @@ static bool decode(const Record *record, Process *process)
     memcpy(&elapsed_ticks, &bits, sizeof elapsed_ticks);
     int64_t start_time = word_of(record, record->start_time);
     /* Text can pass every check but that of the name's final NUL. */
-    if (version_of(record) != VERSION || record->name[sizeof record->name - 1] != '\0' || !is_plausible_time(start_time)
+    if (version_of(record) != VERSION || record->name[sizeof record->name - 1] != '\0'
+        || !is_plausible_time(start_time)
         || !(elapsed_ticks >= 0 && elapsed_ticks < LONGEST_LIFE_TICKS)) {
         return false;
     }

@@ -87,7 +87,8 @@ static bool drop_group_commas(Text cell, char digits[LONGEST_VALUE], Text *numbe
 bool cell_count(Text cell, char delimiter, int64_t *count)
 {
     if (cell.length == 0 || text_is(cell, "-") || text_is_caseless(cell, "NA")
-        || text_is_caseless(cell, "N/A") || text_is_caseless(cell, "NULL") || text_is_caseless(cell, "NaN")) {
+        || text_is_caseless(cell, "N/A") || text_is_caseless(cell, "NULL")
+        || text_is_caseless(cell, "NaN")) {
         *count = UNKNOWN;
         return true;
     }

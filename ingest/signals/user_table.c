@@ -211,7 +211,7 @@ static bool take_line(Parser *parser, const Line *line, GError **error)
 static bool user_table_read(Reading *reading, GError **error)
 {
     g_autoptr(GHashTable) user_names = user_names_new();
-    Parser parser = {reading, standard_layout, input_offset(reading->input) > 0, user_names};
+    Parser parser = {reading, standard_layout, input_line_number(reading->input) > 1, user_names};
     for (Line line; reading_line(reading, &line);) {
         /* Spreadsheets on a Mac end their lines with a CR alone. */
         for (Text rest = line.text; rest.length > 0; line.number++) {

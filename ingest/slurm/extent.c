@@ -13,8 +13,9 @@ static bool is_prompt(Text line)
     Text last = names_host && text_starts(first, "[") && !text_contains(first, "]")
                     ? text_word(&line)
                     : first;
-    return !text_contains(first, "|") && (text_is(first, "$")
-           || (names_host && (text_ends(last, "$") || text_ends(last, "#"))));
+    return !text_contains(first, "|")
+           && (text_is(first, "$")
+               || (names_host && (text_ends(last, "$") || text_ends(last, "#"))));
 }
 
 bool line_is_filler(const Layout *layout, Text line)
@@ -72,7 +73,8 @@ bool extent_of_next_preamble(Cutter *cutter, Text text, size_t *length)
 bool id_of_line(Cutter *cutter, Text line, SlurmId *id)
 {
     size_t place = cutter->layout.id_place;
-    return cutter->layout.delimiter_length > 0 && cutter_split(cutter, line) > place + 1 && slurm_parse_id(cutter->pieces[place], id);
+    return cutter->layout.delimiter_length > 0 && cutter_split(cutter, line) > place + 1
+           && slurm_parse_id(cutter->pieces[place], id);
 }
 
 /* Whether its values are right as far as they go, and there are enough to tell. */
@@ -176,7 +178,8 @@ size_t extent_of_continuation(Cutter *cutter, Text text)
         /* A last line with no newline may be the first bytes of any row. */
         if ((rest.length == 0 && !text_ends(text, "\n"))
             || 2 * cutter_split(cutter, line) > layout->count + 1 || begins_record(cutter, line)
-            || text_starts(line, "sacct: ") || extent_of_next_preamble(cutter, from_here, &preamble)) {
+            || text_starts(line, "sacct: ")
+            || extent_of_next_preamble(cutter, from_here, &preamble)) {
             break;
         }
         length = text.length - rest.length;

@@ -8,7 +8,7 @@
 #define HELD_BYTES_LIMIT ((size_t)(16 * MIB))
 
 typedef struct {
-    bool has_row; /* if not, `job` holds only the id */
+    bool has_row;  /* if not, `job` holds only the id */
     bool rejected; /* its row was, and its steps go with it */
     Job job;
     SlurmStep usage;
@@ -212,7 +212,8 @@ bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *s
     int64_t serial = *bucket_of(gatherer, id->number, id->task);
     Run *owner = find_run(gatherer, &serial, id->number, id->task);
     Run *run = owner;
-    for (int searched = 0; run != NULL && !run->rejected && searched < MOST_RUNS_SEARCHED; searched++) {
+    for (int searched = 0; run != NULL && !run->rejected && searched < MOST_RUNS_SEARCHED;
+         searched++) {
         if (run->has_row && started_during(step, &run->job)) {
             owner = run;
             break;

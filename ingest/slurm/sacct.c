@@ -126,7 +126,8 @@ static bool find_record(Dump *dump, Text text, Record *record)
     if (narrow || !parse(dump, line, record)) {
         size_t length = extent_of_broken_record(dump->cutter, text);
         if ((length == 0 || !parse_lines(dump, text, length, record))
-            && !parse_lines(dump, text, line_length, record) && !parse_trimmed(dump, line, record)) {
+            && !parse_lines(dump, text, line_length, record)
+            && !parse_trimmed(dump, line, record)) {
             return false;
         }
     }
@@ -309,7 +310,7 @@ static bool begin_dump(Dump *dump, GError **error)
     const char *list = dump->reading->options->columns;
     size_t preamble;
     dump->resumable = true;
-    if (input_offset(dump->reading->input) > 0
+    if (input_line_number(dump->reading->input) > 1
         && layout_from_head(dump->reading, &dump->cutter->layout)) {
         return true;
     }

@@ -41,7 +41,8 @@ static inline uint64_t matches_at(Text text, size_t at, char byte)
 }
 
 /* Values are a few bytes long, so testing a block at once beats a memchr for each. */
-static inline __attribute__((always_inline)) size_t split_at(Text text, Text delimiter, Text *pieces, size_t most)
+static inline __attribute__((always_inline)) size_t split_at(Text text, Text delimiter,
+                                                             Text *pieces, size_t most)
 {
     Text *piece = pieces;
     const Text *last = pieces + most - 1;

@@ -40,8 +40,8 @@ static bool matches(const char *pattern, const char *text)
 /* The addresses in what follows a line's name, joined by commas. */
 static char *parse_addresses(Text rest, GError **error)
 {
-    g_autoptr(GRegex) display_name
-        = g_regex_new("(?:\"[^\"@<]*\"\\s*|(?<=[\\s,;:=\"])[^\"@<,;]*)<([^>]*)>", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) display_name = g_regex_new(
+        "(?:\"[^\"@<]*\"\\s*|(?<=[\\s,;:=\"])[^\"@<,;]*)<([^>]*)>", G_REGEX_RAW, 0, NULL);
     g_autofree char *written = text_copy(rest);
     g_autofree char *bare = g_regex_replace(display_name, written, -1, 0, " \\1 ", 0, NULL);
     g_autoptr(GString) to = g_string_new(NULL);
@@ -94,8 +94,8 @@ static bool load_map(Addresses *addresses, const char *path, GError **error)
     if (strlen(content) != length) {
         return failure(error, "%s is not plain text; save it as UTF-8", path);
     }
-    const char *text
-        = content + (g_str_has_prefix(content, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    const char *text =
+        content + (g_str_has_prefix(content, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
     g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", text, G_REGEX_RAW, 0);
     for (int i = 0; lines[i] != NULL; i++) {
         lines[i][strcspn(lines[i], "#")] = '\0';

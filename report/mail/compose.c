@@ -45,8 +45,8 @@ bool compose_narrow_to_notices(Store *store, const Selection *selection, GStrv r
         statement_bind_text(add, ":rule", text_of(*rules));
         succeeded = statement_run(add, error);
     }
-    g_autoptr(Statement) keep
-        = succeeded ? statement_new(store, "mail/keep_notice_items", error) : NULL;
+    g_autoptr(Statement) keep =
+        succeeded ? statement_new(store, "mail/keep_notice_items", error) : NULL;
     if (keep == NULL) {
         return false;
     }
@@ -119,10 +119,10 @@ static void keep_top_findings(const Letter *letter, json_t *values)
             json_array_remove(findings, i);
         }
     }
-    json_auto_t *counts = json_pack("{sI sI sI sb}", "finding_count", (json_int_t)count,
-                                             "new_count", (json_int_t)new_count, "left_out_count",
-                                             (json_int_t)(count - json_array_size(findings)),
-                                             "is_one_finding", count == 1);
+    json_auto_t *counts =
+        json_pack("{sI sI sI sb}", "finding_count", (json_int_t)count, "new_count",
+                  (json_int_t)new_count, "left_out_count",
+                  (json_int_t)(count - json_array_size(findings)), "is_one_finding", count == 1);
     json_object_update(values, counts);
 }
 
@@ -153,10 +153,10 @@ static bool queue_plots(const Composer *composer, Letter *letter, json_t *values
 static json_t *values_of_letter(const Composer *composer, Letter *letter, GError **error)
 {
     g_autofree char *url = page_url(composer->config, letter);
-    json_auto_t *values = json_pack(
-        "{so ss so sb}", "name", values_text(letter->name), "period",
-        period_name(letter->period, config_zone(composer->config)).text, "page_url",
-        values_text(url), "is_notice", letter->kind == LETTER_NOTICE);
+    json_auto_t *values =
+        json_pack("{so ss so sb}", "name", values_text(letter->name), "period",
+                  period_name(letter->period, config_zone(composer->config)).text, "page_url",
+                  values_text(url), "is_notice", letter->kind == LETTER_NOTICE);
     if (!set_rows(composer, letter, values, "findings", layouts[letter->kind].findings, error)
         || !set_rows(composer, letter, values, "thanks", "mail/thanks", error)
         || !set_rows(composer, letter, values, "members", "mail/members", error)
@@ -217,8 +217,8 @@ static bool write_message(const Composer *composer, const char *from, Letter *le
 bool compose_messages(Store *store, const Config *config, const char *from, GPtrArray *letters,
                       GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Templates) templates
-        = templates_new(config_text(config, "site", "templates"), config_zone(config), error);
+    g_autoptr(Templates) templates =
+        templates_new(config_text(config, "site", "templates"), config_zone(config), error);
     g_autoptr(Statement) bars = templates != NULL ? finding_plot_statement(store, error) : NULL;
     if (bars == NULL) {
         return false;

@@ -7,7 +7,8 @@
 /* Gathers the warnings that mail may speak of. It comes before the other calls. */
 bool compose_gather(Store *store, GError **error);
 
-/* Keeps only the warnings of `rules` of which their users have had no notice since `cooled_time`. */
+/* Keeps only the warnings of `rules` of which their users have had no notice since `cooled_time`.
+ */
 bool compose_narrow_to_notices(Store *store, const Selection *selection, GStrv rules,
                                int64_t cooled_time, GError **error);
 

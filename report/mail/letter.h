@@ -16,8 +16,8 @@ typedef struct {
     LetterKind kind;
     char *name; /* of the user or group, as the records have it; "" for the admins */
     Period period;
-    bool is_trial;  /* redirected: the ledger neither stops nor records it */
-    char *to;       /* safe addresses, joined by commas */
+    bool is_trial;    /* redirected: the ledger neither stops nor records it */
+    char *to;         /* safe addresses, joined by commas */
     GPtrArray *rules; /* the names of those that it warns a user about */
     GBytes *message;
 } Letter;

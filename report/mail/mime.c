@@ -15,8 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, g_object_unref)
 typedef GMimeStream Stream;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, g_object_unref)
 
-static const GMimeAddressType recipient_types[]
-    = {GMIME_ADDRESS_TYPE_TO, GMIME_ADDRESS_TYPE_CC, GMIME_ADDRESS_TYPE_BCC};
+static const GMimeAddressType recipient_types[] = {GMIME_ADDRESS_TYPE_TO, GMIME_ADDRESS_TYPE_CC,
+                                                   GMIME_ADDRESS_TYPE_BCC};
 
 static Stream *stream_of(GBytes *bytes)
 {
@@ -32,8 +32,8 @@ static void add_part(GMimeMultipart *parent, gpointer part)
 
 static void set_content(GMimePart *part, Stream *stream)
 {
-    GMimeDataWrapper *content
-        = g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
+    GMimeDataWrapper *content =
+        g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
     g_mime_part_set_content(part, content);
     g_object_unref(content);
 }
@@ -96,9 +96,9 @@ static void set_recipients(Message *message, const Letter *letter)
 static void set_ledger_headers(Message *message, const Letter *letter)
 {
     g_autofree char *name = g_uri_escape_string(letter->name, NULL, FALSE);
-    g_autofree char *identity = g_strdup_printf(
-        "%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s", letter_kind_name(letter->kind),
-        letter->period.start, letter->period.end, name);
+    g_autofree char *identity = g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
+                                                letter_kind_name(letter->kind),
+                                                letter->period.start, letter->period.end, name);
     set_header(message, LETTER_HEADER, g_strchomp(identity));
     g_autoptr(GString) rules = g_string_new(NULL);
     for (unsigned i = 0; i < letter->rules->len; i++) {

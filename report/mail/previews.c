@@ -47,8 +47,8 @@ static Letter *read_letter(const char *path, GError **error)
         return NULL;
     }
     /* An editor may have added a byte order mark or CRs, which sendmail does not expect. */
-    g_auto(GStrv) lines
-        = g_strsplit(content + (g_str_has_prefix(content, "\ufeff") ? 3 : 0), "\r\n", -1);
+    g_auto(GStrv) lines =
+        g_strsplit(content + (g_str_has_prefix(content, "\ufeff") ? 3 : 0), "\r\n", -1);
     char *text = g_strjoinv("\n", lines);
     g_autoptr(GBytes) message = g_bytes_new_take(text, strlen(text));
     Letter *letter = mime_read(message, error);
@@ -94,8 +94,10 @@ static bool check_preview(const char *path, const Letter *letter, const Letter *
     }
     if (g_strstr_len(g_bytes_get_data(letter->message, NULL),
                      (gssize)g_bytes_get_size(letter->message), "@" UNCONFIGURED_DOMAIN)) {
-        return failure(error, "%s was written without [mail] domain or from: set them, and write "
-                              "the previews again", path);
+        return failure(error,
+                       "%s was written without [mail] domain or from: set them, and write "
+                       "the previews again",
+                       path);
     }
     return (letter->period.start == first->period.start && letter->period.end == first->period.end)
            || failure(error, "%s is about another period than the previews before it", path);

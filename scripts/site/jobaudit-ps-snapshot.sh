@@ -11,9 +11,10 @@ host=$(uname -n)
 
 snapshot=$(
     echo "# $(date +%s) $host"
-    LC_ALL=C ps -e -ww -o pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm=
-    # The machine that loads this may know these users by no name, or by another.
+    # The machine that loads this may know these users by no name, or by another. They come first,
+    # so that a snapshot which is read while half written has them whole.
     LC_ALL=C ps -e -ww -o uid= -o user:64= | awk '!seen[$1]++ { print "uid", $0 }'
+    LC_ALL=C ps -e -ww -o pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm=
 )
 
 {

@@ -23,6 +23,8 @@ SELECT
         WHEN listed(setting('software', d.cluster), path) THEN 'note'
         ELSE 'warning'
     END AS severity,
+    CASE WHEN (SELECT is_exact FROM tree_scans WHERE time_us = d.scan) THEN 'measured' ELSE 'estimated' END
+        AS evidence,
     -- A uid without a name has no address.
     CASE WHEN d.user GLOB '*[^0-9]*' AND d.user <> 'root' THEN 'user' ELSE 'admin' END AS audience,
     'The directory ' || path || ' held ' || human_number(entries) || ' entries on '

@@ -22,7 +22,7 @@ expect_counts() {
 
 # expect_findings RULE COLUMNS WANTED [OPTION...]
 expect_findings() {
-    jobaudit analyze --period 2026-11 "${@:4}" >analysis
+    jobaudit analyze --period "${PERIOD:-2026-11}" "${@:4}" >analysis
     expect_sql "SELECT $2 FROM findings WHERE rule = '$1' ORDER BY user, summary" "$3"
 }
 
@@ -91,8 +91,8 @@ ps_snapshot() {
     echo "# $((NOON + $1)) login1.cluster.test"
     for process in "${@:2}"; do
         read -r pid uid elapsed cpu rss name <<<"$process"
-        echo "$pid 1 $uid $elapsed $cpu $((rss << 10)) 999999999 1 R $name"
         if [[ $uid == 710?? ]]; then echo "uid $uid user${uid#710}"; fi
+        echo "$pid 1 $uid $elapsed $cpu $((rss << 10)) 999999999 1 R $name"
     done
 }
 

@@ -132,7 +132,7 @@ test_records_that_other_tools_misread() {
 
 test_a_growing_history_is_read_whole_wherever_it_was_cut() {
     local whole=$CONDOR/cases/out-of-order.history
-    for missing in 80 90 300 600 1200; do
+    for missing in 80 90 300 500 1200; do
         rm -f jobaudit.db
         head -c "-$missing" "$whole" >history
         expect_status 0 jobaudit ingest history

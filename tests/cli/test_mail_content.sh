@@ -70,7 +70,7 @@ test_the_next_digest_tells_the_change_and_thanks_for_a_fix() {
     jobaudit mail --period 2024-04 --send --quiet
     expect_sent user01@example.org user02@example.org
     open_mail outbox/user01@example.org.eml
-    expect_text text 'Last time: 868 excess core-hours. Now: 600.'
+    expect_text text 'last time too: 868 excess core-hours then, 600 now.'
     expect_no_text text 'Thank you'
     open_mail outbox/user02@example.org.eml
     expect_text headers 'April 2024: thank you'
@@ -155,7 +155,7 @@ load_with_hostile() {
         name="CAST(x'$(printf %s "${hostile_names[i]}" | od -An -v -tx1 | tr -d ' \n')' AS TEXT)"
         case $1 in
         users) sql+="UPDATE workloads SET user = $name WHERE user = 'user$i';" ;;
-        jobs) sql+="UPDATE workloads SET name = $name WHERE user = 'user$i';" ;;
+        jobs) sql+="UPDATE workloads SET stem = $name WHERE user = 'user$i';" ;;
         groups) sql+="UPDATE contexts SET group_name = $name WHERE group_name = 'group$i';" ;;
         esac
     done
@@ -203,7 +203,7 @@ send_to_hostile() {
     jobaudit mail --period 2024-03 --out deep/previews --quiet 2>err
     expect_equal "$(find deep -type f -name "$kind-*" -printf '%h\n' | uniq -c | xargs)" \
         "$(wc -l <map) deep/previews"
-    expect_equal "$(find deep -type f -printf '%f\n' | grep -cv '^[A-Za-z0-9%._-]*$')" 0
+    expect_equal "$(find deep -type f -printf '%f\n' | grep -v '^[A-Za-z0-9%._-]*$' || true)" ''
     expect_harmless deep/previews/"$kind"-*
     jobaudit mail --send --reviewed deep/previews --quiet
     expect_equal "$(grep -c '^mapped@example.org$' outbox/recipients)" "$(wc -l <map)"

@@ -271,17 +271,15 @@ test_run_tells_the_admins_but_holds_the_digests_while_days_are_missing() {
     expect_sent ops@example.org
 }
 
-test_prune_forgets_old_mail_but_not_a_recent_sending() {
+test_prune_forgets_old_findings_but_not_who_was_mailed() {
     load_march
     configure
     jobaudit analyze --period 2024-03 --quiet
     send_march --quiet
     jobaudit ack user01 short-jobs --until 2024-03-01 --quiet
     jobaudit ack user02 short-jobs --until 2024-09-01 --quiet
-    change_database "UPDATE mailings SET attempt_time = period_end WHERE name = 'user01'"
     jobaudit prune --before 2024-06-01 --quiet
-    expect_sql 'SELECT name FROM mailings' user02
-    expect_sql 'SELECT count(*) FROM mailed_findings' 1
+    expect_sql 'SELECT name FROM mailings ORDER BY 1' $'user01\nuser02'
     expect_sql 'SELECT user FROM acknowledgements' user02
     expect_sql 'SELECT 1 FROM findings UNION SELECT 1 FROM past_totals UNION SELECT 1 FROM past_periods' ''
 }

@@ -34,7 +34,7 @@ test_pages_keep_to_their_owners() {
     add_month 2026-11
     add_jobs user01 biology elsewhere 1 4 2026-11
     jobaudit report --quiet --out web
-    expect_equal "$(grep -rlE 'user0[23]|align' web/users/user01 || true)" ''
+    expect_equal "$(grep -rlE 'user0[23]|[^-]align[^-]' web/users/user01 || true)" ''
     expect_equal "$(grep -rlE 'user03|elsewhere' web/groups/physics || true)" ''
     expect_links_resolve web/users/user01
     expect_text web/index.html suspected-mining

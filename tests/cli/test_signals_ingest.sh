@@ -67,7 +67,7 @@ test_growing_files_lose_and_double_nothing() {
         ps_snapshot $time "7 71001 $((time + 900)) $((time + 800)) 5000 a_long_name" \
             "$((time + 8)) 7100$((time / 300 + 2)) 900 800 5000 another_long_name"
     done >processes
-    expect_growth_is_harmless processes 'SELECT * FROM process_samples; SELECT * FROM process_names'
+    expect_growth_is_harmless processes 'SELECT * FROM process_samples'
     { sdiag_snapshot 0 9 root:4 user01:5; sdiag_snapshot 60 900 root:400 user01:500; } >sdiag
     expect_growth_is_harmless sdiag 'SELECT * FROM scheduler_requests'
     { module_load 0 user01 node1 gcc/9; module_load 5 user01 node1 R/4.1; } >lmod

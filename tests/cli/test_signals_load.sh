@@ -40,7 +40,8 @@ test_every_phase_without_mountinfo_and_out_of_order() {
 
 test_the_capture_warns_nobody() {
     load "$SIGNALS/jobs.sacct" "$SIGNALS/snapshots.txt.gz"
-    expect_findings nfs-heavy 'user, severity' $'user01|note\nuser03|note\nuser05|note\nuser07|note\nuser08|note' --period all
+    PERIOD=all expect_findings nfs-heavy 'user, severity' \
+        $'user01|note\nuser03|note\nuser05|note\nuser07|note\nuser08|note'
 }
 
 test_host_lists_and_full_names_match() {

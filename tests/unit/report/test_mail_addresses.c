@@ -9,7 +9,8 @@ static Addresses *load(const char *map, gssize length, GError **error)
     g_autofree char *path = NULL;
     close(g_file_open_tmp(NULL, &path, NULL));
     assert_true(g_file_set_contents(path, map, length, NULL));
-    g_autofree char *text = g_strconcat("[mail]\ndomain = @example.org\naddress_map = ", path, NULL);
+    g_autofree char *text =
+        g_strconcat("[mail]\ndomain = @example.org\naddress_map = ", path, NULL);
     g_autoptr(Config) config = config_parse(text, "test", NULL);
     Addresses *addresses = addresses_load(config, error);
     unlink(path);
@@ -82,8 +83,9 @@ TEST(users_fall_back_on_the_domain_and_groups_do_not)
 TEST(a_name_cannot_choose_where_mail_goes)
 {
     static const char *const names[] = {
-        "group:chem", "x@example.net", "x%example.net", "host!x", "-oQ", "|x", "/x", "a,b",
-        "a b",        "a\n",           "a>",            "\xff",   "",    "a.", "..",
+        "group:chem", "x@example.net", "x%example.net", "host!x", "-oQ",  "|x", "/x",
+        "a,b",        "a b",           "a\n",           "a>",     "\xff", "",   "a.",
+        "..",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         expect_address("group:chem pi@example.net", LETTER_USER, names[i], "none");
