@@ -127,6 +127,8 @@ const GPtrArray *occupancy_during(Occupancy *occupancy, Period span, const char 
     }
     bool is_in_reach = span.start >= occupancy->horizon;
     occupancy->horizon = MAX(occupancy->horizon, span.start - LOOK_BACK_S);
+    /* Times are cut to whole seconds: a job was still there for part of the one it ended in. */
+    int64_t slack_s = span.end - span.start <= 1;
     occupancy->found->len = 0;
     guint kept = 0;
     for (guint i = 0; i < recent->len; i++) {
@@ -134,7 +136,7 @@ const GPtrArray *occupancy_during(Occupancy *occupancy, Period span, const char 
         if (stay->end_time > occupancy->horizon) {
             recent->pdata[kept++] = stay;
         }
-        if (is_in_reach && stay->end_time > span.start
+        if (is_in_reach && stay->end_time + slack_s > span.start
             && (cluster == NULL || cluster == stay->cluster)) {
             g_ptr_array_add(occupancy->found, stay);
         }

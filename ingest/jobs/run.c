@@ -178,6 +178,12 @@ static Merit merit_of(const Run *run, Field field)
         return (Merit){{known, exact, job->flags & JOB_MEM_ALLOCATED, phase, value}};
     case FIELD_MEM_PEAK:
         return (Merit){{known, phase >= PHASE_UNSTATED, job->peak_basis, exact, value, phase}};
+    case FIELD_START:
+        /* sacct -T moves the start of an ended job up to that of its window. */
+        return (Merit){{known, phase, known && phase == PHASE_ENDED ? -value : value}};
+    case FIELD_CORES:
+        /* Some dumps show the request of a job that was granted none. */
+        return (Merit){{known, phase, value == 0, value}};
     case FIELD_IO:
         return (Merit){{known, phase >= PHASE_UNSTATED, exact, value, phase}};
     default:

@@ -134,6 +134,7 @@ typedef struct {
     Layout layout;
     bool has_begun; /* a title may stand above the header or the first row */
     GHashTable *user_names;
+    int previous_cells;
 } Parser;
 
 static bool hand_over(Parser *parser, const Cells *cells, const int64_t numbers[COLUMNS],
@@ -193,7 +194,10 @@ static bool take_line(Parser *parser, const Line *line, GError **error)
         return true;
     }
     parser->has_begun = true;
-    if (!is_sized && !line->terminated) {
+    /* A last row with fewer cells than the one before may be half written. */
+    bool is_cut = !is_sized || cells.written < parser->previous_cells;
+    parser->previous_cells = cells.written;
+    if (is_cut && !line->terminated) {
         reading_unfinished(parser->reading, line->number);
     } else if (!is_sized) {
         reading_reject(parser->reading, line->number, "the row has %d columns, not %d", cells.count,
@@ -211,7 +215,7 @@ static bool take_line(Parser *parser, const Line *line, GError **error)
 static bool user_table_read(Reading *reading, GError **error)
 {
     g_autoptr(GHashTable) user_names = user_names_new();
-    Parser parser = {reading, standard_layout, input_line_number(reading->input) > 1, user_names};
+    Parser parser = {reading, standard_layout, false, user_names, 0};
     for (Line line; reading_line(reading, &line);) {
         /* Spreadsheets on a Mac end their lines with a CR alone. */
         for (Text rest = line.text; rest.length > 0; line.number++) {
@@ -219,10 +223,6 @@ static bool user_table_read(Reading *reading, GError **error)
             if (!take_line(&parser, &line, error)) {
                 return false;
             }
-        }
-        if (line.terminated && parser.has_begun
-            && memcmp(&parser.layout, &standard_layout, sizeof standard_layout) == 0) {
-            reading_checkpoint(reading);
         }
     }
     return true;

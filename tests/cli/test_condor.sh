@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Records of two HTCondor pools, for jobs that measured themselves (truth.tsv).
-# shellcheck source=tests/cli/grid_support.sh
-source "$ROOT/tests/cli/grid_support.sh"
+# shellcheck source=tests/cli/reader_support.sh
+source "$ROOT/tests/cli/reader_support.sh"
 
 CONDOR=$FIXTURES/condor
 POOL=$CONDOR/v25.14

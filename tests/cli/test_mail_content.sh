@@ -79,10 +79,10 @@ test_the_next_digest_tells_the_change_and_thanks_for_a_fix() {
 
     jobaudit query mail-effect --period 2024-04 --format json >effect
     expect_equal "$(jq -r '.[] | [.user, .outcome, .harm_before, .harm_after] | @csv' effect)" \
-        '"user01","not improved",868,600
+        '"user01","too early",600,600
+"user01","not improved",868,600
 "user02","improved",372,0
-"user04","inactive",868,0
-"user01","too early",600,600'
+"user04","inactive",868,0'
 }
 
 test_suspected_mining_reaches_the_admins_alone() {

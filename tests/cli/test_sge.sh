@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Records of Son of Grid Engine 8.1.9, for jobs that measured themselves (truth.tsv).
-# shellcheck source=tests/cli/grid_support.sh
-source "$ROOT/tests/cli/grid_support.sh"
+# shellcheck source=tests/cli/reader_support.sh
+source "$ROOT/tests/cli/reader_support.sh"
 
 SGE=$FIXTURES/sge
 

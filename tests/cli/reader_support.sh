@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by the Grid Engine and HTCondor tests.
+# Shared by the tests of the job readers.
 
 # rows_of FILE [OPTION...]: every row of `jobs` after a load into an empty database.
 rows_of() {
@@ -12,7 +12,7 @@ rows_of() {
 expect_rows() {
     [[ -s $1 ]] || fail "$1 is empty"
     rows_of "${@:2}" >rows
-    diff "$1" rows >&2 || fail "other rows from: ${*:2}"
+    cmp -s "$1" rows || fail "other rows from: ${*:2}"$'\n'"$(diff "$1" rows | head -n 8)"
 }
 
 # expect_rows_however_saved FILE: the ways in which a terminal or an editor changes a file.
