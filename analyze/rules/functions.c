@@ -98,7 +98,8 @@ static void call_some_jobs(sqlite3_context *context, int count, sqlite3_value **
     } else {
         g_string_assign(text, "Your job");
     }
-    if (name != NULL) {
+    /* Of a name that is just a number, the stem "#" says nothing. */
+    if (name != NULL && name[strspn(name, "#_-. ")] != '\0') {
         g_string_append_printf(text, " named \"%s\"", name);
     }
     sqlite3_result_text(context, g_string_free(text, FALSE), -1, g_free);

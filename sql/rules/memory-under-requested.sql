@@ -7,8 +7,11 @@
 -- fix: request
 -- advises: memory
 -- setting: ratio 1.1 a peak must pass the request by this factor
--- setting: min_runs 3 runs killed or over their request for a warning
--- warning: jobs >= min_runs
+-- setting: min_runs 3 runs killed for a warning; or runs over their request, if they are also
+-- setting: min_share_pct 10 this share of the user's jobs
+-- setting: min_excess_mib 32 and over by this many MiB for each core
+-- warning: mem_killed_jobs >= min_runs
+-- warning: harmful_jobs >= min_runs, share_pct >= min_share_pct
 
 -- part: findings
 SELECT
@@ -16,6 +19,11 @@ SELECT
     user,
     workload,
     mem_killed_jobs + mem_exceeded_jobs AS jobs,
+    mem_killed_jobs,
+    mem_killed_jobs + mem_exceeded_jobs * coalesce(
+        (mem_peak_max_bytes - mem_req_bytes) / (1 << 20)
+        >= setting('min_excess_mib', cluster, queue) * coalesce(cores, 1), 0) AS harmful_jobs,
+    100.0 * (mem_killed_jobs + mem_exceeded_jobs) / user_jobs AS share_pct,
     1 + (mem_killed_core_hours + mem_exceeded_gib_hours / 4) / (mem_killed_jobs + mem_exceeded_jobs)
         AS cost,
     CASE WHEN mem_killed_jobs > 0 THEN

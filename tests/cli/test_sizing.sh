@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# When a size is advised, and what `replay` and `job` make of it.
+# shellcheck source=tests/cli/workloads.sh
+source "$ROOT/tests/cli/workloads.sh"
+
+LARGE=(mem=65536 peak=2000)
+
+test_a_smaller_request_needs_ten_runs_on_three_days() {
+    slurm_jobs 10 "${LARGE[@]}"
+    slurm_jobs 9 "${LARGE[@]}" user=few
+    slurm_jobs 200 "${LARGE[@]}" gap=60 user=hasty
+    expect_advice advised_mem_bytes "ann|$((3 << 30))"
+    expect_found memory-over-requested 'ann|warning' 'few|warning' 'hasty|warning'
+}
+
+test_a_peak_of_months_ago_still_counts() {
+    slurm_jobs 20 "${LARGE[@]}"
+    expect_advice advised_mem_bytes "ann|$((2816 << 20))"
+    slurm_jobs 1 mem=65536 peak=20000 day=-100
+    expect_advice advised_mem_bytes "ann|$((25 << 30))"
+}
+
+test_other_work_with_the_same_request_counts() {
+    slurm_jobs 20 "${LARGE[@]}"
+    slurm_jobs 1 mem=65536 peak=60000 name=big
+    expect_advice advised_mem_bytes
+}
+
+test_a_killed_run_is_a_lower_bound() {
+    slurm_jobs 20 "${LARGE[@]}"
+    slurm_jobs 1 mem=16384 peak=100 state=OUT_OF_MEMORY day=-40
+    expect_advice advised_mem_bytes "ann|$((21 << 30))"
+}
+
+test_the_sites_ceiling_holds() {
+    slurm_jobs 5 state=TIMEOUT limit=36000
+    configure '[site]' 'sizing_max_hours = 16'
+    expect_advice advised_wall_s 'ann|57600'
+}
+
+replay_row() {
+    jobaudit replay --format json |
+        jq -r ".[] | select(.resource == \"memory\" and .method == \"$1\")
+               | \"\(.jobs) \(.advised) \(.killed) \(.freed_pct | round)\""
+}
+
+# Next month 18 runs are as before, one takes a quarter more, and one ten times as much.
+test_replay_tries_each_months_advice_on_the_next() {
+    slurm_jobs 20 "${LARGE[@]}"
+    slurm_jobs 18 "${LARGE[@]}" day=31
+    slurm_jobs 1 mem=65536 peak=2500 day=45
+    slurm_jobs 1 mem=65536 peak=20000 day=46
+    expect_advice advised_mem_bytes "ann|$((2816 << 20))"
+    # 19 x (65536 - 2816) MiB are freed, of 38 x 63536 + 63036 + 45536.
+    expect_equal "$(replay_row jobaudit)" '40 20 1 47'
+    expect_equal "$(replay_row 'last x 1.2')" '40 20 2 45'
+    expect_equal "$(replay_row 'p90 x 1.15')" '40 20 2 45'
+}
+
+test_job_shows_asked_used_and_advice() {
+    slurm_jobs 20 "${LARGE[@]}" load=3.8
+    slurm_jobs 3 array=1 user=bob
+    analyze
+    expect_status 0 jobaudit job 2
+    expect_text out '64 GiB'
+    expect_text out '#SBATCH --cpus-per-task=4'
+    expect_equal "$(jobaudit job 42 --format json | jq -r '.[].job_id' | xargs)" '42_0 42_1 42_2'
+    expect_equal "$(jobaudit job 42_1 --format json | jq -r '.[].job_id')" 42_1
+    expect_status 1 jobaudit job 999
+    expect_status 2 jobaudit job '2; DROP'
+}
