@@ -19,6 +19,7 @@ typedef enum {
     TAKES_GROUP = 1 << 3,
     TAKES_NODE = 1 << 4,
     TAKES_FORMAT = 1 << 5,
+    NAMES_CLUSTER = 1 << 6, /* --cluster, for what is loaded */
 } SharedOption;
 
 #define TAKES_SELECTION (TAKES_PERIOD | TAKES_CLUSTER | TAKES_USER | TAKES_GROUP | TAKES_NODE)

@@ -30,7 +30,7 @@ const Command ingest_command = {
                 "  condor_history -long | jobaudit ingest -\n",
     .min_arguments = 1,
     .max_arguments = ANY_NUMBER,
-    .takes = TAKES_CLUSTER | TAKES_FORMAT,
+    .takes = NAMES_CLUSTER | TAKES_FORMAT,
     .options = options,
     .run = run_ingest,
 };

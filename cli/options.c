@@ -9,6 +9,7 @@ static const Shared shared_options[] = {
     {TAKES_PERIOD,
      {"period", "P", "2026-11, 2026-11-03, FROM..TO, 7d, yesterday, last-month or all"}},
     {TAKES_CLUSTER, {"cluster", "NAME", "only this cluster"}},
+    {NAMES_CLUSTER, {"cluster", "NAME", "the cluster of records that name none"}},
     {TAKES_USER, {"user", "NAME", "only this user"}},
     {TAKES_GROUP, {"group", "NAME", "only this group"}},
     {TAKES_NODE, {"node", "NAME", "only jobs that ran on this node"}},

@@ -157,7 +157,7 @@ const Command run_command = {
                 "  jobaudit run --cluster alpha --out /var/www/html/jobaudit sacct.txt.gz\n"
                 "  jobaudit run --config /etc/jobaudit.conf\n",
     .max_arguments = ANY_NUMBER,
-    .takes = TAKES_PERIOD | TAKES_CLUSTER | TAKES_USER | TAKES_GROUP | TAKES_FORMAT,
+    .takes = TAKES_PERIOD | NAMES_CLUSTER | TAKES_USER | TAKES_GROUP | TAKES_FORMAT,
     .options = options,
     .run = run_all,
 };

@@ -228,7 +228,7 @@ const Command scan_command = {
                 "  jobaudit query crowded-directories\n",
     .min_arguments = 1,
     .max_arguments = ANY_NUMBER,
-    .takes = TAKES_CLUSTER | TAKES_FORMAT,
+    .takes = NAMES_CLUSTER | TAKES_FORMAT,
     .options = options,
     .run = run_scan,
 };

@@ -69,6 +69,16 @@ static double size_of(const SizeAdvice *size)
     return size->change != SIZE_KEEP ? (double)size->value : NAN;
 }
 
+/* The floor under a limit that the user chose; NAN if the limit is not below it. */
+static double least_limit_s(const WorkloadSummary *summary)
+{
+    double least_s = summary->workload.queue->thresholds.min_limit_s;
+    double asked_s = summary->workload.wall_req_s;
+    bool applies =
+        summary->is_batch && !summary->time_is_default && strcmp(summary->queue_kind, "test") != 0;
+    return applies && asked_s > 0 && asked_s < least_s ? least_s : NAN;
+}
+
 bool advice_for(const WorkloadSummary *summary, Sizing *sizing, Advice *advice, GError **error)
 {
     const Workload *workload = &summary->workload;
@@ -82,6 +92,6 @@ bool advice_for(const WorkloadSummary *summary, Sizing *sizing, Advice *advice, 
         advice->sizes.time = (SizeAdvice){.change = SIZE_KEEP};
     }
     advice->mem_bytes = size_of(&advice->sizes.memory);
-    advice->wall_s = size_of(&advice->sizes.time);
+    advice->wall_s = fmax(size_of(&advice->sizes.time), least_limit_s(summary));
     return true;
 }

@@ -27,8 +27,8 @@ int64_t sge_parse_bytes(Text text)
 {
     static const char suffixes[] = "kmgtKMGT";
     static const double scales[] = {1e3, 1e6, 1e9, 1e12, KIB, MIB, GIB, TIB};
-    const char *suffix =
-        text.length > 0 ? memchr(suffixes, text.data[text.length - 1], strlen(suffixes)) : NULL;
+    int last = text.length > 0 ? text.data[text.length - 1] : '\0';
+    const char *suffix = last != '\0' ? strchr(suffixes, last) : NULL;
     Text digits = text_head(text, text.length - (suffix != NULL));
     double value = 0;
     bool valid = text_starts(digits, "0x") ? parse_hexadecimal(text_after(digits, 2), &value)

@@ -149,7 +149,7 @@ bool layout_from_list(const char *list, Layout *layout, GError **error)
 {
     clear(layout);
     Text rest = text_of(g_ascii_strcasecmp(list, "xdmod") == 0 ? XDMOD_COLUMNS : list);
-    char separator = text_contains(rest, ",") ? ',' : text_contains(rest, "|") ? '|' : ' ';
+    char separator = (char)(text_contains(rest, ",") ? ',' : text_contains(rest, "|") ? '|' : ' ');
     while (rest.length > 0) {
         Text item = text_cut(&rest, separator);
         Text name = text_trim(text_cut(&item, '%'));

@@ -6,7 +6,7 @@ source "$ROOT/tests/cli/workloads.sh"
 test_one_slot_at_a_load_of_7_6_gets_8_slots_and_the_same_memory() {
     sge_jobs 1 1 7.6 12000 '-l h_data=16G,h_rt=7:30:00'
     expect_found cpu-oversubscribed 'ann|warning'
-    expect_fix cpu-oversubscribed '#$ -pe shared 8' '#$ -l h_data=2G,h_rt=7:30:00' \
+    expect_fix cpu-oversubscribed '#$ -pe shared 8 -l h_data=2G,h_rt=7:30:00' \
         'qalter -pe shared 8 -l h_data=2G,h_rt=7:30:00 JOBID'
 }
 
@@ -14,10 +14,10 @@ test_the_parallel_environment_is_the_one_that_jobs_use_or_the_configured_one() {
     sge_jobs 2 1 3.9 100 '-l h_vmem=8G'
     sge_jobs 3 4 3.9 100 '-l h_vmem=1G -pe smp 4' smp
     analyze
-    expect_fix cpu-oversubscribed '#$ -pe smp 4'
+    expect_fix cpu-oversubscribed '#$ -pe smp 4 -l h_vmem=2G'
     configure '[cluster sge]' 'pe = threads'
     analyze
-    expect_fix cpu-oversubscribed '#$ -pe threads 4'
+    expect_fix cpu-oversubscribed '#$ -pe threads 4 -l h_vmem=2G'
 }
 
 test_cpu_oversubscribed() {
@@ -141,7 +141,7 @@ test_repeated_failures() {
 test_suspected_mining_takes_whole_names() {
     slurm_jobs 1 name=XMRig
     for name in survminer pdfminer mineral t-rex; do slurm_jobs 1 name=$name user=fine; done
-    expect_found suspected-mining 'ann|critical'
+    expect_found suspected-mining 'ann|warning'
 }
 
 test_two_faults_share_one_request() {

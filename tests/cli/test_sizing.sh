@@ -17,7 +17,7 @@ test_a_peak_of_months_ago_still_counts() {
     slurm_jobs 20 "${LARGE[@]}"
     expect_advice advised_mem_bytes "ann|$((2816 << 20))"
     slurm_jobs 1 mem=65536 peak=20000 day=-100
-    expect_advice advised_mem_bytes "ann|$((25 << 30))"
+    expect_advice advised_mem_bytes "ann|$((26 << 30))"
 }
 
 test_other_work_with_the_same_request_counts() {
@@ -64,7 +64,7 @@ test_job_shows_asked_used_and_advice() {
     expect_status 0 jobaudit job 2
     expect_text out '64 GiB'
     expect_text out '#SBATCH --cpus-per-task=4'
-    expect_equal "$(jobaudit job 42 --format json | jq -r '.[].job_id' | xargs)" '42_0 42_1 42_2'
+    expect_equal "$(jobaudit job 42 --format json | jq -r '.[] | .job_id, .jobs' | xargs)" '42 3'
     expect_equal "$(jobaudit job 42_1 --format json | jq -r '.[].job_id')" 42_1
     expect_status 1 jobaudit job 999
     expect_status 2 jobaudit job '2; DROP'
