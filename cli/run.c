@@ -147,7 +147,12 @@ static bool run_all(Invocation *invocation, GError **error)
     return lock != NULL && run_stages(&run, error);
 }
 
-static const Option options[] = {REPORT_OPTION, LOADING_OPTIONS, {NULL, NULL, NULL}};
+static const Option options[] = {
+    REPORT_OPTION,
+    LOADING_OPTIONS,
+    {"cluster", "NAME", "the cluster of FILEs that name none; without FILEs, only this one"},
+    {NULL, NULL, NULL},
+};
 
 const Command run_command = {
     .name = "run",
@@ -157,7 +162,7 @@ const Command run_command = {
                 "  jobaudit run --cluster alpha --out /var/www/html/jobaudit sacct.txt.gz\n"
                 "  jobaudit run --config /etc/jobaudit.conf\n",
     .max_arguments = ANY_NUMBER,
-    .takes = TAKES_PERIOD | NAMES_CLUSTER | TAKES_USER | TAKES_GROUP | TAKES_FORMAT,
+    .takes = TAKES_PERIOD | TAKES_USER | TAKES_GROUP | TAKES_FORMAT,
     .options = options,
     .run = run_all,
 };

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: install-deps.sh SET... Installs what is missing of the sets build, test, lint and bench.
+# Usage: install-deps.sh SET... Installs what is missing of the sets build, test, lint, fuzz, bench.
 set -eu
 
 apt_packages() {
@@ -8,6 +8,7 @@ apt_packages() {
         zlib1g-dev libjansson-dev libgmime-3.0-dev gnuplot-nox fonts-dejavu-core tzdata ;;
     test) echo libcmocka-dev sqlite3 jq msmtp bzip2 xz-utils zstd zip libxml2-utils ;;
     lint) echo clang-format clang-tidy shellcheck ;;
+    fuzz) echo clang libclang-rt-dev ;;
     bench) echo time ;;
     esac
 }
@@ -18,6 +19,7 @@ dnf_packages() {
         jansson-devel gmime30-devel gnuplot dejavu-sans-fonts tzdata diffutils findutils ;;
     test) echo libcmocka-devel sqlite jq msmtp bzip2 xz zstd zip tar libxml2 ;;
     lint) echo clang-tools-extra ShellCheck ;;
+    fuzz) echo clang compiler-rt ;;
     bench) echo time ;;
     esac
 }

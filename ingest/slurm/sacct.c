@@ -151,7 +151,7 @@ static void reject(Dump *dump, Text text, const Record *record, int64_t line)
         [CUT_TOO_FEW] = "the row has fewer fields than there are columns",
         [CUT_TOO_MANY] = "the row has more fields than there are columns, and they do not fit",
         [CUT_AMBIGUOUS] = ("a value holds the delimiter, and it is unclear which; dump with "
-                          "another --delimiter, or with JobName last"),
+                           "another --delimiter, or with JobName last"),
         [CUT_MISALIGNED] = "the values do not stand under the header's dashes; dump with sacct -P",
         [CUT_ID_LOST] = "sacct cut the JobID to fit its column; dump with sacct -P",
     };

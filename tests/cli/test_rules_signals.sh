@@ -58,7 +58,7 @@ test_nfs_output_needs_many_jobs_on_a_network_path() {
 }
 
 test_htcondor_transfers_spare_the_server_but_a_log_per_job_does_not() {
-    local files=('Iwd = "/home/x"' 'Out = "%.out"' 'Err = "%.err"')
+    local files=('TotalSubmitProcs = 100' 'Iwd = "/home/x"' 'Out = "%.out"' 'Err = "%.err"')
     local sent=('ShouldTransferFiles = "YES"' 'WhenToTransferOutput = "ON_EXIT"')
     condor_jobs 100 user01 "${files[@]}" 'ShouldTransferFiles = "NO"'
     condor_jobs 100 user02 "${files[@]}" "${sent[@]}" 'UserLog = "/home/x/all.log"'

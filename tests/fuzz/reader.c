@@ -1,0 +1,55 @@
+/* The libFuzzer target of the reader that $FUZZ_READER names. Every format's bid runs too. */
+#include "ingest/format.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+/* Reads every byte, so that the sanitizer sees a text that points outside its record. */
+static bool take_job(void *state G_GNUC_UNUSED, const Job *job, int64_t line G_GNUC_UNUSED,
+                     GError **error G_GNUC_UNUSED)
+{
+    const Text texts[] = {job->cluster, job->user,    job->group,     job->queue,     job->name,
+                          job->hosts,   job->workdir, job->resources, job->output_dir};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_free(text_copy(texts[i]));
+    }
+    return true;
+}
+
+static bool take_fact(void *state G_GNUC_UNUSED, const void *fact G_GNUC_UNUSED,
+                      int64_t line G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+static void take_reject(void *state G_GNUC_UNUSED, int64_t line, const char *reason)
+{
+    g_assert(line >= 0 && reason[0] != '\0');
+}
+
+static void take_skip(void *state G_GNUC_UNUSED)
+{
+}
+
+static void take_checkpoint(void *state, int64_t offset, int64_t line G_GNUC_UNUSED)
+{
+    g_assert(offset >= 0 && (size_t)offset <= ((const Text *)state)->length);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const Sink sink = {take_job, take_fact, take_reject, take_skip, take_checkpoint};
+    static ReadOptions options = {.section = "site"};
+    if (options.config == NULL) {
+        options.config = config_load(NULL, NULL);
+        options.zone = g_time_zone_new("America/Chicago");
+    }
+    Text bytes = {(const char *)data, size};
+    g_autoptr(Input) input = input_new_memory(bytes);
+    Reading reading = {input, "fuzz", &options,
+                       &sink, &bytes, .head = text_head(bytes, READING_HEAD_BYTES)};
+    g_autoptr(GError) error = NULL;
+    format_detect(bytes, &options);
+    bool is_read = format_find(g_getenv("FUZZ_READER"))->read(&reading, &error);
+    g_assert(is_read == (error == NULL));
+    return 0;
+}
