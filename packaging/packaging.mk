@@ -5,6 +5,7 @@ MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/jobaudit
 
 SITE_SCRIPTS := $(basename $(notdir $(wildcard scripts/site/*.sh)))
+FORMAT_PAGES := $(BUILD)/jobaudit.conf.5 packaging/man/jobaudit-schema.5
 DOC_PAGES := $(wildcard docs/*)
 EXAMPLES := $(wildcard packaging/examples/*)
 # Named in full, so that the archive is the same with or without git.
@@ -14,10 +15,17 @@ RELEASE := jobaudit-$(VERSION)
 
 .PHONY: install uninstall dist deb
 
-install: $(PROGRAM)
+$(BUILD)/jobaudit.conf.5: packaging/man/settings.awk $(call files_in,core/settings,*.txt) \
+    $(call files_in,sql/rules,*.sql) packaging/man/jobaudit.conf.5.in
+	@mkdir -p $(@D)
+	@awk -f $^ >$@
+
+all: $(BUILD)/jobaudit.conf.5
+
+install: all
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAM)
 	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" packaging/man/*.1
-	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man5" packaging/man/*.5
+	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man5" $(FORMAT_PAGES)
 	for name in $(SITE_SCRIPTS); do \
 	    install -m 755 scripts/site/$$name.sh "$(DESTDIR)$(BINDIR)/$$name" && \
 	    ln -sf jobaudit.1 "$(DESTDIR)$(MANDIR)/man1/$$name.1" || exit; \
@@ -32,7 +40,7 @@ uninstall:
 	for name in jobaudit $(SITE_SCRIPTS); do \
 	    rm -f "$(DESTDIR)$(BINDIR)/$$name" "$(DESTDIR)$(MANDIR)/man1/$$name.1"; \
 	done
-	rm -f $(patsubst packaging/man/%,"$(DESTDIR)$(MANDIR)/man5/%",$(wildcard packaging/man/*.5))
+	rm -f $(patsubst %,"$(DESTDIR)$(MANDIR)/man5/%",$(notdir $(FORMAT_PAGES)))
 	rm -f "$(DESTDIR)$(DATADIR)/bash-completion/completions/jobaudit"
 	rm -f $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",README.md $(DOC_PAGES) $(EXAMPLES:packaging/%=%))
 	-rmdir "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)/examples" "$(DESTDIR)$(DOCDIR)"

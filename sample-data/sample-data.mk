@@ -8,3 +8,4 @@ sample-data: $(GENERATOR)
 	$(GENERATOR) ps | gzip -9n >sample-data/records/login1.ps.gz
 	$(GENERATOR) sdiag | gzip -9n >sample-data/records/sdiag.txt.gz
 	$(GENERATOR) lmod | gzip -9n >sample-data/records/lmod.log.gz
+	$(GENERATOR) scans | gzip -9n >sample-data/records/home.scan.gz

@@ -23,7 +23,7 @@ typedef struct {
 void mime_write(Letter *letter, const MimeContent *content);
 
 /* The letter in a message that `mime_write` made, with whatever recipients it has now. */
-Letter *mime_read(GBytes *message, GError **error);
+Letter *mime_read(GBytes *bytes, GError **error);
 
 /* Makes the letter a trial that goes to `address` alone. */
 void mime_redirect(Letter *letter, const char *address);

@@ -21,7 +21,7 @@ static const Kind kinds[] = {
     {"slurm", SCHEDULER_SLURM, write_sacct},     {"sge", SCHEDULER_SGE, write_accounting},
     {"condor", SCHEDULER_CONDOR, write_history}, {"mountstats", SCHEDULER_SLURM, write_mountstats},
     {"ps", SCHEDULER_SLURM, write_ps},           {"sdiag", SCHEDULER_SLURM, write_sdiag},
-    {"lmod", SCHEDULER_SLURM, write_lmod},
+    {"lmod", SCHEDULER_SLURM, write_lmod},       {"scans", SCHEDULER_SLURM, write_scans},
 };
 
 static void generate(const Kind *kind, const Options *options)
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
         {0},
     };
     g_autoptr(GOptionContext) context =
-        g_option_context_new("slurm|sge|condor|mountstats|ps|sdiag|lmod");
+        g_option_context_new("slurm|sge|condor|mountstats|ps|sdiag|lmod|scans");
     g_option_context_add_main_entries(context, entries, NULL);
     bool is_valid = g_option_context_parse(context, &argc, &argv, NULL) && argc == 2
                     && options.jobs >= 0 && options.users > 0 && options.month >= -24;

@@ -21,6 +21,7 @@ void write_mountstats(const Writer *writer, const GArray *jobs);
 void write_ps(const Writer *writer, const GArray *jobs);
 void write_sdiag(const Writer *writer, const GArray *jobs);
 void write_lmod(const Writer *writer, const GArray *jobs);
+void write_scans(const Writer *writer, const GArray *jobs);
 
 typedef struct {
     char user[16];

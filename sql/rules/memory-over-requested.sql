@@ -20,7 +20,7 @@ SELECT
     mem_judged_gib_hours * (1 - 1.0 * mem_needed_bytes / mem_req_bytes) AS harm,
     some_jobs(mem_judged_jobs, jobs, name) || ' asked for ' || human_bytes(mem_req_bytes)
     || ' of memory and used at most ' || human_bytes(mem_needed_bytes) || '. '
-    || coalesce(mem_basis, 'There are too few runs yet to advise a safe size.') AS summary
+    || coalesce(mem_basis, 'The records do not show how much less would be safe.') AS summary
 FROM workload_summary
 WHERE mem_judged_jobs > 0 AND is_batch AND NOT mem_is_default
   AND mem_needed_bytes < mem_req_bytes * setting('ratio', cluster, queue);

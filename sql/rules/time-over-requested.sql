@@ -19,7 +19,7 @@ SELECT
     completed_jobs * coalesce(cores, 1) * (wall_req_s - wall_max_s) / 3600.0 AS harm,
     some_jobs(completed_jobs, jobs, name) || ' asked for ' || human_duration(wall_req_s)
     || ' and took at most ' || human_duration(wall_max_s) || '. '
-    || coalesce(wall_basis, 'There are too few runs yet to advise a safe limit.') AS summary
+    || coalesce(wall_basis, 'The records do not show how much less would be safe.') AS summary
 FROM workload_summary
 WHERE 2 * completed_jobs > started_jobs AND time_killed_jobs = 0 AND is_batch
   AND NOT time_is_default

@@ -63,7 +63,7 @@ expect_files() {
 
 # Decodes a message into the files `headers`, `text` and `html`.
 open_mail() {
-    mail-part "$1" headers >headers
+    mail-part "$1" headers >./headers
     mail-part "$1" text/plain >text
     mail-part "$1" text/html >html
 }

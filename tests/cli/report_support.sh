@@ -24,14 +24,14 @@ add_month() {
 
 # expect_links_resolve FOLDER: each link and image of each page is a file or anchor inside FOLDER.
 expect_links_resolve() {
-    local root count=0 page link
-    root=$(realpath "$1")
+    local top count=0 page link
+    top=$(realpath "$1")
     while IFS=: read -r page link; do
         link=${link#*\"} link=${link%\"}
         case $link in
         data:*) continue ;;
         \#*) expect_text "$page" "id=\"${link#\#}\"" ;;
-        ../*) [[ $(realpath -e "${page%/*}/$link") == "$root"/* ]] || fail "$page: bad link $link" ;;
+        ../*) [[ $(realpath -e "${page%/*}/$link") == "$top"/* ]] || fail "$page: bad link $link" ;;
         *) [[ -f ${page%/*}/$link ]] || fail "$page: broken link $link" ;;
         esac
         count=$((count + 1))

@@ -78,7 +78,7 @@ test_a_cut_archive_gives_no_jobs() {
         [[ $file != *.tar ]] || size=$((size - 10240))
         for length in 600 $((size / 2)) $((size - 9)) $((size - 1)); do
             ((length < size)) || continue
-            head -c "$length" "$file" >cut
+            head -c "$length" "$file" >./cut
             expect_refusal "cut short" cut
         done
     done
@@ -87,7 +87,7 @@ test_a_cut_archive_gives_no_jobs() {
 
 test_a_tar_file_cut_between_members_gives_no_jobs() {
     pack_every_way
-    head -c $((512 + ($(wc -c <a) + 511) / 512 * 512)) packed.tar >cut
+    head -c $((512 + ($(wc -c <a) + 511) / 512 * 512)) packed.tar >./cut
     expect_refusal "cut short" cut
     expect_jobs 0
 }

@@ -74,8 +74,8 @@ test_the_cluster_comes_from_the_record_then_the_option_then_the_scheduler() {
 }
 
 test_named_clusters_keep_equal_ids_apart() {
-    sacct_dump 1 5 | with_cluster east >east
-    sacct_dump 1 5 | with_cluster west >west
+    sacct_dump 1 5 | with_cluster east >./east
+    sacct_dump 1 5 | with_cluster west >./west
     expect_load 0 "10 0 0 0" east west
 }
 
@@ -107,7 +107,7 @@ test_a_dump_from_another_zone_is_rejected_until_the_zone_is_given() {
 
 test_a_clusters_zone_comes_from_the_configuration() {
     printf '[site]\ntimezone = UTC\n[cluster east]\ntimezone = Asia/Tokyo\n' >site.conf
-    sacct_dump 1 1 | with_cluster east >east
+    sacct_dump 1 1 | with_cluster east >./east
     sacct_dump 2 2 >other
     jobaudit ingest --quiet --config site.conf east other
     expect_sql "SELECT (submit_time - $DAY) / 3600 FROM jobs ORDER BY job_number" $'1\n10'

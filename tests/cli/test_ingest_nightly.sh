@@ -17,7 +17,7 @@ test_overlapping_dumps_add_only_what_is_new() {
 
 test_a_job_moves_on_and_never_back() {
     for state in PENDING RUNNING TIMEOUT; do
-        { echo "$SACCT_HEADER" && sacct_job 7 "$state"; } >"$state"
+        { echo "$SACCT_HEADER" && sacct_job 7 "$state"; } >"./$state"
     done
     local row="SELECT state, start_time - $DAY, end_time - $DAY, wall_s, exit_code FROM jobs"
     expect_load 0 "1 0 0 0" PENDING

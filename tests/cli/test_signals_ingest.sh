@@ -39,7 +39,7 @@ test_a_damaged_snapshot_is_rejected_with_its_line() {
 }
 
 test_a_time_counter_past_63_bits_does_no_harm() {
-    nfs_snapshot 0 node1 5 | sed 's/GETATTR: 5 0 0 0 0 0/GETATTR: 5 0 0 0 0 18446743919241604546/' >big
+    nfs_snapshot 0 node1 5 | sed 's/GETATTR: 5 0 0 0 0 0/GETATTR: 5 0 0 0 0 18446743919241604546/' >./big
     expect_counts big 'mountstats 1 0 0 0'
 }
 
@@ -109,11 +109,11 @@ pacct_record() {
 }
 
 test_process_accounting_in_both_byte_orders() {
-    pacct_record little >little
+    pacct_record little >./little
     expect_counts little 'pacct 1 0 0 0'
     expect_sql 'SELECT time, pid, uid, name, elapsed_s, cpu_s, rss_bytes FROM process_samples' \
         "$((NOON + 3600))|9|70001|solver|3600|20480|NULL"
-    { pacct_record big; head -c 64 /dev/zero; } >big
+    { pacct_record big; head -c 64 /dev/zero; } >./big
     expect_counts big 'pacct 0 0 1 1' 3
     { printf '\0\2'; head -c 62 /dev/zero; } >old
     expect_status 1 jobaudit ingest old
@@ -172,7 +172,7 @@ start;end;user;filesystem;ops
 1793707200;1793707500;user02;/home;5
 EOF
     expect_counts table 'nfs-users 1 0 0 5' 3
-    rows rejects >rejects
+    rows rejects >./rejects
     expect_text rejects 'start must be Unix seconds or a time like'
     expect_text rejects 'ops must be a plain count'
     expect_text rejects 'end must be later than start'

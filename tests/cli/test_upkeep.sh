@@ -29,7 +29,7 @@ test_status_tells_what_is_loaded_and_missing() {
     expect_equal "$(status_of cluster '[.cluster, .name, .count] | @csv')" '"alpha","slurm",50'
     expect_equal "$(status_of gap .count --period 2024-03-01..2024-03-07)" 2
     expect_equal "$(status_of rejects .count)" 1
-    status_of blind .name >blind
+    status_of blind .name >./blind
     expect_text blind cpu-idle
     expect_no_text blind short-jobs
 }

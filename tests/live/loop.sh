@@ -26,10 +26,10 @@ cluster() {
     "$ROOT/tests/live/clusters/$SCHEDULER.sh" "$1" "$CLUSTER_DIR" "${@:2}"
 }
 
-# work PROCESSES MIB: a command that keeps them busy for 15 s, after holding that much for 6.
+# work PROCESSES MIB REST_S: each holds that much for 15 s, and is busy but for its rests.
 work() {
-    echo "perl -e '\$m = 1; \$m x= $2 << 20; sleep 6 if $2; \$end = time + 15;" \
-        "fork || last for 2 .. $1; 1 while time < \$end; 1 while wait > 0'"
+    echo "perl -e 'fork || last for 2 .. $1; \$m = 1; \$m x= $2 << 20; \$end = time + 15;" \
+        "$3 && sleep $3 while time < \$end; 1 while wait > 0'"
 }
 
 # Jobs run one at a time, so that each gets the CPUs that it tries to use.
@@ -63,11 +63,11 @@ findings() {
 
 submit_faulty_jobs() {
     request 1 500 >oversubscribed.request
-    work 2 100 >oversubscribed.work
+    work 2 100 0 >oversubscribed.work
     request 1 200 >killed.request
-    work 1 260 >killed.work
+    work 2 130 1 >killed.work
     request 1 16000 >oversized.request
-    work 1 700 >oversized.work
+    work 1 700 1 >oversized.work
     for fault in "${FAULTS[@]}"; do
         submit user01 "$fault" >/dev/null
         wait_until_idle
@@ -77,7 +77,7 @@ submit_faulty_jobs() {
     for fault in "${FAULTS[@]}"; do
         jq -er --arg rule "${RULE[$fault]}" --arg name "\"$fault\"" \
             '.[] | select(.rule == $rule and (.summary | contains($name))) | .fix // empty' \
-            found.json >"$fault.fix" || fail "no fix for $fault in:"$'\n'"$(cat found.json)"
+            found.json >"$fault.fix" || fail "no fix for $fault of:"$'\n'"$(jobaudit query jobs)"
     done
 }
 

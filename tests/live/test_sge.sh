@@ -6,8 +6,11 @@ as_user() {
     SGE_USER=$1 cluster exec "${@:2}"
 }
 
+# h_vmem kills, but it caps address space, so no smaller one is advised from a resident peak.
 request() {
-    echo "#\$ -l h_vmem=$2M,h_rt=900"
+    local resource=h_vmem
+    if (($2 > 1000)); then resource=h_rss; fi
+    echo "#\$ -l $resource=$2M,h_rt=600"
 }
 
 submit() {
@@ -30,5 +33,5 @@ test_the_fixes_work_on_grid_engine() {
     start_cluster sge
     close_the_loop
     # qalter -l replaces the whole list.
-    expect_sql "SELECT DISTINCT wall_req_s FROM jobs" 900
+    expect_sql "SELECT DISTINCT wall_req_s FROM jobs" 600
 }

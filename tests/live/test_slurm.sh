@@ -34,7 +34,7 @@ test_the_fixes_work_on_slurm() {
 
 test_a_job_array_scans_as_one_process_does() {
     start_cluster slurm
-    local counts='SELECT directories, entries, flaw FROM scans WHERE is_latest;
+    local counts='SELECT directories, entries, flaw IS NULL FROM scans WHERE is_latest;
                   SELECT path, user, entries FROM crowded_directories ORDER BY path'
     mkdir -p tree/{a..f}/{1..9} bin
     for folder in tree/{a,c/3,f/9}; do (cd "$folder" && seq 1100 | xargs touch); done

@@ -46,35 +46,37 @@ TEST(grid_engine_keeps_total_memory_and_repeats_every_resource)
           .advised = {8, UNKNOWN, UNKNOWN}},
          "#$ -pe shared 8 -l h_data=2G,h_rt=7:30:00\n"
          "qalter -pe shared 8 -l h_data=2G,h_rt=7:30:00 JOBID"},
-        {{SGE(.sizes = {1, 16 * GIB}, .resources = "h_data=16G,h_vmem=28G,highp=TRUE",
+        {{SGE(.sizes = {1, 16 * GIB, 0}, .resources = "h_data=16G,h_vmem=28G,highp=TRUE",
               .mem_resource = "h_data"),
-          .advised = {7}, .site.pe = "smp"},
+          .advised = {7, 0, 0}, .site.pe = "smp"},
          "#$ -pe smp 7 -l h_data=2341M,h_vmem=4G,highp=TRUE\n"
          "qalter -pe smp 7 -l h_data=2341M,h_vmem=4G,highp=TRUE JOBID"},
-        {{SGE(.sizes = {16, 16 * GIB}, .pe = "omp", .resources = "h_data=1G",
+        {{SGE(.sizes = {16, 16 * GIB, 0}, .pe = "omp", .resources = "h_data=1G",
               .mem_resource = "h_data"),
           .advised = {1, 0, 3600}, .site.pe = "smp"},
          "#$ -pe omp 1 -l h_data=16G,h_rt=1:00:00\n"
          "qalter -pe omp 1 -l h_data=16G,h_rt=1:00:00 JOBID"},
-        {{SGE(.sizes = {2, 8 * GIB}, .resources = "h_vmem=8G,mem_free=4G",
+        {{SGE(.sizes = {2, 8 * GIB, 0}, .resources = "h_vmem=8G,mem_free=4G",
               .mem_resource = "mem_free"),
-          .advised = {0, 2 * GIB}},
+          .advised = {0, 2 * GIB, 0}},
          "#$ -l mem_free=1G,h_vmem=8G\nqalter -l mem_free=1G,h_vmem=8G JOBID"},
-        {{SGE(.sizes = {1, GIB}, .resources = "h_vmem=2G,mem_free=1G", .mem_resource = "mem_free"),
-          .advised = {0, 4 * GIB}},
+        {{SGE(.sizes = {1, GIB, 0}, .resources = "h_vmem=2G,mem_free=1G",
+              .mem_resource = "mem_free"),
+          .advised = {0, 4 * GIB, 0}},
          "#$ -l mem_free=4G,h_vmem=8G\nqalter -l mem_free=4G,h_vmem=8G JOBID"},
-        {{.present = {SCHEDULER_SGE, .sizes = {1, GIB}, .resources = "h_rss=1G",
+        {{.present = {SCHEDULER_SGE, .sizes = {1, GIB, 0}, .resources = "h_rss=1G",
                       .mem_resource = "h_rss"},
-          .advised = {4}},
+          .advised = {4, 0, 0}},
          "#$ -pe shared 4 -l h_rss=1G\nqalter -pe shared 4 -l h_rss=1G JOBID"},
-        {{SGE(.sizes = {1}), .advised = {4}}, "#$ -pe shared 4\nqalter -pe shared 4 JOBID"},
+        {{SGE(.sizes = {1, 0, 0}), .advised = {4, 0, 0}},
+         "#$ -pe shared 4\nqalter -pe shared 4 JOBID"},
         {{SGE(.sizes = {1, 0, 600}, .resources = "arch=lx*|a'`b`,h_rt=600"),
           .advised.wall_s = 1200},
          "#$ -l h_rt=0:20:00\nqalter -l 'h_rt=0:20:00,arch=lx*|a'\\''`b`' JOBID"},
         {{SGE(.sizes = {1, 0, 600}, .resources = "a=1\nreboot"), .advised.wall_s = 1200},
          "#$ -l h_rt=0:20:00"},
-        {{SGE(.sizes = {32}, .nodes = 2, .pe = "mpi"), .advised = {64}}, ""},
-        {{SGE(.sizes = {1}, .gpus = 1, .resources = "gpu=1"), .advised = {4}}, ""},
+        {{SGE(.sizes = {32, 0, 0}, .nodes = 2, .pe = "mpi"), .advised = {64, 0, 0}}, ""},
+        {{SGE(.sizes = {1, 0, 0}, .gpus = 1, .resources = "gpu=1"), .advised = {4, 0, 0}}, ""},
     };
     check("request", cases, G_N_ELEMENTS(cases));
 }
@@ -82,19 +84,20 @@ TEST(grid_engine_keeps_total_memory_and_repeats_every_resource)
 TEST(slurm_sizes_tasks_and_nodes)
 {
     const Case cases[] = {
-        {{SLURM(.sizes = {1, 16 * GIB}), .advised = {8}},
+        {{SLURM(.sizes = {1, 16 * GIB, 0}), .advised = {8, 0, 0}},
          "#SBATCH --cpus-per-task=8\n#SBATCH --mem=16G\n"
          "scontrol update JobId=JOBID CPUsPerTask=8 MinCPUsNode=8 NumCPUs=8 MinMemoryNode=16384"},
-        {{SLURM(.flags = JOB_MEM_PER_CORE, .sizes = {16, 16 * GIB}, .tasks = 1), .advised = {3}},
+        {{SLURM(.flags = JOB_MEM_PER_CORE, .sizes = {16, 16 * GIB, 0}, .tasks = 1),
+          .advised = {3, 0, 0}},
          "#SBATCH --ntasks=1\n#SBATCH --cpus-per-task=3\n#SBATCH --mem-per-cpu=5462M\n"
          "scontrol update JobId=JOBID NumTasks=1 CPUsPerTask=3 MinCPUsNode=3 NumCPUs=3 "
          "MinMemoryCPU=5462"},
-        {{SLURM(.sizes = {8, 8 * GIB}, .nodes = 2, .tasks = 8), .advised = {30}},
+        {{SLURM(.sizes = {8, 8 * GIB, 0}, .nodes = 2, .tasks = 8), .advised = {30, 0, 0}},
          "#SBATCH --ntasks=8\n#SBATCH --cpus-per-task=4\n#SBATCH --mem=4G\n"
          "scontrol update JobId=JOBID NumTasks=8 CPUsPerTask=4 MinCPUsNode=4 NumCPUs=32 "
          "MinMemoryNode=4096"},
-        {{SLURM(.sizes = {16, GIB}, .nodes = 1, .tasks = 16), .advised = {2}}, ""},
-        {{SLURM(.sizes = {64, GIB}, .nodes = 4, .tasks = 4), .advised = {8}}, ""},
+        {{SLURM(.sizes = {16, GIB, 0}, .nodes = 1, .tasks = 16), .advised = {2, 0, 0}}, ""},
+        {{SLURM(.sizes = {64, GIB, 0}, .nodes = 4, .tasks = 4), .advised = {8, 0, 0}}, ""},
         {{SLURM(.sizes = {1, GIB, 3 * DAY_S}), .advised.wall_s = 25 * HOUR_S + 1},
          "#SBATCH --time=1-01:01:00\nscontrol update JobId=JOBID TimeLimit=1-01:01:00"},
         {{SLURM(.sizes = {1, GIB, HOUR_S}), .advised.wall_s = 2 * HOUR_S},
@@ -106,13 +109,13 @@ TEST(slurm_sizes_tasks_and_nodes)
 TEST(other_submitters_get_their_own_settings)
 {
     const Case cases[] = {
-        {{CONDOR(.sizes = {1, GIB}), .advised = {2, 1500 * MIB + 1, 7200}},
+        {{CONDOR(.sizes = {1, GIB, 0}), .advised = {2, 1500 * MIB + 1, 7200}},
          "request_cpus = 2\nrequest_memory = 1501MB\nallowed_execute_duration = 7200\n"
          "condor_qedit JOBID RequestCpus 2 RequestMemory 1501 AllowedExecuteDuration 7200"},
         {{SLURM(.flags = JOB_NEXTFLOW, .stem = "nf-RNA_BOWTIE#"), .advised = {4, 2 * GIB, 5400}},
          "process {\n    withName: 'RNA.BOWTIE[0-9]+' {\n        cpus = 4\n"
          "        memory = '2GB'\n        time = '90m'\n    }\n}"},
-        {{SLURM(.flags = JOB_SNAKEMAKE), .advised = {4, 2 * GIB}},
+        {{SLURM(.flags = JOB_SNAKEMAKE), .advised = {4, 2 * GIB, 0}},
          "    threads: 4\n    resources:\n        mem_mb=2048,"},
         {{.present.scheduler = SCHEDULER_SWF, .advised = {4, 2 * GIB, 600}}, ""},
     };
@@ -156,7 +159,8 @@ TEST(every_kind_speaks_in_every_dialect_and_hostile_names_stay_out)
 
 TEST(no_advice_gives_no_request)
 {
-    assert_null(dialect_render(&(Fix){"request", SLURM(.sizes = {4}), .advised = {4, UNKNOWN}}));
+    assert_null(
+        dialect_render(&(Fix){"request", SLURM(.sizes = {4, 0, 0}), .advised = {4, UNKNOWN, 0}}));
     assert_null(dialect_render(&(Fix){.kind = "no-such-kind"}));
     assert_false(dialect_has_kind(NULL));
 }
