@@ -101,6 +101,8 @@ int main(int argc, char **argv)
 {
     /* A file size limit then fails the write, as a full disk does, instead of killing us. */
     signal(SIGXFSZ, SIG_IGN);
+    /* Counting its memory makes SQLite take a lock for every allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 
     Invocation invocation = {0};
     g_autoptr(GError) error = NULL;

@@ -2,7 +2,9 @@
 
 #include "core/statement.h"
 
-#define COMMIT_RECORDS 50000
+/* Batches grow, since a long load would spend a tenth of its time waiting for the disk. */
+#define FIRST_COMMIT_RECORDS 50000
+#define MOST_COMMIT_RECORDS 200000
 #define COMMIT_INTERVAL_US (5 * G_USEC_PER_SEC)
 
 static void report_free(void *data)
@@ -20,6 +22,7 @@ Ingest *ingest_new(Store *store, const Config *config, IngestProgress progress,
     *ingest = (Ingest){
         .store = store,
         .config = config,
+        .commit_records = FIRST_COMMIT_RECORDS,
         .progress = progress,
         .progress_state = progress_state,
         .reports = g_ptr_array_new_with_free_func(report_free),
@@ -64,6 +67,7 @@ static bool commit(Ingest *ingest, GError **error)
     ingest->in_transaction = false;
     if (committed) {
         ingest->committed_reports = ingest->reports->len;
+        ingest->commit_records = MIN(2 * ingest->commit_records, MOST_COMMIT_RECORDS);
     }
     return committed;
 }
@@ -85,7 +89,7 @@ static bool open_unit(Ingest *ingest, GError **error)
 
 static bool is_commit_due(const Ingest *ingest)
 {
-    return ingest->uncommitted_records >= COMMIT_RECORDS
+    return ingest->uncommitted_records >= ingest->commit_records
            || g_get_monotonic_time() - ingest->began_us >= COMMIT_INTERVAL_US;
 }
 

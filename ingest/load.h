@@ -19,6 +19,7 @@ struct Ingest {
     bool in_transaction;
     int open_units;
     int64_t uncommitted_records;
+    int64_t commit_records; /* this many make a commit due */
     int64_t began_us;
 };
 

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #define REJECTS_SHOWN 3
+#define CACHE_LINE_BYTES 64
 
 typedef struct {
     Ingest *ingest;
@@ -98,6 +99,10 @@ static bool store_batch(void *state, const QueuedRecord *records, size_t count, 
         return false;
     }
     for (size_t i = 0; i < count; i++) {
+        /* The records lie in the cache of the core that parsed them. */
+        for (size_t at = 0; i + 2 < count && at < sizeof *records; at += CACHE_LINE_BYTES) {
+            __builtin_prefetch((const char *)&records[i + 2] + at);
+        }
         if (!store_record(transfer, &records[i], error)) {
             return false;
         }

@@ -101,7 +101,8 @@ static Workload *add_workload(Census *census, Statement *row, int64_t id, GError
         .wall_req_s = statement_number(row, 9),
     };
     sqlite3_reset(row);
-    g_hash_table_add(census->workloads, workload);
+    g_ptr_array_set_size(census->workloads, (int)MAX(id + 1, census->workloads->len));
+    census->workloads->pdata[id] = workload;
     return workload;
 }
 
@@ -159,7 +160,7 @@ Census *census_take(Store *store, const Selection *selection, GError **error)
     *census = (Census){
         .clusters = g_ptr_array_new_with_free_func(cluster_free),
         .queues = g_ptr_array_new_with_free_func(queue_free),
-        .workloads = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .workloads = g_ptr_array_new_with_free_func(g_free),
         .selected = g_ptr_array_new(),
         .strings = g_string_chunk_new(65536),
     };
@@ -174,7 +175,7 @@ void census_free(Census *census)
 {
     g_ptr_array_unref(census->clusters);
     g_ptr_array_unref(census->queues);
-    g_hash_table_unref(census->workloads);
+    g_ptr_array_unref(census->workloads);
     g_ptr_array_unref(census->selected);
     g_string_chunk_free(census->strings);
     g_free(census);

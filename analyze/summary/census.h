@@ -81,8 +81,8 @@ typedef struct {
 typedef struct {
     GPtrArray *clusters;
     GPtrArray *queues;
-    GHashTable *workloads; /* a set of Workload; the key is its id */
-    GPtrArray *selected;   /* those of the selected cluster and user, by cluster, user and stem */
+    GPtrArray *workloads; /* of Workload, by id; NULL for those with no runs */
+    GPtrArray *selected;  /* those of the selected cluster and user, by cluster, user and stem */
     GStringChunk *strings;
 } Census;
 
@@ -97,7 +97,7 @@ const char *census_keep(Census *census, const char *text);
 /* NULL if it has no runs in the period. */
 static inline Workload *census_workload(const Census *census, int64_t id)
 {
-    return g_hash_table_lookup(census->workloads, &id);
+    return (uint64_t)id < census->workloads->len ? census->workloads->pdata[id] : NULL;
 }
 
 /* Added if it is new. The cluster must be one of the census's. */

@@ -8,7 +8,7 @@ struct RunReader {
     GTimeZone *zone;
     Statement *runs;
     Statement *context;
-    GHashTable *contexts; /* a set of Context; the key is its id */
+    GHashTable *contexts; /* id -> Context */
     GArray *day_times;    /* of double; the first is for undated runs */
     int64_t day_end_time;
     Workload *const *batch;
@@ -60,7 +60,7 @@ RunReader *run_reader_new(Store *store, Census *census, const Selection *selecti
         .connection = store_connection(store),
         .census = census,
         .zone = zone,
-        .contexts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .day_times = g_array_new(FALSE, FALSE, sizeof(double)),
     };
     if (sqlite3_create_function(reader->connection, IS_WANTED, 1, SQLITE_UTF8, census,
@@ -100,7 +100,7 @@ void run_reader_free(RunReader *reader)
 
 static const Context *find_context(RunReader *reader, int64_t id, GError **error)
 {
-    Context *context = g_hash_table_lookup(reader->contexts, &id);
+    Context *context = g_hash_table_lookup(reader->contexts, GSIZE_TO_POINTER(id));
     if (context != NULL) {
         return context;
     }
@@ -120,7 +120,7 @@ static const Context *find_context(RunReader *reader, int64_t id, GError **error
         .mem_resource = census_keep(reader->census, statement_string(row, 5)),
     };
     sqlite3_reset(row);
-    g_hash_table_add(reader->contexts, context);
+    g_hash_table_insert(reader->contexts, GSIZE_TO_POINTER(id), context);
     return context;
 }
 

@@ -90,10 +90,18 @@ static int64_t hash_of(const SharedRow *row)
     return hash_finish(hash) & HASH_MASK;
 }
 
+static CacheEntry *cache_set(const Interner *interner, int64_t hash)
+{
+    return interner->cache + (size_t)hash % CACHE_SETS * CACHE_WAYS;
+}
+
 /* The entry for `hash`, made empty if it was not there. */
 static CacheEntry *cache_entry(Interner *interner, int64_t hash)
 {
-    CacheEntry *set = interner->cache + (size_t)hash % CACHE_SETS * CACHE_WAYS;
+    CacheEntry *set = cache_set(interner, hash);
+    if (set->hash == hash) {
+        return set;
+    }
     size_t way = 0;
     while (way < CACHE_WAYS - 1 && set[way].hash != hash) {
         way++;
@@ -119,9 +127,9 @@ static Step run_with(Statement *statement, const SharedRow *row, int64_t hash, G
     return statement_step(statement, error);
 }
 
-static bool intern(Interner *interner, const SharedRow *row, int64_t *id, GError **error)
+static bool intern(Interner *interner, const SharedRow *row, int64_t hash, int64_t *id,
+                   GError **error)
 {
-    int64_t hash = hash_of(row);
     CacheEntry *entry = cache_entry(interner, hash);
     if (entry->id == 0) {
         Statement *find = interner->find[row->kind];
@@ -138,35 +146,35 @@ static bool intern(Interner *interner, const SharedRow *row, int64_t *id, GError
     return *id != 0;
 }
 
-bool interner_origin(Interner *interner, const Job *job, int64_t *id, GError **error)
+bool interner_job(Interner *interner, const Job *job, Text stem, JobIds ids, GError **error)
 {
-    const Text texts[] = {job->cluster, text_of(scheduler_name(job->scheduler)), job->schedd};
-    return intern(interner, &(SharedRow){KIND_ORIGIN, texts, G_N_ELEMENTS(texts), NULL, 0}, id,
-                  error);
-}
-
-bool interner_workload(Interner *interner, const Job *job, Text stem, int64_t *id, GError **error)
-{
-    const Text texts[] = {job->cluster, text_of(scheduler_name(job->scheduler)), job->user, stem,
-                          job->queue};
-    const int64_t numbers[] = {job->cores_req, job->gpus, job->mem_req_bytes, job->wall_req_s};
-    SharedRow row = {KIND_WORKLOAD, texts, G_N_ELEMENTS(texts), numbers, G_N_ELEMENTS(numbers)};
-    return intern(interner, &row, id, error);
-}
-
-bool interner_context(Interner *interner, const Job *job, int64_t *id, GError **error)
-{
-    const Text texts[] = {job->group, job->account,   job->qos,
-                          job->pe,    job->resources, job->mem_resource};
-    return intern(interner, &(SharedRow){KIND_CONTEXT, texts, G_N_ELEMENTS(texts), NULL, 0}, id,
-                  error);
+    Text scheduler = text_of(scheduler_name(job->scheduler));
+    const Text workload[] = {job->cluster, scheduler, job->user, stem, job->queue};
+    const int64_t request[] = {job->cores_req, job->gpus, job->mem_req_bytes, job->wall_req_s};
+    const Text context[] = {job->group, job->account,   job->qos,
+                            job->pe,    job->resources, job->mem_resource};
+    const Text origin[] = {job->cluster, scheduler, job->schedd};
+    const SharedRow rows[] = {
+        {KIND_WORKLOAD, workload, G_N_ELEMENTS(workload), request, G_N_ELEMENTS(request)},
+        {KIND_CONTEXT, context, G_N_ELEMENTS(context), NULL, 0},
+        {KIND_ORIGIN, origin, G_N_ELEMENTS(origin), NULL, 0},
+    };
+    /* Each set is fetched from memory while the next hash is made. */
+    int64_t hashes[G_N_ELEMENTS(rows)];
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        hashes[i] = hash_of(&rows[i]);
+        __builtin_prefetch(cache_set(interner, hashes[i]));
+    }
+    return intern(interner, &rows[2], hashes[2], ids.origin, error)
+           && intern(interner, &rows[0], hashes[0], ids.workload, error)
+           && intern(interner, &rows[1], hashes[1], ids.context, error);
 }
 
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error)
 {
     *id = UNKNOWN;
-    return text.length == 0
-           || intern(interner, &(SharedRow){KIND_TEXT, &text, 1, NULL, 0}, id, error);
+    const SharedRow row = {KIND_TEXT, &text, 1, NULL, 0};
+    return text.length == 0 || intern(interner, &row, hash_of(&row), id, error);
 }
 
 int64_t interner_sightings(Interner *interner, Text text)

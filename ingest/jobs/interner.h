@@ -13,9 +13,13 @@ void interner_free(Interner *interner);
 /* Needed after a rollback, and after another process has written. */
 void interner_forget(Interner *interner);
 
-bool interner_origin(Interner *interner, const Job *job, int64_t *id, GError **error);
-bool interner_workload(Interner *interner, const Job *job, Text stem, int64_t *id, GError **error);
-bool interner_context(Interner *interner, const Job *job, int64_t *id, GError **error);
+typedef struct {
+    int64_t *origin;
+    int64_t *workload;
+    int64_t *context;
+} JobIds;
+
+bool interner_job(Interner *interner, const Job *job, Text stem, JobIds ids, GError **error);
 
 /* An empty text has the id UNKNOWN. */
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error);

@@ -117,20 +117,19 @@ bool run_columns_fill(RunColumns *columns, const Run *run, Interner *interner, G
     columns->name = text_equal(job->name, workload_stem) ? (Text){"", 0} : job->name;
     numbers[COLUMN_NAME] = stem_number(workload_stem, columns->name);
     columns->pe_task = job->pe_task.length > 0 ? job->pe_task : (Text){"", 0};
-    return interner_origin(interner, job, &numbers[COLUMN_ORIGIN], error)
-           && interner_workload(interner, job, workload_stem, &numbers[COLUMN_WORKLOAD], error)
-           && interner_context(interner, job, &numbers[COLUMN_CONTEXT], error);
+    JobIds ids = {&numbers[COLUMN_ORIGIN], &numbers[COLUMN_WORKLOAD], &numbers[COLUMN_CONTEXT]};
+    return interner_job(interner, job, workload_stem, ids, error);
 }
 
-void run_columns_bind(const RunColumns *columns, Statement *insert, int first_position,
-                      bool with_pe_task)
+void run_columns_bind(const RunColumns *columns, const RunColumns *bound, Statement *insert,
+                      int first_position, bool with_pe_task)
 {
     for (int column = 0; column < COLUMN_PE_TASK; column++) {
         if (column == COLUMN_NAME && !is_known(columns->numbers[column])) {
             bind_text_at(insert, first_position + column, columns->name);
         } else if (column == COLUMN_WORKDIR_REST) {
             bind_text_at(insert, first_position + column, columns->workdir_rest);
-        } else {
+        } else if (bound == NULL || bound->numbers[column] != columns->numbers[column]) {
             bind_integer_at(insert, first_position + column, columns->numbers[column]);
         }
     }

@@ -53,8 +53,9 @@ typedef struct {
 bool run_columns_fill(RunColumns *columns, const Run *run, Interner *interner, GString *stem,
                       GError **error);
 
-void run_columns_bind(const RunColumns *columns, Statement *insert, int first_position,
-                      bool with_pe_task);
+/* `bound`, unless NULL, holds the numbers that these positions were last bound to. */
+void run_columns_bind(const RunColumns *columns, const RunColumns *bound, Statement *insert,
+                      int first_position, bool with_pe_task);
 
 /* Reads the current row of "runs/select". The run's texts are kept in `texts`. */
 Run run_columns_read(Statement *row, Scheduler scheduler, Interner *interner, GString *stem,

@@ -20,6 +20,8 @@ struct RunRows {
 
     RunColumns waiting[ROWS_PER_INSERT];
     int waiting_count;
+    RunColumns sent[ROWS_PER_INSERT]; /* by the last `insert_many` */
+    bool has_sent;
     GHashTable *changes_by_day;
 
     /* These spare most new jobs a search. They hold as long as `version` does. */
@@ -169,13 +171,22 @@ int64_t run_rows_last_id(const RunRows *rows)
     return rows->last_id;
 }
 
-static bool send_rows(Statement *insert, RunTable table, const RunColumns *rows, int count,
-                      GError **error)
+static bool send_row(RunRows *rows, RunTable table, const RunColumns *row, GError **error)
 {
-    for (int row = 0; row < count; row++) {
-        run_columns_bind(&rows[row], insert, row * column_count(table) + 1, table == TABLE_PARTS);
+    run_columns_bind(row, NULL, rows->insert[table], 1, table == TABLE_PARTS);
+    return statement_run(rows->insert[table], error);
+}
+
+/* Half of the columns hardly ever differ from those sent before, and keep their bindings. */
+static bool send_many(RunRows *rows, GError **error)
+{
+    for (int row = 0; row < ROWS_PER_INSERT; row++) {
+        run_columns_bind(&rows->waiting[row], rows->has_sent ? &rows->sent[row] : NULL,
+                         rows->insert_many, row * column_count(TABLE_RUNS) + 1, false);
     }
-    return statement_run(insert, error);
+    memcpy(rows->sent, rows->waiting, sizeof rows->sent);
+    rows->has_sent = true;
+    return statement_run(rows->insert_many, error);
 }
 
 static bool send_waiting(RunRows *rows, GError **error)
@@ -183,10 +194,10 @@ static bool send_waiting(RunRows *rows, GError **error)
     int count = rows->waiting_count;
     rows->waiting_count = 0;
     if (count == ROWS_PER_INSERT) {
-        return send_rows(rows->insert_many, TABLE_RUNS, rows->waiting, count, error);
+        return send_many(rows, error);
     }
     for (int row = 0; row < count; row++) {
-        if (!send_rows(rows->insert[TABLE_RUNS], TABLE_RUNS, &rows->waiting[row], 1, error)) {
+        if (!send_row(rows, TABLE_RUNS, &rows->waiting[row], error)) {
             return false;
         }
     }
@@ -299,7 +310,7 @@ bool run_rows_insert(RunRows *rows, RunTable table, const Run *run, GError **err
         return false;
     }
     if (table == TABLE_PARTS) {
-        return send_rows(rows->insert[table], table, row, 1, error);
+        return send_row(rows, table, row, error);
     }
     row->numbers[COLUMN_ID] = run->id != 0 ? run->id : ++rows->last_id;
     size_t bit = seen_bit(&run->job);
