@@ -11,8 +11,10 @@
 /* Unlike `text_after`, it trusts that there are so many. */
 static inline void drop(Text *rest, size_t count)
 {
-    rest->data += count;
-    rest->length -= count;
+    if (count > 0) {
+        rest->data += count;
+        rest->length -= count;
+    }
 }
 
 /* More digits than any real quantity has give LARGEST_QUANTITY plus one. */

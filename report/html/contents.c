@@ -33,6 +33,7 @@ static const char *const *const lists[] = {
                               "page_cluster/rules", "page_cluster/repeaters", "page_cluster/users",
                               "page_cluster/groups", "page_cluster/queues",
                               "page_cluster/file_servers", "page_cluster/directories",
+                              "page_cluster/directory_owners", "page_cluster/stale",
                               "page_cluster/clusters", "page_cluster/blind_rules", NULL},
     [PAGE_USER] = (const char *const[]){"page/days", "page/ended", "page/topics", "page/workloads",
                                         "page/unchecked", NULL},
@@ -111,8 +112,9 @@ static void call_page_name(sqlite3_context *context, int count G_GNUC_UNUSED,
     }
 }
 
-static bool prepare_tables(Contents *contents, GTimeZone *zone, int64_t now, GError **error)
+static bool prepare_tables(Contents *contents, const Config *config, int64_t now, GError **error)
 {
+    GTimeZone *zone = config_zone(config);
     sqlite3 *connection = store_connection(contents->store);
     if (sqlite3_create_function(connection, "page_name", 1, SQLITE_UTF8, NULL, call_page_name, NULL,
                                 NULL)
@@ -120,6 +122,7 @@ static bool prepare_tables(Contents *contents, GTimeZone *zone, int64_t now, GEr
         return store_fail(connection, error);
     }
     if (!coverage_find_gaps(contents->store, contents->selection, zone, now, error)
+        || !coverage_find_spans(contents->store, config, contents->selection->cluster, now, error)
         || !store_run(contents->store, "page/prepare", error)) {
         return false;
     }
@@ -154,8 +157,10 @@ static json_t *period_words(Period period, GTimeZone *zone)
     return json_string(strcmp(first.text, last.text) == 0 ? first.text : range);
 }
 
-Contents *contents_new(Store *store, const Selection *selection, GTimeZone *zone, GError **error)
+Contents *contents_new(Store *store, const Config *config, const Selection *selection,
+                       GError **error)
 {
+    GTimeZone *zone = config_zone(config);
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     g_autoptr(Contents) contents = g_new0(Contents, 1);
     contents->store = store;
@@ -166,7 +171,7 @@ Contents *contents_new(Store *store, const Selection *selection, GTimeZone *zone
                   "written_time", (json_int_t)now, "version", JOBAUDIT_VERSION);
     json_object_set_new(contents->heading, "period_words", period_words(selection->period, zone));
     Draft heading = {.contents = contents, .values = contents->heading};
-    if (!prepare_tables(contents, zone, now, error) || !add_row(&heading, "page/calendar", error)
+    if (!prepare_tables(contents, config, now, error) || !add_row(&heading, "page/calendar", error)
         || !add_row(&heading, "page/scope", error)) {
         return NULL;
     }

@@ -16,7 +16,8 @@ const char *page_kind_name(PageKind kind);
 typedef struct Contents Contents;
 
 /* The arguments are borrowed. */
-Contents *contents_new(Store *store, const Selection *selection, GTimeZone *zone, GError **error);
+Contents *contents_new(Store *store, const Config *config, const Selection *selection,
+                       GError **error);
 
 void contents_free(Contents *contents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contents, contents_free)

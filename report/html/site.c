@@ -169,7 +169,7 @@ static char *write_site(Site *site, Store *store, const Config *config, const Se
     if (site->templates == NULL) {
         return NULL;
     }
-    site->contents = contents_new(store, selection, zone, error);
+    site->contents = contents_new(store, config, selection, error);
     if (site->contents == NULL || (owner != NULL && !check_owner(site, kind, owner, error))) {
         return NULL;
     }

@@ -5,7 +5,9 @@ SELECT
     t.*,
     o.page,
     t.audience = 'admin' AS is_admin_only,
-    (SELECT replace(f.summary, ' of your ', ' of ')
+    -- A summary speaks to its user.
+    (SELECT ltrim(replace(replace(replace(replace(' ' || f.summary,
+         ' Your ', ' Their '), ' your ', ' their '), ' for you ', ' for them '), ' you ', ' they '))
      FROM temp.page_findings AS p CROSS JOIN temp.findings AS f ON f.rowid = p.finding
      WHERE p.kind = 'cluster' AND p.owner IS NULL AND p.user IS t.user AND p.rule = t.rule
        AND p.cluster IS t.cluster AND p.audience = t.audience AND p.harm_unit = t.harm_unit
@@ -105,12 +107,29 @@ WHERE min(data_rank, metadata_rank) <= 20
 ORDER BY min(data_rank, metadata_rank), data_rank;
 
 -- name: directories
-SELECT path, user, o.page, harm AS entries, severity
-FROM temp.findings
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = user
-WHERE rule = 'oversized-directory' AND path IS NOT NULL
+SELECT f.path, f.user, o.page, harm AS entries, max(d.added_entries) AS added_entries
+FROM temp.findings AS f
+LEFT JOIN crowded_directories AS d ON d.path = f.path AND d.entries = f.harm
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = f.user
+WHERE rule = 'oversized-directory' AND f.path IS NOT NULL
+GROUP BY f.rowid
 ORDER BY harm DESC
 LIMIT 50;
+
+-- name: directory_owners
+SELECT root, user, o.page, directories, entries, added_entries, scan_time AS scan_date
+FROM directory_owners
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = user
+WHERE coalesce(cluster = (SELECT cluster FROM temp.selection), 1)
+ORDER BY entries DESC
+LIMIT 20;
+
+-- name: stale
+-- Not on the page of an earlier period, whose records are all there.
+SELECT cluster, last_time AS last_date, stale_days
+FROM temp.cluster_spans
+WHERE stale_days AND coalesce(last_time < (SELECT period_end FROM temp.selection), 1)
+ORDER BY cluster;
 
 -- name: clusters
 SELECT

@@ -135,3 +135,21 @@ test_a_site_can_replace_a_template() {
     jobaudit report --quiet --config conf --out web
     expect_text web/users/user01/index.html 'Ask the help desk, user01.'
 }
+
+test_the_cluster_page_shows_growth_and_speaks_of_users_not_to_them() {
+    jobaudit run --quiet "$ROOT"/sample-data/records/{sacct.txt,home.scan}.gz
+    cd jobaudit-report || return
+    expect_text index.html '/home/user25/fits/out</code><td class="n">48,200<td class="n">17,200'
+    expect_text index.html 'Who holds the most files'
+    expect_text index.html 'Their 120 jobs named'
+    expect_no_text index.html 'Your 120 jobs named'
+}
+
+test_only_a_page_that_reaches_the_newest_job_says_that_it_is_stale() {
+    add_month 2020-10
+    add_month 2020-11
+    jobaudit report --quiet --out latest
+    expect_text latest/index.html 'The newest job of slurm ended on 2020-11-28'
+    jobaudit report --quiet --out earlier --period 2020-10
+    expect_no_text earlier/index.html 'are stale'
+}

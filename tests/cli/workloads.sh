@@ -8,7 +8,7 @@ slurm_jobs() {
     for setting in user=ann name=fit queue=main qos=normal state=COMPLETED cores=1 granted= \
         nodes=1 tasks=1 gpus=0 gpu_use= load=1 wall=36000 limit=43200 mem=4096 peak=3000 io=0 \
         day=0 gap=43200 wait=60 array=0 workdir=/scratch/work line=sbatch "${@:2}"; do
-        settings+=(-v "$setting")
+        settings+=(-v "${setting/#load=/busy=}") # gawk reserves the name load
     done
     [[ -f sacct ]] || echo 'JobID|User|Group|JobName|Partition|QOS|State|Submit|Start|End|'\
 'ElapsedRaw|TimelimitRaw|NNodes|NTasks|ReqCPUS|AllocCPUS|AllocTRES|TotalCPU|TRESUsageInTot|'\
@@ -18,7 +18,7 @@ slurm_jobs() {
         OFS = "|"
         if (granted == "") granted = cores
         tres = "cpu=" granted ",mem=" mem "M,node=" nodes (gpus ? ",gres/gpu=" gpus : "")
-        cpu = sprintf("%d:%02d", load * wall / 60, load * wall % 60)
+        cpu = sprintf("%d:%02d", busy * wall / 60, busy * wall % 60)
         used = "mem=" peak "M,fs/disk=" io "M" (gpu_use == "" ? "" : ",gres/gpuutil=" gpu_use)
         for (i = 0; i < count; i++) {
             id = array ? first "_" i : first + i
@@ -27,7 +27,7 @@ slurm_jobs() {
             end = sprintf("%d", start + wall)
             print id, user, "lab", name, queue, qos, state, submit, start, end, wall, limit / 60,
                 nodes, "", cores, granted, tres, cpu, "", workdir, line
-            if (load != "") print id ".0", "", "", "step", "", "", state, start, start, end, wall,
+            if (busy != "") print id ".0", "", "", "step", "", "", state, start, start, end, wall,
                 "", nodes, tasks, granted, granted, tres, cpu, used, "", ""
         }
     }' >>sacct
@@ -40,12 +40,12 @@ sge_jobs() {
     first=$(($(wc -l <accounting) + 1))
     for ((i = 0; i < $1; i++)); do
         start=$((1793491200 + i * 86400))
-        awk -v number=$((first + i)) -v start=$start -v slots="$2" -v load="$3" -v peak="$4" \
+        awk -v number=$((first + i)) -v start=$start -v slots="$2" -v busy="$3" -v peak="$4" \
             -v category="$5" -v pe="${6:-NONE}" 'BEGIN {
             printf "all.q:node1:lab:ann:fit:%d:sge:0:%d:%d:%d:0:0:25200:%f:0.0:%f:0:0:0:0:0:0:0:" \
                 "0.0:0:0:0:0:0:0:NONE:defaultdepartment:%s:%d:0:%f:1.0:0.0:%s:0.000000:NONE:%f:0:0\n",
-                number, start, start, start + 25200, load * 25200 + 0.3, peak * 1024, pe, slots,
-                load * 25200 + 0.3, category, peak * 1048576
+                number, start, start, start + 25200, busy * 25200 + 0.3, peak * 1024, pe, slots,
+                busy * 25200 + 0.3, category, peak * 1048576
         }'
     done >>accounting
 }
