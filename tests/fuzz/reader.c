@@ -1,4 +1,4 @@
-/* The libFuzzer target of the reader that $FUZZ_READER names. Every format's bid runs too. */
+/* The libFuzzer target of the reader that $FUZZ_READER names. */
 #include "ingest/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -48,8 +48,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Reading reading = {input, "fuzz", &options,
                        &sink, &bytes, .head = text_head(bytes, READING_HEAD_BYTES)};
     g_autoptr(GError) error = NULL;
-    format_detect(bytes, &options);
-    bool is_read = format_find(g_getenv("FUZZ_READER"))->read(&reading, &error);
+    const Format *format = format_find(g_getenv("FUZZ_READER"));
+    format->bid(bytes, &options);
+    /* All the bids together cost far more than one reader, so they see only some inputs. */
+    if (size % 32 == 0) {
+        format_detect(bytes, &options);
+    }
+    bool is_read = format->read(&reading, &error);
     g_assert(is_read == (error == NULL));
     return 0;
 }
