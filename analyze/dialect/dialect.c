@@ -131,6 +131,9 @@ char *dialect_render(const Fix *fix)
     }
     if ((is_request || strcmp(fix->kind, "checkpoint") == 0)
         && g_hash_table_contains(values, "changes")) {
+        if (fix->bundle_items > 0) {
+            append_section(syntax, "room for bundles", values, out);
+        }
         append_section(syntax, "request", values, out);
     }
     g_strchomp(out->str);

@@ -3,10 +3,10 @@
  * last, after an empty line, with JOBID in the place of the id.
  *
  *   kind         tells the user                                     reads
- *   request      the workload's one combined request                advised
- *   checkpoint   the same, and to save and resume                   advised
- *   bundle       to run several items in each task of an array      items, bundle_items,
- * bundle_wall_s throttle     to submit an array and cap its running tasks       items, max_running
+ *   request      the workload's one combined request                advised, bundle_items
+ *   checkpoint   the same, and to save and resume                   advised, bundle_items
+ *   bundle       to run several items in each task of an array      items, bundle_*
+ *   throttle     to submit an array and cap its running tasks       items, max_running
  *   pause        to submit one array, or pause between submissions  items
  *   poll         to ask the scheduler less often
  *   queue        to move to another queue                           site.queue

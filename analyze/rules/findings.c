@@ -1,8 +1,15 @@
 #include "analyze/rules/findings.h"
 
+/* What all the rules together say of one workload's request. */
+typedef struct {
+    unsigned parts; /* of Advises */
+    int64_t bundle_items;
+    int64_t bundle_wall_s;
+} Faults;
+
 struct Findings {
-    GArray *all;         /* of Finding */
-    GHashTable *advises; /* workload -> Advises: the parts of its request that a rule faulted */
+    GArray *all;        /* of Finding */
+    GHashTable *faults; /* workload -> Faults */
     GStringChunk *strings;
 };
 
@@ -31,15 +38,16 @@ enum {
 Findings *findings_new(void)
 {
     Findings *findings = g_new(Findings, 1);
-    *findings = (Findings){g_array_new(FALSE, FALSE, sizeof(Finding)), g_hash_table_new(NULL, NULL),
-                           g_string_chunk_new(65536)};
+    *findings =
+        (Findings){g_array_new(FALSE, FALSE, sizeof(Finding)),
+                   g_hash_table_new_full(NULL, NULL, NULL, g_free), g_string_chunk_new(65536)};
     return findings;
 }
 
 void findings_free(Findings *findings)
 {
     g_array_unref(findings->all);
-    g_hash_table_unref(findings->advises);
+    g_hash_table_unref(findings->faults);
     g_string_chunk_free(findings->strings);
     g_free(findings);
 }
@@ -49,9 +57,18 @@ const char *findings_keep(Findings *findings, const char *text)
     return text != NULL ? g_string_chunk_insert_const(findings->strings, text) : NULL;
 }
 
-static unsigned faulted_parts(const Findings *findings, const char *workload)
+static void note_fault(Findings *findings, const Finding *finding)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(findings->advises, workload));
+    Faults *faults = g_hash_table_lookup(findings->faults, finding->workload);
+    if (faults == NULL) {
+        faults = g_new0(Faults, 1);
+        g_hash_table_insert(findings->faults, (gpointer)finding->workload, faults);
+    }
+    faults->parts |= finding->rule->advises;
+    if (finding->fix.bundle_items > 0) {
+        faults->bundle_items = finding->fix.bundle_items;
+        faults->bundle_wall_s = finding->fix.bundle_wall_s;
+    }
 }
 
 static int worst_first(gconstpointer left, gconstpointer right)
@@ -89,9 +106,7 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
         if (finding->workload != NULL) {
-            unsigned parts = faulted_parts(findings, finding->workload) | finding->rule->advises;
-            g_hash_table_insert(findings->advises, (gpointer)finding->workload,
-                                GUINT_TO_POINTER(parts));
+            note_fault(findings, finding);
             has_workloads = true;
         }
         bool is_one_of_many = finding->workload != NULL || finding->path != NULL;
@@ -123,7 +138,7 @@ static Scheduler scheduler_named(const char *name)
 }
 
 /* Texts are borrowed from the row. */
-static void complete_fix(Fix *fix, Statement *row, unsigned parts)
+static void complete_fix(Fix *fix, Statement *row)
 {
     fix->present = (FixRequest){
         .scheduler = scheduler_named(statement_string(row, REQUEST_SCHEDULER)),
@@ -141,14 +156,34 @@ static void complete_fix(Fix *fix, Statement *row, unsigned parts)
     fix->site.pe = statement_string(row, REQUEST_SITE_PE);
     fix->site.mem_resource = statement_string(row, REQUEST_SITE_MEM_RESOURCE);
     fix->site.scratch = statement_string(row, REQUEST_SITE_SCRATCH);
-    if (parts & ADVISES_CORES) {
+}
+
+/* A limit that fits one job would kill the bundles that another fix asks for. */
+static void leave_room_for_bundles(Fix *fix, const Faults *faults)
+{
+    int64_t present_s = fix->present.sizes.wall_s;
+    bool is_cut = fix->advised.wall_s < present_s;
+    if (is_cut && (faults->bundle_wall_s <= 0 || faults->bundle_wall_s >= present_s)) {
+        fix->advised.wall_s = UNKNOWN;
+    } else if (faults->bundle_wall_s > fix->advised.wall_s) {
+        fix->advised.wall_s = faults->bundle_wall_s;
+        fix->bundle_items = faults->bundle_items;
+    }
+}
+
+static void combine_advice(Fix *fix, Statement *row, const Faults *faults)
+{
+    if (faults->parts & ADVISES_CORES) {
         fix->advised.cores = statement_integer(row, REQUEST_ADVISED_CORES);
     }
-    if (parts & ADVISES_MEMORY) {
+    if (faults->parts & ADVISES_MEMORY) {
         fix->advised.mem_bytes = statement_integer(row, REQUEST_ADVISED_MEM_BYTES);
     }
-    if (parts & ADVISES_TIME) {
+    if (faults->parts & ADVISES_TIME) {
         fix->advised.wall_s = statement_integer(row, REQUEST_ADVISED_WALL_S);
+    }
+    if (faults->bundle_items > 0 && fix->advised.wall_s > 0) {
+        leave_room_for_bundles(fix, faults);
     }
 }
 
@@ -164,8 +199,11 @@ static bool bind_fix(const Findings *findings, const Finding *finding, Statement
         if (statement_step(request, error) != STEP_ROW) {
             return false;
         }
-        complete_fix(&fix, request,
-                     finding->rule->advises != 0 ? faulted_parts(findings, finding->workload) : 0);
+        complete_fix(&fix, request);
+        const Faults *faults = g_hash_table_lookup(findings->faults, finding->workload);
+        if (faults != NULL && finding->rule->advises != 0) {
+            combine_advice(&fix, request, faults);
+        }
         rendered = dialect_render(&fix);
         sqlite3_reset(request);
     }

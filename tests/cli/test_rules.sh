@@ -76,10 +76,23 @@ test_short_jobs() {
 }
 
 test_short_time_request() {
+    configure '[rule short-jobs]' 'enabled = no'
     slurm_jobs 100 wall=100 limit=300 gap=900 'line=sbatch -t 5'
     slurm_jobs 100 wall=100 limit=600 gap=900 'line=sbatch -t 10' user=fine
     expect_found short-time-request 'ann|warning'
     expect_fix short-time-request '#SBATCH --time=0:10:00'
+}
+
+test_no_time_advice_kills_the_bundles_that_are_advised_too() {
+    slurm_jobs 600 wall=60 gap=3000 limit=300 'line=sbatch -t 5'
+    slurm_jobs 600 wall=60 gap=3000 limit=86400 'line=sbatch -t 1440' user=bob
+    slurm_jobs 600 wall=60 gap=3000 limit=1800 'line=sbatch -t 30' user=cat
+    analyze
+    expect_fix short-jobs '#SBATCH --time=0:40:00'
+    expect_fix short-time-request '#SBATCH --time=0:40:00'
+    expect_text fix 'so that you can also run 30 items in each'
+    expect_sql "SELECT user, advised_wall_s FROM findings WHERE rule = 'time-over-requested'
+        ORDER BY user" $'bob|2400\ncat|NULL'
 }
 
 test_job_flood_counts_an_array_once() {
