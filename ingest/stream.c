@@ -40,14 +40,21 @@ static bool is_utf16(Text head)
     return head.length >= checked;
 }
 
+static bool is_binary(Text head)
+{
+    return memchr(head.data, '\0', head.length) != NULL;
+}
+
+/* A reader would take all of it for one comment or one half-written record. */
+static bool has_bare_crs(Text head)
+{
+    return !text_contains(head, "\n") && text_contains(text_trim(head), "\r") && !is_binary(head);
+}
+
 static const char *why_unknown(Text head)
 {
-    if (memchr(head.data, '\0', head.length) != NULL) {
+    if (is_binary(head)) {
         return "it is not text, nor compressed or packed with gzip, bzip2, xz, zstd, tar or zip";
-    }
-    if (memchr(head.data, '\n', head.length) == NULL
-        && memchr(head.data, '\r', head.length) != NULL) {
-        return "its lines end in a bare CR: convert it with \"tr '\\r' '\\n'\"";
     }
     return "it is not in a format that jobaudit knows; a sacct dump with no header needs --columns";
 }
@@ -136,6 +143,10 @@ static bool load_plain(Ingest *ingest, Stream *stream, GError **error)
     if (is_utf16(head)) {
         return turn_down(ingest, stream,
                          "it is UTF-16 text: convert it with \"iconv -f UTF-16 -t UTF-8\"", error);
+    }
+    if (has_bare_crs(head)) {
+        return turn_down(ingest, stream,
+                         "its lines end in a bare CR: convert it with \"tr '\\r' '\\n'\"", error);
     }
     const Format *format =
         given->type != NULL ? format_find(given->type) : format_detect(head, &options);

@@ -65,7 +65,8 @@ static bool is_quoted(Text cell)
 
 static Text unquoted(Text cell)
 {
-    return is_quoted(cell) ? (Text){cell.data + 1, cell.length - 2} : cell;
+    /* A spreadsheet keeps the table's padding inside its quotes. */
+    return is_quoted(cell) ? text_trim((Text){cell.data + 1, cell.length - 2}) : cell;
 }
 
 static bool is_name(Text cell)

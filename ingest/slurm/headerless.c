@@ -74,10 +74,6 @@ static bool has_state(Text line)
 
 bool headerless_is_likely(Text text)
 {
-    /* Lines that end in a bare CR have a message of their own. */
-    if (!text_contains(text, "\n") && text_contains(text, "\r")) {
-        return false;
-    }
     for (int i = 0; i < SAMPLE_LINES && text.length > 0; i++) {
         Text line = take_line(&text);
         Text rest = line;

@@ -105,7 +105,7 @@ SELECT owner FROM temp.page_owners WHERE kind = :kind;
 SELECT
     coalesce(sum(jobs), 0) AS jobs,
     count(DISTINCT user) AS user_count,
-    group_concat(DISTINCT cluster) AS cluster_names,
+    replace(group_concat(DISTINCT cluster), ',', ', ') AS cluster_names,
     count(DISTINCT cluster) > 1 AS has_clusters,
     nullif(sum(core_hours), 0) AS core_hours,
     nullif(round(sum(gpu_hours)), 0) AS gpu_hours,
@@ -119,6 +119,7 @@ SELECT
     CASE WHEN sum(completed_jobs + failed_jobs) > 0
         THEN 100.0 * sum(failed_jobs) / sum(jobs) END AS failed_pct,
     sum(measured_core_hours) > 0 AS knows_cpu,
+    sum(cpu_hours) > 1.1 * sum(measured_core_hours) AS is_overloaded,
     sum(mem_reserved_gib_hours) > 0 AS knows_memory,
     sum(completed_jobs + failed_jobs) > 0 AS knows_states,
     sum(core_hours) - total(measured_core_hours) > 0.005 * sum(core_hours) AS has_unmeasured

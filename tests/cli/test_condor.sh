@@ -104,6 +104,13 @@ test_a_table_with_no_header_needs_columns() {
     expect_rows wanted headerless --columns "$(gzip -dc "$POOL/af-ht.gz" | sed '1!d; y/\t/,/')"
 }
 
+test_a_table_with_every_cell_quoted() {
+    gzip -dc "$POOL/af-ht.gz" | grep -v '^23 ' >plain # its name holds a tab
+    rows_of plain >wanted
+    sed 's/"/""/g; s/[^\t]*/"&"/g' plain >quoted
+    expect_rows wanted quoted
+}
+
 test_however_saved() {
     for form in history long json jsonl af-ht; do
         expect_rows_however_saved "$POOL/$form.gz"

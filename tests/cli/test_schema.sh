@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Databases as releases wrote them, beside what their documented views held. Never remake these.
+# shellcheck source=tests/cli/mail_site.sh
+source "$ROOT/tests/cli/mail_site.sh"
+
+open_schema() {
+    gzip -dc "$FIXTURES/schema/$1/jobaudit.db.gz" >jobaudit.db
+    configure
+}
+
+expect_views_whole() {
+    local kept view
+    for kept in "$FIXTURES/schema/$1"/*.csv.gz; do
+        view=$(basename "$kept" .csv.gz)
+        gzip -dc "$kept" >wanted
+        expect_status 0 jobaudit query --format csv "SELECT $(head -n 1 wanted) FROM $view"
+        diff <(sort wanted) <(sort out) >&2 || fail "the view $view has changed"
+    done
+}
+
+test_the_present_schema_has_a_fixture_and_is_unchanged() {
+    local describe='SELECT type, name FROM sqlite_master ORDER BY 1, 2;
+        SELECT m.name, c.name FROM sqlite_master AS m, pragma_table_info(m.name) AS c
+        WHERE m.type = '\''table'\'' ORDER BY 1, 2'
+    daily user01 chem solve 2024-03-01 1 8 | load
+    local version fresh
+    version=$(change_database 'PRAGMA user_version')
+    fresh=$(change_database "$describe")
+    open_schema "$version"
+    expect_sql "$describe" "$fresh"
+}
+
+test_schema_1_opens_whole() {
+    open_schema 1
+    expect_views_whole 1
+    expect_sql 'PRAGMA integrity_check' ok
+    expect_status 0 jobaudit query nfs-load --period all --format csv
+    expect_text out user02,/home,sole,134217728,67108864,785,16
+    expect_status 0 jobaudit query rejects
+    expect_text out 'JobID "Total" is not a job id'
+    expect_status 0 jobaudit analyze --period all --format csv
+    expect_text out login-node-use
+    expect_status 0 jobaudit report --period 2026-12
+    expect_text jobaudit-report/index.html user03
+}
+
+test_schema_1_knows_what_it_has_loaded() {
+    open_schema 1
+    expect_status 0 jobaudit ingest --format json "$FIXTURES"/{slurm/rich-D.gz,sge/accounting} \
+        "$FIXTURES"/{condor/v25.14/history.gz,signals/snapshots.txt.gz}
+    expect_equal "$(jq -c 'map(.loaded + .updated)' out)" '[0,0,0,0]'
+    expect_views_whole 1
+}
+
+test_schema_1_knows_whom_it_has_mailed_and_excused() {
+    open_schema 1
+    expect_status 0 jobaudit mail --period 2024-03 --send
+    expect_sent
+    daily user04 chem solve 2024-03-01 31 8 | load
+    expect_status 0 jobaudit mail --period 2024-03 --send
+    expect_sent user04@example.org
+}
