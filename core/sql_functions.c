@@ -47,6 +47,36 @@ static void call_counted(sqlite3_context *context, int count G_GNUC_UNUSED,
     }
 }
 
+static void call_third_person(sqlite3_context *context, int count G_GNUC_UNUSED,
+                              sqlite3_value **arguments)
+{
+    static const char *const swaps[][2] = {
+        {"Your ", "Their "}, {"your ", "their "}, {"for you ", "for them "},
+        {"You ", "They "},   {"you ", "they "},
+    };
+    const char *text = (const char *)sqlite3_value_text(arguments[0]);
+    if (text == NULL) {
+        return;
+    }
+    GString *out = g_string_new(NULL);
+    bool is_in_name = false;
+    for (const char *at = text; *at != '\0'; at++) {
+        bool starts_word = !is_in_name && (at == text || at[-1] == ' ');
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(swaps) && !(starts_word && g_str_has_prefix(at, swaps[i][0]))) {
+            i++;
+        }
+        if (i < G_N_ELEMENTS(swaps)) {
+            g_string_append(out, swaps[i][1]);
+            at += strlen(swaps[i][0]) - 1;
+        } else {
+            g_string_append_c(out, *at);
+            is_in_name ^= *at == '"';
+        }
+    }
+    sqlite3_result_text(context, g_string_free(out, FALSE), -1, g_free);
+}
+
 static const Function functions[] = {
     {"counted", 2, call_counted, NULL},
     {"hostlist_has", 2, call_hostlist_has, NULL},
@@ -54,6 +84,7 @@ static const Function functions[] = {
     {"human_duration", 1, call_label, human_duration},
     {"human_number", 1, call_label, human_number},
     {"printable", 1, call_printable, NULL},
+    {"third_person", 1, call_third_person, NULL},
 };
 
 bool sql_functions_add(sqlite3 *connection, GError **error)

@@ -4,6 +4,7 @@
  *   human_bytes(n), human_duration(s), human_number(x)   as in core/units.h
  *   counted(n, noun)                                     "1 core", "7.6 cores"
  *   printable(text)                                      as text_printable
+ *   third_person(summary)                                "Their jobs" for "Your jobs"
  *   hostlist_has(hosts, node)                            as in core/hostlist.h
  */
 #pragma once

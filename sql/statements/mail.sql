@@ -46,6 +46,7 @@ SELECT
     i.findings > 1 AS has_more,
     r.title, r.explanation,
     f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines,
+    third_person(f.summary) AS summary_for_others,
     f.severity = 'critical' AS is_critical,
     f.evidence = 'estimated' AS is_estimated,
     coalesce(s.standing, 'new') AS standing,

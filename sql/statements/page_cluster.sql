@@ -5,9 +5,7 @@ SELECT
     t.*,
     o.page,
     t.audience = 'admin' AS is_admin_only,
-    -- A summary speaks to its user.
-    (SELECT ltrim(replace(replace(replace(replace(' ' || f.summary,
-         ' Your ', ' Their '), ' your ', ' their '), ' for you ', ' for them '), ' you ', ' they '))
+    (SELECT third_person(f.summary)
      FROM temp.page_findings AS p CROSS JOIN temp.findings AS f ON f.rowid = p.finding
      WHERE p.kind = 'cluster' AND p.owner IS NULL AND p.user IS t.user AND p.rule = t.rule
        AND p.cluster IS t.cluster AND p.audience = t.audience AND p.harm_unit = t.harm_unit

@@ -47,7 +47,7 @@ SELECT
     r.output_dir,
     r.log_dir,
     'Ask for ' || counted(:cores, 'core') || ', with the same total memory: ' || CASE :reason
-        WHEN 'load' THEN 'that is a load of ' || human_number(:usual_load) || ', rounded up.'
+        WHEN 'load' THEN 'that covers the busier runs'' load of ' || human_number(:usual_load) || '.'
         WHEN 'fewer' THEN 'that covers a load of ' || human_number(:high_load) || '.'
         ELSE 'that is the most that this site allows. Set the program''s number of threads to '
             || 'match, and check that the time limit is still enough.'

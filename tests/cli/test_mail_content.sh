@@ -49,6 +49,7 @@ test_a_pi_sees_the_group_and_the_admins_see_everyone() {
         expect_text $part user02
         expect_no_text $part user04
         expect_no_text $part 'your jobs'
+        expect_text $part 'Their 31 jobs'
     done
     open_mail previews/admins.eml
     expect_text headers 'To: ops@example.org, oncall@example.net'

@@ -2,7 +2,13 @@
 set margins 0, 0, 0, 0
 unset border
 unset tics
-set xrange [-0.36:1.3]
+{{!About 60 characters span the plot: 14 for a label, and the longest amount after its bar.}}
+longest = 8
+{{#bars}}
+if (strlen('{{amount}}') > longest) { longest = strlen('{{amount}}') }
+{{/bars}}
+glyph = 1.03 / (46 - longest)
+set xrange [-14 * glyph : 1.03 + longest * glyph]
 set yrange [{{=count}}:0]
 y = -0.5
 {{#bars}}
