@@ -127,3 +127,12 @@ char *text_printable(Text text)
     }
     return g_string_free(printable, FALSE);
 }
+
+void bytes_replace(char *bytes, size_t length, char found, char replacement)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == found) {
+            bytes[i] = replacement;
+        }
+    }
+}

@@ -85,3 +85,5 @@ char *text_copy(Text text);
 /* A copy that is safe on one line of a terminal or a message: valid UTF-8, with control and
  * direction-changing characters spelt out, as in "\n" and "\x1b". Free with g_free. */
 char *text_printable(Text text);
+
+void bytes_replace(char *bytes, size_t length, char found, char replacement);

@@ -11,6 +11,7 @@ struct Input {
     size_t end;
     int64_t offset;
     int64_t lines_passed;
+    bool ends_lines_at_cr;
     GError *error;
 };
 
@@ -43,6 +44,19 @@ void input_free(Input *input)
     g_free(input);
 }
 
+static void convert_crs(Input *input, size_t from)
+{
+    if (input->ends_lines_at_cr) {
+        bytes_replace(input->window + from, input->end - from, '\r', '\n');
+    }
+}
+
+void input_end_lines_at_cr(Input *input)
+{
+    input->ends_lines_at_cr = true;
+    convert_crs(input, input->start);
+}
+
 static void fill(Input *input, size_t wanted)
 {
     size_t dropped = input->start - input_history(input).length;
@@ -59,6 +73,7 @@ static void fill(Input *input, size_t wanted)
                                    input->capacity - input->end, &input->error);
         if (count > 0) {
             input->end += (size_t)count;
+            convert_crs(input, input->end - (size_t)count);
         } else {
             input->read = NULL;
         }

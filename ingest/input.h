@@ -26,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
  * has to read moves the window, which ends the life of every Text taken from it before. */
 Text input_peek(Input *input, size_t wanted);
 
+/* From here on, every CR reads as LF. */
+void input_end_lines_at_cr(Input *input);
+
 /* Passes over `count` of the bytes that `input_peek` gave. */
 void input_skip(Input *input, size_t count);
 

@@ -45,10 +45,10 @@ static bool is_binary(Text head)
     return memchr(head.data, '\0', head.length) != NULL;
 }
 
-/* A reader would take all of it for one comment or one half-written record. */
+/* As spreadsheets on a Mac end their lines. */
 static bool has_bare_crs(Text head)
 {
-    return !text_contains(head, "\n") && text_contains(text_trim(head), "\r") && !is_binary(head);
+    return !text_contains(head, "\n") && text_contains(head, "\r") && !is_binary(head);
 }
 
 static const char *why_unknown(Text head)
@@ -131,6 +131,10 @@ static bool load_plain(Ingest *ingest, Stream *stream, GError **error)
     if (!input_check(stream->input, error)) {
         return false;
     }
+    if (has_bare_crs(stream->format != NULL ? (Text){stream->head, stream->head_bytes} : head)) {
+        input_end_lines_at_cr(stream->input);
+        bytes_replace(stream->head, stream->head_bytes, '\r', '\n');
+    }
     if (stream->format != NULL) {
         return read_records(ingest, stream, head, options, error);
     }
@@ -143,10 +147,6 @@ static bool load_plain(Ingest *ingest, Stream *stream, GError **error)
     if (is_utf16(head)) {
         return turn_down(ingest, stream,
                          "it is UTF-16 text: convert it with \"iconv -f UTF-16 -t UTF-8\"", error);
-    }
-    if (has_bare_crs(head)) {
-        return turn_down(ingest, stream,
-                         "its lines end in a bare CR: convert it with \"tr '\\r' '\\n'\"", error);
     }
     const Format *format =
         given->type != NULL ? format_find(given->type) : format_detect(head, &options);

@@ -115,7 +115,7 @@ static Bid user_table_bid(Text head, const ReadOptions *options)
 {
     for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
         Text line = text_cut(&head, '\n');
-        Cells cells = split_line(text_cut(&line, '\r'));
+        Cells cells = split_line(text_cut(&line, '\r')); /* of a CRLF */
         Layout layout = standard_layout;
         int64_t numbers[COLUMNS];
         if (parse_header(&cells, &layout)) {
@@ -217,12 +217,8 @@ static bool user_table_read(Reading *reading, GError **error)
     g_autoptr(GHashTable) user_names = user_names_new();
     Parser parser = {reading, standard_layout, false, user_names, 0};
     for (Line line; reading_line(reading, &line);) {
-        /* Spreadsheets on a Mac end their lines with a CR alone. */
-        for (Text rest = line.text; rest.length > 0; line.number++) {
-            line.text = text_cut(&rest, '\r');
-            if (!take_line(&parser, &line, error)) {
-                return false;
-            }
+        if (line.text.length > 0 && !take_line(&parser, &line, error)) {
+            return false;
         }
     }
     return true;

@@ -20,12 +20,13 @@ expect_rows_however_saved() {
     gzip -dcf "$1" >clean
     rows_of clean >wanted
     sed 's/$/\r/' clean >crlf
+    tr '\n' '\r' <clean >cr
     { printf '\xef\xbb\xbf' && cat clean; } >bom
     { printf '\n\n' && cat clean && printf '\n \n'; } >blank-lines
     { printf 'Jobs of November\n[root@head ~]# cat dump\n' && cat clean; } >prompt
     printf '%s' "$(cat clean)" >no-last-newline
     cat clean clean >twice
-    for variant in crlf bom blank-lines prompt no-last-newline twice; do
+    for variant in crlf cr bom blank-lines prompt no-last-newline twice; do
         expect_rows wanted "$variant"
     done
 }

@@ -69,11 +69,6 @@ test_other_kinds_of_file_are_named() {
     expect_refusal "not in a format that jobaudit knows" letter
     sacct_dump 1 3 | iconv -t UTF-16 >wide
     expect_refusal "UTF-16" wide
-    local sample
-    for sample in slurm/rich.gz sge/accounting condor/v25.14/{history,af-ht}.gz; do
-        gzip -dcf "$FIXTURES/$sample" | tr '\n' '\r' >old-mac
-        expect_refusal "bare CR" old-mac
-    done
     mkdir _rels && touch _rels/.rels && zip -q book.xlsx _rels/.rels
     expect_refusal "save it as CSV" book.xlsx
     expect_jobs 0

@@ -138,3 +138,12 @@ test_other_options_make_it_a_new_load() {
     expect_load 0 "0 0 20 0" --cluster east accounting
     expect_parses 2
 }
+
+test_a_file_whose_lines_end_in_cr_can_grow() {
+    sacct_dump 1 3000 | tr '\n' '\r' >whole
+    head -c 100000 whole >growing
+    jobaudit ingest --quiet growing
+    cp whole growing
+    expect_status 0 jobaudit ingest growing
+    expect_jobs 3000
+}
