@@ -6,7 +6,7 @@ apt_packages() {
     case $1 in
     build) echo gcc libc6-dev make pkg-config libglib2.0-dev libsqlite3-dev libarchive-dev \
         zlib1g-dev libjansson-dev libgmime-3.0-dev gnuplot-nox fonts-dejavu-core tzdata ;;
-    test) echo libcmocka-dev sqlite3 jq msmtp bzip2 xz-utils zstd zip libxml2-utils ;;
+    test) echo libcmocka-dev sqlite3 jq msmtp bzip2 xz-utils zstd zip libxml2-utils procps ;;
     lint) echo clang-format clang-tidy shellcheck ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo time ;;
@@ -17,7 +17,7 @@ dnf_packages() {
     case $1 in
     build) echo gcc make pkgconf-pkg-config glib2-devel sqlite-devel libarchive-devel zlib-devel \
         jansson-devel gmime30-devel gnuplot dejavu-sans-fonts tzdata diffutils findutils ;;
-    test) echo libcmocka-devel sqlite jq msmtp bzip2 xz zstd zip tar libxml2 ;;
+    test) echo libcmocka-devel sqlite jq msmtp bzip2 xz zstd zip tar libxml2 procps-ng ;;
     lint) echo clang-tools-extra ShellCheck ;;
     fuzz) echo clang compiler-rt ;;
     bench) echo time ;;

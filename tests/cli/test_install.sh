@@ -26,3 +26,8 @@ test_completion_offers_commands_and_options() {
     _jobaudit jobaudit --rev mail
     expect_equal "${COMPREPLY[*]}" --reviewed
 }
+
+test_a_tilde_in_the_prefix_is_the_home_folder() {
+    HOME=$PWD run_make install 'PREFIX=~/.local'
+    expect_status 0 .local/bin/jobaudit --version
+}
