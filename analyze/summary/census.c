@@ -136,9 +136,13 @@ static bool count_runs(Census *census, Store *store, const Selection *selection,
         sample_offer(&workload->queue->cluster->runs, run);
         if (workload->period_runs++ == 0) {
             sample_offer(&workload->queue->cluster->first_runs, run);
-            if (is_selected(workload, selection)) {
+            workload->is_selected = is_selected(workload, selection);
+            if (workload->is_selected) {
                 g_ptr_array_add(census->selected, workload);
             }
+        }
+        if (census->user_runs != NULL && workload->is_selected) {
+            g_array_append_val(census->user_runs, run);
         }
     }
     return step == STEP_DONE;
@@ -162,6 +166,7 @@ Census *census_take(Store *store, const Selection *selection, GError **error)
         .queues = g_ptr_array_new_with_free_func(queue_free),
         .workloads = g_ptr_array_new_with_free_func(g_free),
         .selected = g_ptr_array_new(),
+        .user_runs = selection->user != NULL ? g_array_new(FALSE, FALSE, sizeof(int64_t)) : NULL,
         .strings = g_string_chunk_new(65536),
     };
     if (!count_runs(census, store, selection, error)) {
@@ -177,6 +182,7 @@ void census_free(Census *census)
     g_ptr_array_unref(census->queues);
     g_ptr_array_unref(census->workloads);
     g_ptr_array_unref(census->selected);
+    g_clear_pointer(&census->user_runs, g_array_unref);
     g_string_chunk_free(census->strings);
     g_free(census);
 }

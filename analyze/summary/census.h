@@ -73,6 +73,7 @@ typedef struct {
     double gpus;
     double mem_req_bytes;
     double wall_req_s;
+    bool is_selected;
     size_t period_runs; /* whatever their group or node */
     Run *runs;          /* NULL but while its batch is in memory; in the order of their ends */
     size_t run_count;
@@ -83,6 +84,7 @@ typedef struct {
     GPtrArray *queues;
     GPtrArray *workloads; /* of Workload, by id; NULL for those with no runs */
     GPtrArray *selected;  /* those of the selected cluster and user, by cluster, user and stem */
+    GArray *user_runs;    /* their runs' ids, in the order of their ends; NULL without a user */
     GStringChunk *strings;
 } Census;
 

@@ -204,9 +204,8 @@ static void begin_batch(RunReader *reader, Workload *const *workloads, size_t co
     reader->day_end_time = INT64_MIN;
 }
 
-bool run_reader_load(RunReader *reader, Workload *const *workloads, size_t count, GError **error)
+static bool read_rows(RunReader *reader, GError **error)
 {
-    begin_batch(reader, workloads, count);
     Step step;
     while ((step = statement_step(reader->runs, error)) == STEP_ROW) {
         Workload *workload =
@@ -221,4 +220,21 @@ bool run_reader_load(RunReader *reader, Workload *const *workloads, size_t count
         workload->runs[workload->run_count++] = read_run(reader, workload, context);
     }
     return step == STEP_DONE;
+}
+
+bool run_reader_load(RunReader *reader, Workload *const *workloads, size_t count, GError **error)
+{
+    begin_batch(reader, workloads, count);
+    const GArray *ids = reader->census->user_runs;
+    if (ids == NULL) {
+        return read_rows(reader, error);
+    }
+    /* One user's runs are found sooner by id than by a second pass over the period. */
+    int parameter = sqlite3_bind_parameter_index(reader->runs, ":id");
+    bool succeeded = true;
+    for (guint i = 0; succeeded && i < ids->len; i++) {
+        sqlite3_bind_int64(reader->runs, parameter, g_array_index(ids, int64_t, i));
+        succeeded = read_rows(reader, error);
+    }
+    return succeeded;
 }

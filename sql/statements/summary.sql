@@ -9,17 +9,20 @@ FROM workloads
 WHERE id = :id;
 
 -- name: runs
+-- Those of the period, or the one with :id.
 SELECT
     id, number, task, origin, workload, context, state, flags, submit_time, held_s, start_time,
     end_time, wall_s, cpu_ms, lost_wall_s, cores, nodes, tasks, mem_peak_bytes, peak_basis,
     io_bytes, gpu_use_pct, workdir
 FROM (
-    SELECT * FROM runs WHERE end_time IS NULL AND :undated AND workload_is_wanted(workload)
+    SELECT * FROM runs WHERE id = :id
     UNION ALL
-    SELECT * FROM runs
-    WHERE end_time >= :period_start AND end_time < :period_end AND workload_is_wanted(workload)
+    SELECT * FROM runs WHERE :id IS NULL AND end_time IS NULL AND :undated
+    UNION ALL
+    SELECT * FROM runs WHERE :id IS NULL AND end_time >= :period_start AND end_time < :period_end
 )
-WHERE (:group IS NULL OR :group = (
+WHERE workload_is_wanted(workload)
+  AND (:group IS NULL OR :group = (
         SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
         FROM contexts
         WHERE contexts.id = context
