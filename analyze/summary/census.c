@@ -1,6 +1,7 @@
 #include "analyze/summary/census.h"
 
 #define SAMPLE_SIZE_MAX 4096
+#define COUNT_RUN "count_run"
 
 static Sample sample_new(void)
 {
@@ -113,39 +114,67 @@ static bool is_selected(const Workload *workload, const Selection *selection)
                || strcmp(selection->cluster, workload->queue->cluster->name) == 0);
 }
 
+typedef struct {
+    Census *census;
+    const Selection *selection;
+    Statement *lookup;
+} Counter;
+
+static void count_run(const Counter *counter, Workload *workload, int64_t run)
+{
+    Census *census = counter->census;
+    sample_offer(&workload->queue->cluster->runs, run);
+    if (workload->period_runs++ == 0) {
+        sample_offer(&workload->queue->cluster->first_runs, run);
+        workload->is_selected = is_selected(workload, counter->selection);
+        if (workload->is_selected) {
+            g_ptr_array_add(census->selected, workload);
+        }
+    }
+    if (census->user_runs != NULL && workload->is_selected) {
+        g_array_append_val(census->user_runs, run);
+    }
+}
+
+/* A call for each run costs far less than a row of results. */
+static void call_count_run(sqlite3_context *context, int count G_GNUC_UNUSED,
+                           sqlite3_value **arguments)
+{
+    const Counter *counter = sqlite3_user_data(context);
+    int64_t id = sqlite3_value_int64(arguments[1]);
+    g_autoptr(GError) error = NULL;
+    Workload *workload = census_workload(counter->census, id);
+    if (workload == NULL) {
+        workload = add_workload(counter->census, counter->lookup, id, &error);
+    }
+    if (workload != NULL) {
+        count_run(counter, workload, sqlite3_value_int64(arguments[0]));
+    } else {
+        sqlite3_result_error(context, error->message, -1);
+    }
+}
+
 static bool count_runs(Census *census, Store *store, const Selection *selection, GError **error)
 {
-    g_autoptr(Statement) runs = statement_new(store, "summary/census", error);
-    g_autoptr(Statement) lookup =
-        runs != NULL ? statement_new(store, "summary/workload", error) : NULL;
+    g_autoptr(Statement) lookup = statement_new(store, "summary/workload", error);
     if (lookup == NULL) {
         return false;
     }
-    selection_bind(selection, runs);
-    Step step;
-    while ((step = statement_step(runs, error)) == STEP_ROW) {
-        int64_t run = sqlite3_column_int64(runs, 0);
-        int64_t id = sqlite3_column_int64(runs, 1);
-        Workload *workload = census_workload(census, id);
-        if (workload == NULL) {
-            workload = add_workload(census, lookup, id, error);
-        }
-        if (workload == NULL) {
-            return false;
-        }
-        sample_offer(&workload->queue->cluster->runs, run);
-        if (workload->period_runs++ == 0) {
-            sample_offer(&workload->queue->cluster->first_runs, run);
-            workload->is_selected = is_selected(workload, selection);
-            if (workload->is_selected) {
-                g_ptr_array_add(census->selected, workload);
-            }
-        }
-        if (census->user_runs != NULL && workload->is_selected) {
-            g_array_append_val(census->user_runs, run);
-        }
+    sqlite3 *connection = store_connection(store);
+    Counter counter = {census, selection, lookup};
+    if (sqlite3_create_function(connection, COUNT_RUN, 2, SQLITE_UTF8, &counter, call_count_run,
+                                NULL, NULL)
+        != SQLITE_OK) {
+        return store_fail(connection, error);
     }
-    return step == STEP_DONE;
+    Statement *runs = statement_new(store, "summary/census", error);
+    if (runs != NULL) {
+        selection_bind(selection, runs);
+    }
+    bool counted = runs != NULL && statement_run(runs, error);
+    sqlite3_finalize(runs);
+    sqlite3_create_function(connection, COUNT_RUN, 2, SQLITE_UTF8, NULL, NULL, NULL, NULL);
+    return counted;
 }
 
 static int compare_workloads(gconstpointer left, gconstpointer right)

@@ -1,7 +1,9 @@
 -- name: census
-SELECT id, workload FROM runs WHERE end_time IS NULL AND :undated
+-- Gives no rows: count_run does the work.
+SELECT 1 FROM runs WHERE end_time IS NULL AND :undated AND count_run(id, workload)
 UNION ALL
-SELECT id, workload FROM runs WHERE end_time >= :period_start AND end_time < :period_end;
+SELECT 1 FROM runs
+WHERE end_time >= :period_start AND end_time < :period_end AND count_run(id, workload);
 
 -- name: workload
 SELECT cluster, scheduler, queue, user, stem, hash, cores_req, gpus, mem_req_bytes, wall_req_s

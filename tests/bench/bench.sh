@@ -163,6 +163,7 @@ part_year() {
         measure alone jobaudit analyze --period 2026-11 --db alone.db
     done
     heading "A Slurm year: $(ask 'SELECT count(*) FROM runs') jobs"
+    judge 'database' "$(calculate "$(stat -c %s jobaudit.db) / 1e6")" MB
     judge 'load of the first month' "${seconds[load -11]}" s
     judge '  peak memory' "${megabytes[load -11]}" MB
     judge 'load of the twelfth' "${seconds[load 0]}" s
@@ -170,6 +171,7 @@ part_year() {
     judge '  against the first' "$(calculate "${seconds[load 0]} / ${seconds[load -11]}")" x '<= 1.5'
     judge 'first analysis, which tallies earlier months' "${seconds[first analysis]}" s
     judge "a month's analysis" "${seconds[in the year]}" s
+    judge '  peak memory' "${megabytes[in the year]}" MB
     judge '  against that month alone' "$(calculate "${seconds[in the year]} / ${seconds[alone]}")" x '<= 1.1'
 }
 
