@@ -5,6 +5,7 @@ source "$ROOT/tests/cli/mail_site.sh"
 
 open_schema() {
     gzip -dc "$FIXTURES/schema/$1/jobaudit.db.gz" >jobaudit.db
+    # shellcheck disable=SC2119 # the defaults
     configure
 }
 
