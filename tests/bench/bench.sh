@@ -152,11 +152,17 @@ part_scan() {
 
 part_year() {
     local month
-    for month in {-11..0}; do
+    for month in {-11..-1}; do
         generate slurm "$jobs" --month "$month"
-        measure "load $month" jobaudit ingest records
+        jobaudit ingest --quiet records --db eleven.db
     done
-    jobaudit ingest --quiet records --db alone.db
+    generate slurm "$jobs"
+    for _ in $rounds; do
+        rm -f alone.db
+        measure first jobaudit ingest records --db alone.db
+        cp eleven.db jobaudit.db
+        measure twelfth jobaudit ingest records
+    done
     measure 'first analysis' jobaudit analyze --period 2026-11
     for _ in $rounds; do
         measure 'in the year' jobaudit analyze --period 2026-11
@@ -164,11 +170,11 @@ part_year() {
     done
     heading "A Slurm year: $(ask 'SELECT count(*) FROM runs') jobs"
     judge 'database' "$(calculate "$(stat -c %s jobaudit.db) / 1e6")" MB
-    judge 'load of the first month' "${seconds[load -11]}" s
-    judge '  peak memory' "${megabytes[load -11]}" MB
-    judge 'load of the twelfth' "${seconds[load 0]}" s
-    judge '  peak memory' "${megabytes[load 0]}" MB '< 150'
-    judge '  against the first' "$(calculate "${seconds[load 0]} / ${seconds[load -11]}")" x '<= 1.5'
+    judge 'load of a month as the first' "${seconds[first]}" s
+    judge '  peak memory' "${megabytes[first]}" MB
+    judge 'load of it as the twelfth' "${seconds[twelfth]}" s
+    judge '  peak memory' "${megabytes[twelfth]}" MB '< 150'
+    judge '  against the first' "$(calculate "${seconds[twelfth]} / ${seconds[first]}")" x '<= 1.5'
     judge 'first analysis, which tallies earlier months' "${seconds[first analysis]}" s
     judge "a month's analysis" "${seconds[in the year]}" s
     judge '  peak memory' "${megabytes[in the year]}" MB
