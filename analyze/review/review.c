@@ -2,25 +2,14 @@
 
 #include "analyze/analyze.h"
 #include "analyze/dialect/dialect.h"
+#include "analyze/rules/request_row.h"
 #include "analyze/sizing/sizing.h"
 
 #define ID_PATTERN "^(\\d{1,18})([_+.]\\d{1,18})?(?:\\.(?:batch|extern))?$"
 
-/* The columns of review/requests. */
+/* The further columns of review/requests. */
 typedef enum {
-    REQUEST_SCHEDULER,
-    REQUEST_FLAGS,
-    REQUEST_CORES,
-    REQUEST_MEM_BYTES,
-    REQUEST_WALL_S,
-    REQUEST_NODES,
-    REQUEST_TASKS,
-    REQUEST_GPUS,
-    REQUEST_STEM,
-    REQUEST_PE,
-    REQUEST_RESOURCES,
-    REQUEST_MEM_RESOURCE,
-    REQUEST_WORKLOAD_ID,
+    REQUEST_WORKLOAD_ID = REQUEST_COLUMN_COUNT,
     REQUEST_WORKLOAD,
 } RequestColumn;
 
@@ -87,34 +76,11 @@ static Period period_around(const Config *config, Period preferred, int64_t end_
     return (Period){zone_month_start(zone, end_time, 0), zone_month_start(zone, end_time, 1)};
 }
 
-static Scheduler scheduler_named(const char *name)
-{
-    Scheduler scheduler = SCHEDULER_SWF;
-    while (scheduler >= SCHEDULER_SLURM && g_strcmp0(scheduler_name(scheduler), name) != 0) {
-        scheduler--;
-    }
-    return scheduler;
-}
-
 static char *render_request(Statement *row, const WorkloadSizes *sizes)
 {
     Fix fix = {
         .kind = "request",
-        .present =
-            {
-                .scheduler = scheduler_named(statement_string(row, REQUEST_SCHEDULER)),
-                .flags = (uint32_t)statement_integer(row, REQUEST_FLAGS),
-                .sizes = {statement_integer(row, REQUEST_CORES),
-                          statement_integer(row, REQUEST_MEM_BYTES),
-                          statement_integer(row, REQUEST_WALL_S)},
-                .nodes = statement_integer(row, REQUEST_NODES),
-                .tasks = statement_integer(row, REQUEST_TASKS),
-                .gpus = statement_integer(row, REQUEST_GPUS),
-                .stem = statement_string(row, REQUEST_STEM),
-                .pe = statement_string(row, REQUEST_PE),
-                .resources = statement_string(row, REQUEST_RESOURCES),
-                .mem_resource = statement_string(row, REQUEST_MEM_RESOURCE),
-            },
+        .present = request_row_read(row),
         .advised = {UNKNOWN, sizes->memory.value, sizes->time.value},
     };
     return dialect_render(&fix);

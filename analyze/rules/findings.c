@@ -1,5 +1,7 @@
 #include "analyze/rules/findings.h"
 
+#include "analyze/rules/request_row.h"
+
 /* What all the rules together say of one workload's request. */
 typedef struct {
     unsigned parts; /* of Advises */
@@ -13,21 +15,9 @@ struct Findings {
     GStringChunk *strings;
 };
 
-/* The columns of rules/request. */
+/* The further columns of rules/request. */
 enum {
-    REQUEST_SCHEDULER,
-    REQUEST_FLAGS,
-    REQUEST_CORES,
-    REQUEST_MEM_BYTES,
-    REQUEST_WALL_S,
-    REQUEST_NODES,
-    REQUEST_TASKS,
-    REQUEST_GPUS,
-    REQUEST_STEM,
-    REQUEST_PE,
-    REQUEST_RESOURCES,
-    REQUEST_MEM_RESOURCE,
-    REQUEST_ADVISED_CORES,
+    REQUEST_ADVISED_CORES = REQUEST_COLUMN_COUNT,
     REQUEST_ADVISED_MEM_BYTES,
     REQUEST_ADVISED_WALL_S,
     REQUEST_SITE_PE,
@@ -128,31 +118,10 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     }
 }
 
-static Scheduler scheduler_named(const char *name)
-{
-    Scheduler scheduler = SCHEDULER_SWF;
-    while (scheduler >= SCHEDULER_SLURM && g_strcmp0(scheduler_name(scheduler), name) != 0) {
-        scheduler--;
-    }
-    return scheduler;
-}
-
 /* Texts are borrowed from the row. */
 static void complete_fix(Fix *fix, Statement *row)
 {
-    fix->present = (FixRequest){
-        .scheduler = scheduler_named(statement_string(row, REQUEST_SCHEDULER)),
-        .flags = (uint32_t)known_or(statement_integer(row, REQUEST_FLAGS), 0),
-        .sizes = {statement_integer(row, REQUEST_CORES), statement_integer(row, REQUEST_MEM_BYTES),
-                  statement_integer(row, REQUEST_WALL_S)},
-        .nodes = statement_integer(row, REQUEST_NODES),
-        .tasks = statement_integer(row, REQUEST_TASKS),
-        .gpus = statement_integer(row, REQUEST_GPUS),
-        .stem = statement_string(row, REQUEST_STEM),
-        .pe = statement_string(row, REQUEST_PE),
-        .resources = statement_string(row, REQUEST_RESOURCES),
-        .mem_resource = statement_string(row, REQUEST_MEM_RESOURCE),
-    };
+    fix->present = request_row_read(row);
     fix->site.pe = statement_string(row, REQUEST_SITE_PE);
     fix->site.mem_resource = statement_string(row, REQUEST_SITE_MEM_RESOURCE);
     fix->site.scratch = statement_string(row, REQUEST_SITE_SCRATCH);
