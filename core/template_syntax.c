@@ -1,4 +1,4 @@
-#include "report/template_syntax.h"
+#include "core/template_syntax.h"
 
 #define DEEPEST_SECTIONS 32
 
@@ -6,6 +6,7 @@ typedef struct {
     Template *template;
     unsigned open[DEEPEST_SECTIONS]; /* the indexes of the sections not closed yet */
     unsigned depth;
+    unsigned part; /* the index of the open part's first piece; 0 before any part */
     unsigned line;
 } Parser;
 
@@ -42,13 +43,39 @@ static bool close_section(Parser *parser, Text name, GError **error)
                       section->name, section->line);
 }
 
+/* The empty lines that set one part off from the next belong to neither. */
+static void close_part(Parser *parser)
+{
+    if (parser->part == 0) {
+        return;
+    }
+    unsigned end = parser->template->pieces->len;
+    piece_at(parser, parser->part - 1)->end = end;
+    Text *last = &piece_at(parser, end - 1)->text;
+    bool starts_line = last->data[-1] == '\n';
+    while (text_ends(*last, "\n\n") || (starts_line && text_is(*last, "\n"))) {
+        last->length--;
+    }
+}
+
+static bool open_part(Parser *parser, Text name, GError **error)
+{
+    close_part(parser);
+    add_piece(parser, PIECE_PART, name, text_of(""));
+    parser->part = parser->template->pieces->len;
+    return (parser->depth == 0 || failure(error, "a part begins inside a section"))
+           && (g_hash_table_insert(parser->template->parts, text_copy(name),
+                                   GUINT_TO_POINTER(parser->part))
+               || failure(error, "there are two parts named %.*s", TEXT_ARGS(name)));
+}
+
 static bool add_tag(Parser *parser, Text tag, GError **error)
 {
     Text rest = text_trim(text_after(tag, 1));
     if (text_starts(tag, "!")) {
         return true;
     }
-    if (tag.length == 0 || (rest.length == 0 && strchr("#^/>=", tag.data[0]) != NULL)) {
+    if (tag.length == 0 || (rest.length == 0 && strchr("#^/>=@", tag.data[0]) != NULL)) {
         return failure(error, "a tag has no name");
     }
     switch (tag.data[0]) {
@@ -62,6 +89,8 @@ static bool add_tag(Parser *parser, Text tag, GError **error)
         parser->open[parser->depth++] = parser->template->pieces->len;
         add_piece(parser, tag.data[0] == '#' ? PIECE_SECTION : PIECE_INVERTED, rest, text_of(""));
         return true;
+    case '@':
+        return open_part(parser, rest, error);
     case '>':
         add_piece(parser, PIECE_PARTIAL, rest, text_of(""));
         return true;
@@ -107,7 +136,7 @@ static bool add_pieces(Parser *parser, GError **error)
         }
         Text tag = text_trim((Text){start + 2, (size_t)(end - start - 2)});
         end += 2;
-        if (tag.length > 0 && strchr("#^/>!", tag.data[0]) != NULL) {
+        if (tag.length > 0 && strchr("#^/>!@", tag.data[0]) != NULL) {
             take_own_line(parser->template->source, &start, &end);
         }
         add_piece(parser, PIECE_TEXT, text_of(""), (Text){at, (size_t)(start - at)});
@@ -118,6 +147,7 @@ static bool add_pieces(Parser *parser, GError **error)
         at = end;
     }
     add_piece(parser, PIECE_TEXT, text_of(""), text_of(at));
+    close_part(parser);
     if (parser->depth > 0) {
         const Piece *section = piece_at(parser, parser->open[parser->depth - 1]);
         parser->line = section->line;
@@ -135,6 +165,7 @@ Template *template_parse(const char *source, const char *origin, GError **error)
     template->source = g_strjoinv("\n", lines);
     template->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     g_array_set_clear_func(template->pieces, clear_piece);
+    template->parts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Parser parser = {.template = template, .line = 1};
     if (!add_pieces(&parser, error)) {
         g_prefix_error(error, "%s:%u: ", origin, parser.line);
@@ -143,8 +174,16 @@ Template *template_parse(const char *source, const char *origin, GError **error)
     return g_steal_pointer(&template);
 }
 
+bool template_find_part(const Template *template, const char *name, unsigned *start, unsigned *end)
+{
+    *start = GPOINTER_TO_UINT(g_hash_table_lookup(template->parts, name));
+    *end = *start > 0 ? g_array_index(template->pieces, Piece, *start - 1).end : 0;
+    return *start > 0;
+}
+
 void template_free(Template *template)
 {
+    g_hash_table_unref(template->parts);
     g_array_unref(template->pieces);
     g_free(template->source);
     g_free(template->origin);

@@ -1,5 +1,5 @@
-#include "report/template.h"
-#include "report/values.h"
+#include "core/template.h"
+#include "core/values.h"
 #include "tests/support/unit.h"
 
 #include <glib/gstdio.h>
@@ -41,6 +41,8 @@ TEST(values_and_sections_are_filled_in)
         {"a\n  {{#words}}\n{{.}}\n  {{/words}}\n{{! why }}\nb", "a\nx\ny\nb"},
         {"\ufeffa\r\n{{#jobs}}\r\nb\r\n{{/jobs}}\r\n", "a\nb\n"},
         {"{{>plot/end.gp}}\n", "unset output\n"},
+        {"{{>@b}}\n{{>@a}}\n{{@a}}\n{{=jobs}}\n\n\n{{@b}}\n{{#jobs}}\nx\n{{/jobs}}\n\n",
+         "x\n12345\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         expect("t.txt", cases[i][0], cases[i][1]);
@@ -66,6 +68,9 @@ TEST(a_fault_names_its_file_and_line)
         {"{{}}", "t.txt:1: a tag has no name"},
         {"{{>gone.txt}}", "t.txt:1: there is no template named gone.txt"},
         {"{{>t.txt}}", "t.txt:1: t.txt includes itself"},
+        {"{{>@gone}}", "t.txt:1: there is no part @gone"},
+        {"{{@a}}\n{{@a}}", "t.txt:2: there are two parts named a"},
+        {"{{#list}}{{@a}}{{/list}}", "t.txt:1: a part begins inside a section"},
         {"caf\xe9", "t.txt: a template must be saved as UTF-8"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

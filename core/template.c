@@ -1,12 +1,13 @@
-#include "report/template.h"
+#include "core/template.h"
 
 #include "core/resource.h"
-#include "report/template_syntax.h"
+#include "core/template_syntax.h"
 
-#define BUILT_IN "report/templates/"
+#define REPORT_ROOT "report/templates/"
 #define DEEPEST_PARTIALS 16
 
 struct Templates {
+    const char *root; /* of the built-in files */
     char *folder;
     GTimeZone *zone;
     GHashTable *parsed; /* name -> Template */
@@ -53,6 +54,21 @@ static void append_gnuplot(GString *out, const char *text)
     }
 }
 
+static Templates *templates_under(const char *root, GTimeZone *zone)
+{
+    Templates *templates = g_new0(Templates, 1);
+    templates->root = root;
+    templates->zone = zone;
+    templates->parsed =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)template_free);
+    return templates;
+}
+
+Templates *templates_new_wording(const char *root)
+{
+    return templates_under(root, g_time_zone_new_utc());
+}
+
 Templates *templates_new(const char *folder, GTimeZone *zone, GError **error)
 {
     if (folder != NULL) {
@@ -62,17 +78,16 @@ Templates *templates_new(const char *folder, GTimeZone *zone, GError **error)
             return NULL;
         }
     }
-    Templates *templates = g_new0(Templates, 1);
+    Templates *templates =
+        templates_under(REPORT_ROOT, zone != NULL ? g_time_zone_ref(zone) : NULL);
     templates->folder = g_strdup(folder);
-    templates->zone = zone;
-    templates->parsed =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)template_free);
     return templates;
 }
 
 void templates_free(Templates *templates)
 {
     g_hash_table_unref(templates->parsed);
+    g_clear_pointer(&templates->zone, g_time_zone_unref);
     g_free(templates->folder);
     g_free(templates);
 }
@@ -99,7 +114,7 @@ static Template *read_template(const Templates *templates, const char *name, GEr
             return read_override(path, error);
         }
     }
-    g_autofree char *path = g_strconcat(BUILT_IN, name, NULL);
+    g_autofree char *path = g_strconcat(templates->root, name, NULL);
     const char *source = resource_text(path);
     if (source == NULL) {
         failure(error, "there is no template named %s", name);
@@ -198,13 +213,21 @@ static bool render_partial(Rendering *rendering, const Template *outer, const Pi
     if (rendering->partial_depth == DEEPEST_PARTIALS) {
         return failure(error, "%s:%u: %s includes itself", outer->origin, piece->line, piece->name);
     }
-    const Template *partial = find_template(rendering->templates, piece->name, error);
+    bool is_part = piece->name[0] == '@';
+    const Template *partial =
+        is_part ? outer : find_template(rendering->templates, piece->name, error);
     if (partial == NULL) {
         g_prefix_error(error, "%s:%u: ", outer->origin, piece->line);
         return false;
     }
+    unsigned start = 0;
+    unsigned end = partial->pieces->len;
+    if (is_part && !template_find_part(partial, piece->name + 1, &start, &end)) {
+        return failure(error, "%s:%u: there is no part %s", outer->origin, piece->line,
+                       piece->name);
+    }
     rendering->partial_depth++;
-    bool rendered = render_range(rendering, partial, 0, partial->pieces->len, scope, error);
+    bool rendered = render_range(rendering, partial, start, end, scope, error);
     rendering->partial_depth--;
     return rendered;
 }
@@ -215,6 +238,9 @@ static bool render_piece(Rendering *rendering, const Template *template, unsigne
     const Piece *piece = &g_array_index(template->pieces, Piece, index);
     if (piece->kind == PIECE_TEXT) {
         g_string_append_len(rendering->out, piece->text.data, (gssize)piece->text.length);
+        return true;
+    }
+    if (piece->kind == PIECE_PART) {
         return true;
     }
     if (piece->kind == PIECE_PARTIAL) {
@@ -266,4 +292,22 @@ bool templates_render(Templates *templates, const char *name, const json_t *valu
     return template != NULL
            && render_range(&rendering, template, 0, template->pieces->len, &(Scope){values, NULL},
                            error);
+}
+
+bool templates_append_part(Templates *templates, const char *name, const char *part,
+                           const json_t *values, GString *out)
+{
+    g_autoptr(GError) error = NULL;
+    Rendering rendering = {.templates = templates, .escape = append_plain, .out = out};
+    const Template *template = find_template(templates, name, &error);
+    unsigned start = 0;
+    unsigned end = 0;
+    bool has_part = template != NULL && template_find_part(template, part, &start, &end);
+    if (has_part) {
+        render_range(&rendering, template, start, end, &(Scope){values, NULL}, &error);
+    }
+    if (error != NULL) {
+        g_error("%s", error->message);
+    }
+    return has_part;
 }

@@ -1,4 +1,4 @@
-#include "report/values.h"
+#include "core/values.h"
 
 #include <math.h>
 
