@@ -1,43 +1,15 @@
 #include "ingest/sge/category.h"
 
+#include "core/sge_size.h"
+
 #include <math.h>
 
 /* Past any real request, and far from overflow. */
-#define MAX_QUANTITY 1e18
+#define MAX_SECONDS 1e18
 #define MAX_GPUS 1e6
 
-static int64_t positive_quantity(double value)
-{
-    return value >= 1 && value < MAX_QUANTITY ? llround(value) : UNKNOWN;
-}
-
-static bool parse_hexadecimal(Text digits, double *value)
-{
-    *value = 0;
-    for (size_t i = 0; i < digits.length; i++) {
-        if (!g_ascii_isxdigit(digits.data[i])) {
-            return false;
-        }
-        *value = *value * 16 + g_ascii_xdigit_value(digits.data[i]);
-    }
-    return true;
-}
-
-int64_t sge_parse_bytes(Text text)
-{
-    static const char suffixes[] = "kmgtKMGT";
-    static const double scales[] = {1e3, 1e6, 1e9, 1e12, KIB, MIB, GIB, TIB};
-    int last = text.length > 0 ? text.data[text.length - 1] : '\0';
-    const char *suffix = last != '\0' ? strchr(suffixes, last) : NULL;
-    Text digits = text_head(text, text.length - (suffix != NULL));
-    double value = 0;
-    bool valid = text_starts(digits, "0x") ? parse_hexadecimal(text_after(digits, 2), &value)
-                                           : text_to_number(digits, &value);
-    return valid ? positive_quantity(value * (suffix != NULL ? scales[suffix - suffixes] : 1))
-                 : UNKNOWN;
-}
-
-int64_t sge_parse_seconds(Text text)
+/* Reads "27000", "7:30:00" or "1::". UNKNOWN for anything else, and for "INFINITY". */
+static int64_t parse_seconds(Text text)
 {
     double total = 0;
     int parts = memchr(text.data, ':', text.length) != NULL ? 3 : 1;
@@ -53,7 +25,7 @@ int64_t sge_parse_seconds(Text text)
         }
         total = total * 60 + value;
     }
-    return positive_quantity(total);
+    return total >= 1 && total < MAX_SECONDS ? llround(total) : UNKNOWN;
 }
 
 /* The position of `name` in `names`, or -1. */
@@ -144,7 +116,7 @@ static void take_resources(Parser *parser, Text list)
         Text value = text_cut(&list, ',');
         Text name = text_cut(&value, '=');
         if (text_is(name, "h_rt") || text_is(name, "s_rt") || text_is(name, "d_rt")) {
-            int64_t seconds = sge_parse_seconds(value);
+            int64_t seconds = parse_seconds(value);
             if (name.data[0] == 'h' || !is_known(request->wall_s)) {
                 request->wall_s = known_or(seconds, request->wall_s);
             }

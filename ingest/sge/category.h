@@ -19,10 +19,3 @@ typedef struct {
 } SgeRequest;
 
 SgeRequest sge_category_parse(Text category, int64_t slots, const SgeSite *site);
-
-/* Reads "1.5G", "500m", "1e9" or "0x40000000": lower case is powers of 1000, upper case of 1024.
- * UNKNOWN for anything else, and for "infinity". */
-int64_t sge_parse_bytes(Text text);
-
-/* Reads "27000", "7:30:00" or "1::". UNKNOWN likewise. */
-int64_t sge_parse_seconds(Text text);
