@@ -38,6 +38,13 @@ test_the_sites_ceiling_holds() {
     expect_advice advised_wall_s 'ann|57600'
 }
 
+test_cores_and_time_are_not_cut_together() {
+    slurm_jobs 20 cores=8 load=1 wall=3600
+    slurm_jobs 20 cores=8 load=8 wall=3600 user=busy
+    expect_advice advised_cores 'ann|1'
+    expect_advice advised_wall_s 'busy|5400'
+}
+
 replay_row() {
     jobaudit replay --format json |
         jq -r ".[] | select(.resource == \"memory\" and .method == \"$1\")

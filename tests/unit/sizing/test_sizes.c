@@ -1,0 +1,151 @@
+#include "analyze/sizing/sizing.h"
+#include "tests/support/job_batches.h"
+#include "tests/support/unit.h"
+
+#define KEEP 0
+#define OOM "OUT_OF_MEMORY"
+
+/* The advice is for the workload of the first batch, in November. */
+typedef struct {
+    const char *what;
+    int64_t advised; /* MiB, or minutes */
+    JobBatch batches[MOST_BATCHES];
+} SizeCase;
+
+static WorkloadSizes advise(const TestSite *site)
+{
+    Selection november = {.period = {NOVEMBER_TIME, NOVEMBER_TIME + 30 * DAY_S}};
+    g_autoptr(Sizing) sizing = sizing_new(site->store, site->config, &november, NULL);
+    WorkloadSizes sizes;
+    assert_true(sizing_advise(sizing, test_site_first_workload(site), &sizes, NULL));
+    return sizes;
+}
+
+static int64_t memory_mib(WorkloadSizes sizes)
+{
+    return known_or(sizes.memory.value, KEEP) / MIB;
+}
+
+static int64_t time_minutes(WorkloadSizes sizes)
+{
+    return known_or(sizes.time.value, KEEP) / MINUTE_S;
+}
+
+static void check_cases(const SizeCase *cases, size_t count, int64_t (*figure)(WorkloadSizes))
+{
+    int failures = 0;
+    for (const SizeCase *one = cases; one < cases + count; one++) {
+        g_autoptr(TestSite) site = test_site_new(NULL);
+        test_site_load(site, one->batches);
+        int64_t advised = figure(advise(site));
+        if (advised != one->advised) {
+            print_error("%s: %d, not %d\n", one->what, (int)advised, (int)one->advised);
+            failures++;
+        }
+    }
+    assert_int_equal(failures, 0);
+}
+
+TEST(memory_is_cut_only_on_sound_evidence)
+{
+    static const SizeCase cases[] = {
+        {"twenty runs on ten days", 2816, {{.count = 20}}},
+        {"ten runs on five days have a wider margin", 3072, {{.count = 10}}},
+        {"nine runs", KEEP, {{.count = 9}}},
+        {"runs of one day", KEEP, {{.count = 200, .gap_s = 60}}},
+        {"runs too short to be sampled", KEEP, {{.count = 20, .wall_s = 200}}},
+        {"runs that failed", KEEP, {{.count = 20, .state = "FAILED"}}},
+        {"a cut too small to be worth its risk", KEEP, {{.count = 20, .peak_mib = 45000}}},
+        {"killed once, months ago", KEEP, {{.count = 20}, {.count = 1, .state = OOM, .day = -100}}},
+        {"killed over half a year ago",
+         2816,
+         {{.count = 20}, {.count = 1, .state = OOM, .day = -200}}},
+        {"its namesake was killed with less",
+         21 * 1024,
+         {{.count = 20}, {.count = 1, .state = OOM, .mem_mib = 16384, .day = -40}}},
+        {"it keeps running out of time", KEEP, {{.count = 20}, {.count = 2, .state = "TIMEOUT"}}},
+        {"one peak in 400 is the highest",
+         24 * 1024,
+         {{.count = 400, .gap_s = 5000}, {.count = 1, .peak_mib = 20000}}},
+        {"a failed run needed what it used",
+         26 * 1024,
+         {{.count = 20}, {.count = 1, .state = "FAILED", .peak_mib = 20000}}},
+        {"other work with this request",
+         KEEP,
+         {{.count = 20}, {.count = 1, .name = "big", .peak_mib = 60000}}},
+        {"with no name, the user's other work counts",
+         26 * 1024,
+         {{.count = 20, .name = ""},
+          {.count = 1, .name = "", .mem_mib = 32768, .peak_mib = 20000}}},
+        {"with an unsteady record, too",
+         26 * 1024,
+         {{.count = 19},
+          {.count = 1, .peak_mib = 5000, .day = 9},
+          {.count = 1, .name = "b", .mem_mib = 32768, .peak_mib = 20000}}},
+        {"a name and a steady record stand alone",
+         2816,
+         {{.count = 20}, {.count = 1, .name = "big", .mem_mib = 32768, .peak_mib = 20000}}},
+        {"another user's work",
+         2816,
+         {{.count = 20}, {.count = 1, .user = "bob", .peak_mib = 60000}}},
+        {"any of four nodes may hold it all", 11 * 1024, {{.count = 20, .cores = 8, .nodes = 4}}},
+        {"the peak of one task of eight",
+         KEEP,
+         {{.count = 20, .cores = 8, .has_one_tasks_peak = true}}},
+    };
+    check_cases(cases, G_N_ELEMENTS(cases), memory_mib);
+}
+
+TEST(memory_is_raised_for_work_that_lacks_it)
+{
+    static const SizeCase cases[] = {
+        {"killed", 8192, {{.count = 5, .state = OOM, .mem_mib = 4096, .peak_mib = 100}}},
+        {"one kill in 200",
+         KEEP,
+         {{.count = 199, .mem_mib = 4096, .gap_s = 5000},
+          {.count = 1, .state = OOM, .mem_mib = 4096}}},
+        {"over its request", 8192, {{.count = 20, .mem_mib = 4096, .peak_mib = 6000}}},
+    };
+    check_cases(cases, G_N_ELEMENTS(cases), memory_mib);
+}
+
+TEST(time_is_sized_likewise)
+{
+    static const SizeCase cases[] = {
+        {"an hour's work", 90, {{.count = 20, .wall_s = 3600}}},
+        {"never under ten minutes", 10, {{.count = 20, .wall_s = 5}}},
+        {"timed out once, months ago",
+         KEEP,
+         {{.count = 20, .wall_s = 3600}, {.count = 1, .state = "TIMEOUT", .day = -100}}},
+        {"a short record has no outliers",
+         KEEP,
+         {{.count = 200, .wall_s = 3600, .gap_s = 9000}, {.count = 1}}},
+        {"a long record has", 90, {{.count = 400, .wall_s = 3600, .gap_s = 5000}, {.count = 1}}},
+        {"it keeps running out of memory",
+         KEEP,
+         {{.count = 20, .wall_s = 3600}, {.count = 2, .wall_s = 60, .state = OOM}}},
+        {"killed", 24 * 60, {{.count = 5, .state = "TIMEOUT", .wall_s = 43200}}},
+    };
+    check_cases(cases, G_N_ELEMENTS(cases), time_minutes);
+}
+
+TEST(a_late_load_makes_kept_tallies_stale)
+{
+    g_autoptr(TestSite) site = test_site_new(NULL);
+    test_site_load(site, (JobBatch[]){{.count = 20}, {.count = 1, .day = -60}, {0}});
+    assert_int_equal(memory_mib(advise(site)), 2816);
+    test_site_load(site,
+                   (JobBatch[]){{.count = 1, .peak_mib = 20000, .day = -60, .wall_s = 36060}, {0}});
+    assert_int_equal(memory_mib(advise(site)), 26 * 1024);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(memory_is_cut_only_on_sound_evidence),
+        cmocka_unit_test(memory_is_raised_for_work_that_lacks_it),
+        cmocka_unit_test(time_is_sized_likewise),
+        cmocka_unit_test(a_late_load_makes_kept_tallies_stale),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
