@@ -68,8 +68,8 @@ bool standing_compare(Store *store, const Selection *selection, StandingBasis ba
         if (stage == NULL) {
             return false;
         }
-        statement_bind_integer(stage, ":may_overlap", basis == SINCE_LAST_ANALYSIS);
-        statement_bind_integer(stage, ":now", now);
+        statement_offer_integer(stage, ":may_overlap", basis == SINCE_LAST_ANALYSIS);
+        statement_offer_integer(stage, ":now", now);
         if (!statement_run(stage, error)) {
             return false;
         }
@@ -84,7 +84,7 @@ bool standing_acknowledge(Store *store, const char *user, const char *rule, int6
     if (statement == NULL) {
         return false;
     }
-    statement_bind_text(statement, ":user", text_of(user));
+    statement_offer_text(statement, ":user", text_of(user));
     statement_bind_text(statement, ":rule", text_of(rule));
     statement_bind_integer(statement, ":until_time", until_time);
     return statement_run(statement, error);

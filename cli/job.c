@@ -11,7 +11,7 @@ static bool add_rows(Store *store, const char *statement_name, json_t *object, c
     if (statement == NULL) {
         return false;
     }
-    statement_bind_text(statement, ":workload", text_of(values_string(object, "workload")));
+    statement_offer_text(statement, ":workload", text_of(values_string(object, "workload")));
     json_t *rows = values_of_rows(statement, error);
     return rows != NULL && json_object_set_new(object, name, rows) == 0;
 }

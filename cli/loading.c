@@ -79,10 +79,10 @@ bool loading_add_path(Loading *loading, const char *path, const IngestOptions *o
 }
 
 bool loading_add_command(Loading *loading, const char *name, const char *command,
-                         const IngestOptions *options, GError **error)
+                         int64_t deadline_s, const IngestOptions *options, GError **error)
 {
     erase_progress(loading);
-    return ingest_output(loading->ingest, name, command, options, error);
+    return ingest_output(loading->ingest, name, command, deadline_s, options, error);
 }
 
 static void print_table(const Invocation *invocation, const GPtrArray *reports)

@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loading, loading_free)
 bool loading_add_path(Loading *loading, const char *path, const IngestOptions *options,
                       GError **error);
 bool loading_add_command(Loading *loading, const char *name, const char *command,
-                         const IngestOptions *options, GError **error);
+                         int64_t deadline_s, const IngestOptions *options, GError **error);
 
 /* Commits, prints, and sets the invocation's `rejected_input`, and `failed` if any input did; the
  * others are stored all the same. With CSV or JSON output only `ingest` prints the table. */

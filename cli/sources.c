@@ -69,7 +69,9 @@ static bool load_source(const Config *config, const char *source, Loading *loadi
     IngestOptions options = options_of(config, source);
     const char *command = config_text(config, source, "command");
     g_autofree char *name = g_strdup_printf("[%s]", source);
-    if (command != NULL && !loading_add_command(loading, name, command, &options, error)) {
+    if (command != NULL
+        && !loading_add_command(loading, name, command,
+                                config_integer(config, source, "deadline_s"), &options, error)) {
         return false;
     }
     g_auto(GStrv) patterns = paths_of(config, source, "files", error);

@@ -13,7 +13,7 @@ bool selection_use_default_period(Selection *selection, Store *store, GTimeZone 
     Step step = statement_step(newest, error);
     selection->period = PERIOD_ALL;
     if (step == STEP_ROW) {
-        int64_t end_time = statement_integer(newest, 0);
+        int64_t end_time = row_integer(newest, "end_time");
         selection->period = (Period){zone_day_start(zone, end_time, 1 - DEFAULT_PERIOD_DAYS),
                                      zone_day_start(zone, end_time, 1)};
     }
@@ -22,14 +22,14 @@ bool selection_use_default_period(Selection *selection, Store *store, GTimeZone 
 
 void selection_bind(const Selection *selection, Statement *statement)
 {
-    statement_bind_integer(statement, ":period_start", selection->period.start);
-    statement_bind_integer(statement, ":period_end", selection->period.end);
-    statement_bind_integer(statement, ":undated", period_is_all(selection->period));
-    statement_bind_text(statement, ":cluster", text_of(selection->cluster));
-    statement_bind_text(statement, ":user", text_of(selection->user));
-    statement_bind_text(statement, ":group", text_of(selection->group));
-    statement_bind_text(statement, ":node", text_of(selection->node));
-    statement_bind_text(statement, ":group_by", text_of(selection->group_by));
+    statement_offer_integer(statement, ":period_start", selection->period.start);
+    statement_offer_integer(statement, ":period_end", selection->period.end);
+    statement_offer_integer(statement, ":undated", period_is_all(selection->period));
+    statement_offer_text(statement, ":cluster", text_of(selection->cluster));
+    statement_offer_text(statement, ":user", text_of(selection->user));
+    statement_offer_text(statement, ":group", text_of(selection->group));
+    statement_offer_text(statement, ":node", text_of(selection->node));
+    statement_offer_text(statement, ":group_by", text_of(selection->group_by));
 }
 
 bool selection_publish(const Selection *selection, Store *store, GError **error)

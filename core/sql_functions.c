@@ -94,7 +94,7 @@ bool sql_functions_add(sqlite3 *connection, GError **error)
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, (void *)&functions[i],
                                     functions[i].call, NULL, NULL)
             != SQLITE_OK) {
-            return store_fail(connection, error);
+            return sqlite_failure(connection, error);
         }
     }
     return true;
@@ -145,5 +145,5 @@ bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error
             && sqlite3_create_function(connection, "local_time", 1, flags, zone, call_local_time,
                                        NULL, NULL)
                    == SQLITE_OK)
-           || store_fail(connection, error);
+           || sqlite_failure(connection, error);
 }

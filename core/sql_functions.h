@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "core/store.h"
+#include "core/sqlite_error.h"
 
 bool sql_functions_add(sqlite3 *connection, GError **error);
 

@@ -24,7 +24,7 @@ Text statement_sql(const char *name)
 
 static bool fail_in(Store *store, const char *origin, GError **error)
 {
-    store_fail(store_connection(store), error);
+    sqlite_failure(store_connection(store), error);
     /* Only a fault in the SQL needs its name; a full disk does not. */
     if (sqlite3_errcode(store_connection(store)) == SQLITE_ERROR) {
         g_prefix_error(error, "%s: ", origin);
@@ -67,7 +67,7 @@ bool store_run_with(Store *store, const char *name, const char *parameter, int64
         if (statement == NULL) {
             continue;
         }
-        statement_bind_integer(statement, parameter, value);
+        statement_offer_integer(statement, parameter, value);
         if (!statement_run(statement, error)) {
             return false;
         }
@@ -83,11 +83,18 @@ bool store_read_integer(Store *store, const char *name, int64_t *value, GError *
     return step != STEP_FAILED;
 }
 
-/* An absent parameter has the index 0, which SQLite declines to bind. */
+static int parameter_index(Statement *statement, const char *parameter)
+{
+    int index = sqlite3_bind_parameter_index(statement, parameter);
+    if (index == 0) {
+        g_error("there is no parameter %s in: %s", parameter, sqlite3_sql(statement));
+    }
+    return index;
+}
 
 void statement_bind_integer(Statement *statement, const char *parameter, int64_t value)
 {
-    int index = sqlite3_bind_parameter_index(statement, parameter);
+    int index = parameter_index(statement, parameter);
     if (is_known(value)) {
         sqlite3_bind_int64(statement, index, value);
     } else {
@@ -97,13 +104,34 @@ void statement_bind_integer(Statement *statement, const char *parameter, int64_t
 
 void statement_bind_number(Statement *statement, const char *parameter, double value)
 {
-    sqlite3_bind_double(statement, sqlite3_bind_parameter_index(statement, parameter), value);
+    sqlite3_bind_double(statement, parameter_index(statement, parameter), value);
 }
 
 void statement_bind_text(Statement *statement, const char *parameter, Text value)
 {
-    sqlite3_bind_text(statement, sqlite3_bind_parameter_index(statement, parameter),
+    sqlite3_bind_text(statement, parameter_index(statement, parameter),
                       value.length > 0 ? value.data : NULL, (int)value.length, SQLITE_TRANSIENT);
+}
+
+void statement_offer_integer(Statement *statement, const char *parameter, int64_t value)
+{
+    if (sqlite3_bind_parameter_index(statement, parameter) != 0) {
+        statement_bind_integer(statement, parameter, value);
+    }
+}
+
+void statement_offer_number(Statement *statement, const char *parameter, double value)
+{
+    if (sqlite3_bind_parameter_index(statement, parameter) != 0) {
+        statement_bind_number(statement, parameter, value);
+    }
+}
+
+void statement_offer_text(Statement *statement, const char *parameter, Text value)
+{
+    if (sqlite3_bind_parameter_index(statement, parameter) != 0) {
+        statement_bind_text(statement, parameter, value);
+    }
 }
 
 Step statement_step(Statement *statement, GError **error)
@@ -113,7 +141,7 @@ Step statement_step(Statement *statement, GError **error)
         return STEP_ROW;
     }
     if (result != SQLITE_DONE) {
-        store_fail(sqlite3_db_handle(statement), error);
+        sqlite_failure(sqlite3_db_handle(statement), error);
     }
     sqlite3_reset(statement);
     return result == SQLITE_DONE ? STEP_DONE : STEP_FAILED;
@@ -126,6 +154,17 @@ bool statement_run(Statement *statement, GError **error)
         step = statement_step(statement, error);
     }
     return step == STEP_DONE;
+}
+
+int statement_column(Statement *statement, const char *name)
+{
+    int count = sqlite3_column_count(statement);
+    for (int column = 0; column < count; column++) {
+        if (strcmp(sqlite3_column_name(statement, column), name) == 0) {
+            return column;
+        }
+    }
+    g_error("there is no column %s in: %s", name, sqlite3_sql(statement));
 }
 
 int64_t statement_integer(Statement *statement, int column)
@@ -149,4 +188,24 @@ Text statement_text(Statement *statement, int column)
 {
     const char *data = statement_string(statement, column);
     return (Text){data, (size_t)sqlite3_column_bytes(statement, column)};
+}
+
+int64_t row_integer(Statement *row, const char *column)
+{
+    return statement_integer(row, statement_column(row, column));
+}
+
+double row_number(Statement *row, const char *column)
+{
+    return statement_number(row, statement_column(row, column));
+}
+
+const char *row_string(Statement *row, const char *column)
+{
+    return statement_string(row, statement_column(row, column));
+}
+
+Text row_text(Statement *row, const char *column)
+{
+    return statement_text(row, statement_column(row, column));
 }

@@ -33,11 +33,16 @@ bool store_run_with(Store *store, const char *name, const char *parameter, int64
 /* The first column of the first row; UNKNOWN if there is none. */
 bool store_read_integer(Store *store, const char *name, int64_t *value, GError **error);
 
-/* These bind a parameter such as ":user", if the statement has it. UNKNOWN, NAN and an empty text
- * are NULL. Text is copied. */
+/* These bind a parameter such as ":user". One that the statement does not take is a bug, and
+ * aborts. UNKNOWN, NAN and an empty text are NULL. Text is copied. */
 void statement_bind_integer(Statement *statement, const char *parameter, int64_t value);
 void statement_bind_number(Statement *statement, const char *parameter, double value);
 void statement_bind_text(Statement *statement, const char *parameter, Text value);
+
+/* The same, if the statement takes it: for one set of values that serves several statements. */
+void statement_offer_integer(Statement *statement, const char *parameter, int64_t value);
+void statement_offer_number(Statement *statement, const char *parameter, double value);
+void statement_offer_text(Statement *statement, const char *parameter, Text value);
 
 /* After STEP_DONE or STEP_FAILED the statement is reset, with its parameters kept. */
 Step statement_step(Statement *statement, GError **error);
@@ -45,8 +50,15 @@ Step statement_step(Statement *statement, GError **error);
 /* Steps to the end. */
 bool statement_run(Statement *statement, GError **error);
 
-/* Columns of the current row. NULL is UNKNOWN, NAN, NULL or empty. Text lasts until the next
- * step. */
+/* Columns of the current row, by name. NULL is UNKNOWN, NAN, NULL or empty. Text lasts until the
+ * next step. A name that the statement does not give is a bug, and aborts. */
+int64_t row_integer(Statement *row, const char *column);
+double row_number(Statement *row, const char *column);
+const char *row_string(Statement *row, const char *column);
+Text row_text(Statement *row, const char *column);
+
+/* The same for a loop over many rows, which looks each name up once. */
+int statement_column(Statement *statement, const char *name);
 int64_t statement_integer(Statement *statement, int column);
 double statement_number(Statement *statement, int column);
 const char *statement_string(Statement *statement, int column);

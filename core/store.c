@@ -2,13 +2,16 @@
 
 #include "core/resource.h"
 #include "core/sql_functions.h"
-#include "core/statement.h"
 
 #include <errno.h>
+#include <pwd.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define APPLICATION_ID 0x4a4f4241 /* "JOBA" */
-#define SCHEMA_VERSION 1
+#define SCHEMA_VERSION 2
 #define BUSY_TIMEOUT_MS (10 * 60 * 1000)
 
 struct Store {
@@ -64,7 +67,7 @@ static bool check_header(const char *path, StoreMode mode, GError **error)
 static bool execute(Store *store, const char *sql, GError **error)
 {
     return sqlite3_exec(store->connection, sql, NULL, NULL, NULL) == SQLITE_OK
-           || store_fail(store->connection, error);
+           || sqlite_failure(store->connection, error);
 }
 
 static bool connect_to(Store *store, const char *path, int flags, GError **error)
@@ -75,15 +78,29 @@ static bool connect_to(Store *store, const char *path, int flags, GError **error
                        g_strerror(sqlite3_system_errno(store->connection)));
     }
     sqlite3_busy_timeout(store->connection, BUSY_TIMEOUT_MS);
-    return sql_functions_add(store->connection, error) && store_run(store, "store/tune", error);
+    return sql_functions_add(store->connection, error)
+           && execute(store, "PRAGMA page_size = 8192; PRAGMA cache_size = -32768", error);
+}
+
+static int keep_version(void *version, int count G_GNUC_UNUSED, char **values,
+                        char **names G_GNUC_UNUSED)
+{
+    *(int64_t *)version = g_ascii_strtoll(values[0], NULL, 10);
+    return 0;
+}
+
+static bool read_version(Store *store, int64_t *version, GError **error)
+{
+    return sqlite3_exec(store->connection, "PRAGMA user_version", keep_version, version, NULL)
+               == SQLITE_OK
+           || sqlite_failure(store->connection, error);
 }
 
 static bool apply_migrations(Store *store, const char *path, GError **error)
 {
     /* Read again under the lock: another process may have got there first. */
     int64_t version = 0;
-    if (!store_read_integer(store, "store/version", &version, error)
-        || !check_version(path, version, error)) {
+    if (!read_version(store, &version, error) || !check_version(path, version, error)) {
         return false;
     }
     while (version < SCHEMA_VERSION) {
@@ -99,13 +116,47 @@ static bool apply_migrations(Store *store, const char *path, GError **error)
     return execute(store, stamp, error);
 }
 
+/* SQLite puts its journal beside the file, so the folder must be writable too. */
+static bool may_migrate(const Store *store)
+{
+    g_autofree char *folder = g_path_get_dirname(sqlite3_db_filename(store->connection, "main"));
+    return store_is_writable(store) && access(folder, W_OK) == 0;
+}
+
+static bool fail_outdated(const char *path, int64_t version, GError **error)
+{
+    struct stat status;
+    const struct passwd *owner = stat(path, &status) == 0 ? getpwuid(status.st_uid) : NULL;
+    return failure(error,
+                   "%s has the older schema %" G_GINT64_FORMAT ", and you may not write it: ask "
+                   "its owner, %s, to upgrade it by running \"jobaudit status\" once",
+                   path, version, owner != NULL ? owner->pw_name : "an admin");
+}
+
 static bool migrate(Store *store, const char *path, GError **error)
 {
     int64_t version = 0;
-    return store_read_integer(store, "store/version", &version, error)
-           && (version == SCHEMA_VERSION
-               || (store_begin(store, error)
-                   && store_finish(store, apply_migrations(store, path, error), error)));
+    if (!read_version(store, &version, error)) {
+        return false;
+    }
+    if (version == SCHEMA_VERSION) {
+        return true;
+    }
+    if (version > 0 && !may_migrate(store)) {
+        return fail_outdated(path, version, error);
+    }
+    return store_begin(store, error)
+           && store_finish(store, apply_migrations(store, path, error), error);
+}
+
+Store *store_open_in_memory(GError **error)
+{
+    g_autoptr(Store) store = g_new0(Store, 1);
+    return connect_to(store, ":memory:", SQLITE_OPEN_READWRITE, error)
+                   && execute(store, "PRAGMA temp_store = MEMORY", error)
+                   && migrate(store, ":memory:", error)
+               ? g_steal_pointer(&store)
+               : NULL;
 }
 
 Store *store_open(const char *path, StoreMode mode, GError **error)
@@ -154,23 +205,4 @@ bool store_finish(Store *store, bool succeeded, GError **error)
     /* This fails harmlessly where SQLite has rolled back by itself, as on a full disk. */
     execute(store, "ROLLBACK", NULL);
     return false;
-}
-
-bool store_fail(sqlite3 *connection, GError **error)
-{
-    const char *path = sqlite3_db_filename(connection, "main");
-    const char *message = sqlite3_errmsg(connection);
-    switch (sqlite3_errcode(connection) & 0xff) {
-    case SQLITE_ERROR:
-    case SQLITE_AUTH:
-        return failure(error, "%s", message);
-    case SQLITE_IOERR:
-    case SQLITE_CANTOPEN:
-        return failure(error, "database %s: %s (%s)", path, message,
-                       sqlite3_system_errno(connection) != 0
-                           ? g_strerror(sqlite3_system_errno(connection))
-                           : "is the disk or the quota full?");
-    default:
-        return failure(error, "database %s: %s", path, message);
-    }
 }

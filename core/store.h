@@ -1,9 +1,7 @@
 /* The database file: opening, migrating, transactions. */
 #pragma once
 
-#include "core/error.h"
-
-#include <sqlite3.h>
+#include "core/sqlite_error.h"
 
 typedef struct Store Store;
 
@@ -18,6 +16,9 @@ typedef enum {
  * release, is refused untouched. One thread at a time may use a store. */
 Store *store_open(const char *path, StoreMode mode, GError **error);
 
+/* An empty store that leaves nothing on any disk. */
+Store *store_open_in_memory(GError **error);
+
 /* Rolls back a transaction that is still open. */
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
@@ -30,6 +31,3 @@ bool store_begin(Store *store, GError **error);
 
 /* Ends the transaction: commits if `succeeded`, else rolls back. True if it committed. */
 bool store_finish(Store *store, bool succeeded, GError **error);
-
-/* Sets `error` from the connection's last failure, and returns false. */
-bool store_fail(sqlite3 *connection, GError **error);

@@ -1,12 +1,12 @@
 #include "ingest/ingest.h"
 
+#include "core/child.h"
 #include "ingest/ledger.h"
 #include "ingest/stream.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* A file, standard input or a command's output. */
@@ -17,8 +17,6 @@ typedef struct {
     int descriptor;
     int64_t done_bytes;
     int64_t total_bytes;
-    const char *command;
-    GPid child; /* 0 once it has been waited for */
 } Source;
 
 typedef struct Ancestor {
@@ -27,20 +25,6 @@ typedef struct Ancestor {
 } Ancestor;
 
 static bool load_path(Ingest *ingest, const char *path, const Ancestor *parent, GError **error);
-
-static bool wait_for_child(Source *source, GError **error)
-{
-    int status = 0;
-    pid_t child = source->child;
-    source->child = 0;
-    if (child != 0 && waitpid(child, &status, 0) < 0) {
-        return errno_failure(error, "cannot wait for the command");
-    }
-    if (WIFSIGNALED(status)) {
-        return failure(error, "the command was killed by signal %d", WTERMSIG(status));
-    }
-    return status == 0 || failure(error, "the command failed with status %d", WEXITSTATUS(status));
-}
 
 static gssize read_source(void *state, char *buffer, size_t capacity, GError **error)
 {
@@ -55,14 +39,14 @@ static gssize read_source(void *state, char *buffer, size_t capacity, GError **e
         source->ingest->progress(source->ingest->progress_state, source->name, source->done_bytes,
                                  source->total_bytes);
     }
-    return count > 0 || wait_for_child(source, error) ? count : -1;
+    return count;
 }
 
 static bool load_pipe(Ingest *ingest, void *state, GError **error)
 {
     Source *source = state;
     g_autoptr(Input) input = input_new(read_source, source);
-    Stream stream = {input, source->name, source->is_named, .may_commit = source->command == NULL};
+    Stream stream = {input, source->name, source->is_named, .may_commit = true};
     return stream_load(ingest, &stream, error) && input_drain(input, error);
 }
 
@@ -247,25 +231,27 @@ bool ingest_path(Ingest *ingest, const char *path, const IngestOptions *options,
     return load_unit(ingest, source.name, load_pipe, &source, error);
 }
 
-static bool load_output(Ingest *ingest, void *state, GError **error)
-{
-    Source *source = state;
-    const char *const arguments[] = {"/bin/sh", "-c", source->command, NULL};
-    if (!g_spawn_async_with_pipes(NULL, (char **)arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL,
-                                  NULL, &source->child, NULL, &source->descriptor, NULL, error)) {
-        return false;
-    }
-    bool loaded = load_pipe(ingest, source, error);
-    close(source->descriptor);
-    wait_for_child(source, NULL);
-    return loaded;
-}
-
-bool ingest_output(Ingest *ingest, const char *name, const char *command,
+bool ingest_output(Ingest *ingest, const char *name, const char *command, int64_t deadline_s,
                    const IngestOptions *options, GError **error)
 {
     ingest->options = options;
-    Source source = {ingest, name, true, .total_bytes = UNKNOWN, .command = command};
-    return ingest_check_options(options, error)
-           && load_unit(ingest, name, load_output, &source, error);
+    /* The command runs to its end first, so that the database is not locked while it does. */
+    if (!ingest_check_options(options, error) || !ingest_commit(ingest, error)) {
+        return false;
+    }
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(FILE) output = scratch_file_new(&problem);
+    Child child = {
+        .name = "the command",
+        .arguments = (const char *const[]){"/bin/sh", "-c", command, NULL},
+        .output = output,
+        .shares_stderr = true,
+        .deadline_s = deadline_s,
+    };
+    if (output == NULL || !child_run(&child, &problem)) {
+        report_say(load_report(ingest, name, INPUT_FAILED), "%s", problem->message);
+        return true;
+    }
+    Source source = {ingest, name, true, fileno(output), .total_bytes = UNKNOWN};
+    return load_unit(ingest, name, load_pipe, &source, error);
 }

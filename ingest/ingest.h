@@ -49,8 +49,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ingest, ingest_free)
  * fail when the options are wrong or the database cannot be written. */
 bool ingest_path(Ingest *ingest, const char *path, const IngestOptions *options, GError **error);
 
-/* Loads the standard output of a shell command; nothing of it, if the command fails. */
-bool ingest_output(Ingest *ingest, const char *name, const char *command,
+/* Loads the standard output of a shell command; nothing of it, if the command fails or has not
+ * ended in `deadline_s`. */
+bool ingest_output(Ingest *ingest, const char *name, const char *command, int64_t deadline_s,
                    const IngestOptions *options, GError **error);
 
 bool ingest_commit(Ingest *ingest, GError **error);

@@ -59,7 +59,7 @@ static bool write_rows(sqlite3 *connection, const char *sql, const TableOutput *
         return failure(error, "query is read-only: it runs SELECT, and changes nothing");
     }
     if (result != SQLITE_OK) {
-        return store_fail(connection, error);
+        return sqlite_failure(connection, error);
     }
     if (statement == NULL || sqlite3_prepare_v2(connection, rest, -1, &second, NULL) != SQLITE_OK
         || second != NULL) {

@@ -42,8 +42,8 @@ static bool run_selected(Store *store, const char *name, const Selection *select
     }
     g_autofree char *job_id = g_strdup_printf("%" G_GINT64_FORMAT "%s", id->number, id->task);
     selection_bind(selection, statement);
-    statement_bind_integer(statement, ":number", id->number);
-    statement_bind_text(statement, ":job_id", text_of(id->task[0] != '\0' ? job_id : NULL));
+    statement_offer_integer(statement, ":number", id->number);
+    statement_offer_text(statement, ":job_id", text_of(id->task[0] != '\0' ? job_id : NULL));
     return statement_run(statement, error);
 }
 
@@ -107,7 +107,7 @@ static bool add_sizes(Store *store, const Config *config, const Selection *selec
             return false;
         }
         g_autofree char *fix = render_request(requests, &sizes);
-        statement_bind_text(add, ":workload", statement_text(requests, REQUEST_WORKLOAD));
+        statement_offer_text(add, ":workload", statement_text(requests, REQUEST_WORKLOAD));
         statement_bind_integer(add, ":mem_bytes", sizes.memory.value);
         statement_bind_integer(add, ":wall_s", sizes.time.value);
         statement_bind_text(add, ":mem_reason", text_of(sizes.memory.reason));

@@ -1,43 +1,25 @@
 #include "analyze/rules/findings.h"
 
-#include "analyze/rules/request_row.h"
-
-/* What all the rules together say of one workload's request. */
-typedef struct {
-    unsigned parts; /* of Advises */
-    int64_t bundle_items;
-    int64_t bundle_wall_s;
-} Faults;
+#include "analyze/rules/fixes.h"
 
 struct Findings {
-    GArray *all;        /* of Finding */
-    GHashTable *faults; /* workload -> Faults */
+    GArray *all; /* of Finding */
+    Fixes *fixes;
     GStringChunk *strings;
-};
-
-/* The further columns of rules/request. */
-enum {
-    REQUEST_ADVISED_CORES = REQUEST_COLUMN_COUNT,
-    REQUEST_ADVISED_MEM_BYTES,
-    REQUEST_ADVISED_WALL_S,
-    REQUEST_SITE_PE,
-    REQUEST_SITE_MEM_RESOURCE,
-    REQUEST_SITE_SCRATCH,
 };
 
 Findings *findings_new(void)
 {
     Findings *findings = g_new(Findings, 1);
-    *findings =
-        (Findings){g_array_new(FALSE, FALSE, sizeof(Finding)),
-                   g_hash_table_new_full(NULL, NULL, NULL, g_free), g_string_chunk_new(65536)};
+    *findings = (Findings){g_array_new(FALSE, FALSE, sizeof(Finding)), fixes_new(),
+                           g_string_chunk_new(65536)};
     return findings;
 }
 
 void findings_free(Findings *findings)
 {
     g_array_unref(findings->all);
-    g_hash_table_unref(findings->faults);
+    fixes_free(findings->fixes);
     g_string_chunk_free(findings->strings);
     g_free(findings);
 }
@@ -45,20 +27,6 @@ void findings_free(Findings *findings)
 const char *findings_keep(Findings *findings, const char *text)
 {
     return text != NULL ? g_string_chunk_insert_const(findings->strings, text) : NULL;
-}
-
-static void note_fault(Findings *findings, const Finding *finding)
-{
-    Faults *faults = g_hash_table_lookup(findings->faults, finding->workload);
-    if (faults == NULL) {
-        faults = g_new0(Faults, 1);
-        g_hash_table_insert(findings->faults, (gpointer)finding->workload, faults);
-    }
-    faults->parts |= finding->rule->advises;
-    if (finding->fix.bundle_items > 0) {
-        faults->bundle_items = finding->fix.bundle_items;
-        faults->bundle_wall_s = finding->fix.bundle_wall_s;
-    }
 }
 
 static int worst_first(gconstpointer left, gconstpointer right)
@@ -96,7 +64,7 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
         if (finding->workload != NULL) {
-            note_fault(findings, finding);
+            fixes_note(findings->fixes, finding);
             has_workloads = true;
         }
         bool is_one_of_many = finding->workload != NULL || finding->path != NULL;
@@ -116,73 +84,6 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
         rest.summary = findings_keep(findings, summary);
         g_array_append_val(findings->all, rest);
     }
-}
-
-/* Texts are borrowed from the row. */
-static void complete_fix(Fix *fix, Statement *row)
-{
-    fix->present = request_row_read(row);
-    fix->site.pe = statement_string(row, REQUEST_SITE_PE);
-    fix->site.mem_resource = statement_string(row, REQUEST_SITE_MEM_RESOURCE);
-    fix->site.scratch = statement_string(row, REQUEST_SITE_SCRATCH);
-}
-
-/* A limit that fits one job would kill the bundles that another fix asks for. */
-static void leave_room_for_bundles(Fix *fix, const Faults *faults)
-{
-    int64_t present_s = fix->present.sizes.wall_s;
-    bool is_cut = fix->advised.wall_s < present_s;
-    if (is_cut && (faults->bundle_wall_s <= 0 || faults->bundle_wall_s >= present_s)) {
-        fix->advised.wall_s = UNKNOWN;
-    } else if (faults->bundle_wall_s > fix->advised.wall_s) {
-        fix->advised.wall_s = faults->bundle_wall_s;
-        fix->bundle_items = faults->bundle_items;
-    }
-}
-
-static void combine_advice(Fix *fix, Statement *row, const Faults *faults)
-{
-    if (faults->parts & ADVISES_CORES) {
-        fix->advised.cores = statement_integer(row, REQUEST_ADVISED_CORES);
-    }
-    if (faults->parts & ADVISES_MEMORY) {
-        fix->advised.mem_bytes = statement_integer(row, REQUEST_ADVISED_MEM_BYTES);
-    }
-    if (faults->parts & ADVISES_TIME) {
-        fix->advised.wall_s = statement_integer(row, REQUEST_ADVISED_WALL_S);
-    }
-    if (faults->bundle_items > 0 && fix->advised.wall_s > 0) {
-        leave_room_for_bundles(fix, faults);
-    }
-}
-
-static bool bind_fix(const Findings *findings, const Finding *finding, Statement *request,
-                     Statement *insert, GError **error)
-{
-    Fix fix = finding->fix;
-    g_autofree char *rendered = NULL;
-    if (fix.kind != NULL) {
-        statement_bind_text(request, ":workload", text_of(finding->workload));
-        statement_bind_text(request, ":cluster", text_of(finding->cluster));
-        statement_bind_text(request, ":user", text_of(finding->user));
-        if (statement_step(request, error) != STEP_ROW) {
-            return false;
-        }
-        complete_fix(&fix, request);
-        const Faults *faults = g_hash_table_lookup(findings->faults, finding->workload);
-        if (faults != NULL && finding->rule->advises != 0) {
-            combine_advice(&fix, request, faults);
-        }
-        rendered = dialect_render(&fix);
-        sqlite3_reset(request);
-    }
-    statement_bind_text(insert, ":fix",
-                        text_of(finding->fix_text != NULL ? finding->fix_text : rendered));
-    statement_bind_text(insert, ":fix_kind", text_of(fix.kind));
-    statement_bind_integer(insert, ":advised_cores", fix.advised.cores);
-    statement_bind_integer(insert, ":advised_mem_bytes", fix.advised.mem_bytes);
-    statement_bind_integer(insert, ":advised_wall_s", fix.advised.wall_s);
-    return true;
 }
 
 static void bind_finding(const Finding *finding, Statement *insert)
@@ -206,9 +107,7 @@ static void bind_finding(const Finding *finding, Statement *insert)
 
 bool findings_write(Findings *findings, Store *store, Period period, GError **error)
 {
-    g_autoptr(Statement) request = statement_new(store, "rules/request", error);
-    g_autoptr(Statement) insert =
-        request != NULL ? statement_new(store, "rules/add_finding", error) : NULL;
+    g_autoptr(Statement) insert = statement_new(store, "rules/add_finding", error);
     if (insert == NULL) {
         return false;
     }
@@ -219,7 +118,9 @@ bool findings_write(Findings *findings, Store *store, Period period, GError **er
     for (unsigned i = 0; i < findings->all->len; i++) {
         const Finding *finding = &g_array_index(findings->all, Finding, i);
         bind_finding(finding, insert);
-        if (!bind_fix(findings, finding, request, insert, error) || !statement_run(insert, error)) {
+        if (!statement_run(insert, error)
+            || !fixes_write(findings->fixes, store, finding,
+                            sqlite3_last_insert_rowid(store_connection(store)), error)) {
             return false;
         }
     }

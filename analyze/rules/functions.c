@@ -122,7 +122,7 @@ RuleFunctions *rule_functions_new(Store *store, const Config *config, const Rule
                                     SQLITE_UTF8 | SQLITE_DETERMINISTIC, functions, table[i].call,
                                     NULL, NULL)
             != SQLITE_OK) {
-            store_fail(functions->connection, error);
+            sqlite_failure(functions->connection, error);
             return NULL;
         }
     }

@@ -70,9 +70,9 @@ static const char *kept(Judge *judge, const RuleQuery *row, const char *column,
 static bool read_subject(Judge *judge, const RuleQuery *row, Subject *subject, GError **error)
 {
     Statement *known = judge->subject;
-    statement_bind_text(known, ":workload", text_of(rule_query_text(row, "workload", NULL)));
-    statement_bind_text(known, ":cluster", text_of(rule_query_text(row, "cluster", NULL)));
-    statement_bind_text(known, ":user", text_of(rule_query_text(row, "user", NULL)));
+    statement_offer_text(known, ":workload", text_of(rule_query_text(row, "workload", NULL)));
+    statement_offer_text(known, ":cluster", text_of(rule_query_text(row, "cluster", NULL)));
+    statement_offer_text(known, ":user", text_of(rule_query_text(row, "user", NULL)));
     if (statement_step(known, error) != STEP_ROW) {
         return false;
     }
@@ -233,7 +233,7 @@ static bool read_blindness(Judge *judge, const RuleQuery *row, const Subject *su
     if (insert == NULL) {
         return false;
     }
-    statement_bind_text(insert, ":cluster", text_of(subject->cluster));
+    statement_offer_text(insert, ":cluster", text_of(subject->cluster));
     statement_bind_text(insert, ":reason", text_of(rule_query_text(row, "reason", "unknown")));
     statement_bind_text(insert, ":cure", text_of(rule_query_text(row, "cure", NULL)));
     return statement_run(insert, error);
@@ -288,8 +288,8 @@ static bool settle_all(Judge *judge, GError **error)
     bool succeeded = insert != NULL;
     for (unsigned i = 0; succeeded && i < tallies->len; i++) {
         Tally *tally = g_ptr_array_index(tallies, i);
-        statement_bind_text(insert, ":cluster", text_of(tally->cluster));
-        statement_bind_text(insert, ":user", text_of(tally->user));
+        statement_offer_text(insert, ":cluster", text_of(tally->cluster));
+        statement_offer_text(insert, ":user", text_of(tally->user));
         statement_bind_number(insert, ":judged", tally->judged);
         statement_bind_number(insert, ":harm", tally->harm);
         statement_bind_text(insert, ":severity", text_of(severity_name(settle(judge, tally))));
@@ -304,11 +304,11 @@ static bool describe_rule(const Judge *judge, const char *name, GError **error)
     if (insert == NULL) {
         return false;
     }
-    statement_bind_text(insert, ":title", text_of(judge->rule->title));
-    statement_bind_text(insert, ":explanation", text_of(judge->rule->explanation));
-    statement_bind_text(insert, ":audience", text_of(judge->rule->audience));
-    statement_bind_text(insert, ":unit", text_of(judge->rule->unit));
-    statement_bind_text(insert, ":needs", text_of(judge->rule->needs));
+    statement_offer_text(insert, ":title", text_of(judge->rule->title));
+    statement_offer_text(insert, ":explanation", text_of(judge->rule->explanation));
+    statement_offer_text(insert, ":audience", text_of(judge->rule->audience));
+    statement_offer_text(insert, ":unit", text_of(judge->rule->unit));
+    statement_offer_text(insert, ":needs", text_of(judge->rule->needs));
     return statement_run(insert, error);
 }
 

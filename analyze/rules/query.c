@@ -27,7 +27,7 @@ static bool prepare(RuleQuery *query, sqlite3 *connection, const char *sql, GErr
     }
     sqlite3_set_authorizer(connection, NULL, NULL);
     if (result != SQLITE_OK && result != SQLITE_AUTH) {
-        return store_fail(connection, error);
+        return sqlite_failure(connection, error);
     }
     return (result == SQLITE_OK && second == NULL && sqlite3_column_count(query->statement) > 0)
            || failure(error, "each part of a rule must be one SELECT");

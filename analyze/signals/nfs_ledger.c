@@ -252,11 +252,11 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
 
 static bool write_balance(Statement *statement, const Balance *balance, GError **error)
 {
-    statement_bind_text(statement, ":cluster", text_of(balance->account.cluster));
-    statement_bind_text(statement, ":user", text_of(balance->account.user));
+    statement_offer_text(statement, ":cluster", text_of(balance->account.cluster));
+    statement_offer_text(statement, ":user", text_of(balance->account.user));
     statement_bind_text(statement, ":mount", text_of(balance->account.path));
-    statement_bind_text(statement, ":class", text_of(balance->account.class));
-    statement_bind_integer(statement, ":seconds", balance->seconds);
+    statement_offer_text(statement, ":class", text_of(balance->account.class));
+    statement_offer_integer(statement, ":seconds", balance->seconds);
     statement_bind_number(statement, ":ops", balance->counters[NFS_OPS]);
     statement_bind_number(statement, ":meta_ops", balance->counters[NFS_META_OPS]);
     statement_bind_number(statement, ":read_bytes", balance->counters[NFS_READ_BYTES]);
@@ -275,8 +275,8 @@ bool nfs_ledger_close_host(NfsLedger *ledger, const char *host, GError **error)
         if (spell->counters[NFS_META_OPS] < SMALLEST_SPELL_OPS && bytes < SMALLEST_SPELL_BYTES) {
             continue;
         }
-        statement_bind_integer(ledger->add_spell, ":workload",
-                               spell->mixes_workloads ? UNKNOWN : spell->account.oldest->workload);
+        statement_offer_integer(ledger->add_spell, ":workload",
+                                spell->mixes_workloads ? UNKNOWN : spell->account.oldest->workload);
         statement_bind_number(ledger->add_spell, ":background_meta_ops_per_s",
                               spell->background.meta_ops_per_s);
         statement_bind_number(ledger->add_spell, ":background_bytes_per_s",

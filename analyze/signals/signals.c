@@ -46,7 +46,7 @@ static bool add_function(Store *store, const char *name, int arguments,
     return sqlite3_create_function(store_connection(store), name, arguments,
                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, function, NULL, NULL)
                == SQLITE_OK
-           || store_fail(store_connection(store), error);
+           || sqlite_failure(store_connection(store), error);
 }
 
 bool signals_prepare(Store *store, const Selection *selection, GError **error)

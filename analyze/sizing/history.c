@@ -123,7 +123,7 @@ static bool write_month(Store *store, const Month *month, const char *basis, GEr
             return false;
         }
         bind_span(statement, month->span);
-        statement_bind_text(statement, ":basis", text_of(basis));
+        statement_offer_text(statement, ":basis", text_of(basis));
         if (!statement_run(statement, error)) {
             return false;
         }
@@ -135,7 +135,7 @@ static bool write_month(Store *store, const Month *month, const char *basis, GEr
     for (gpointer owner, value; written && g_hash_table_iter_next(&owners, &owner, &value);) {
         const GByteArray *packed = value;
         bind_span(keep, month->span);
-        statement_bind_text(keep, ":owner", text_of(owner));
+        statement_offer_text(keep, ":owner", text_of(owner));
         sqlite3_bind_blob64(keep, sqlite3_bind_parameter_index(keep, ":tallies"), packed->data,
                             packed->len, SQLITE_STATIC);
         written = statement_run(keep, error);
@@ -255,7 +255,7 @@ bool history_visit(History *history, const char *owner, TallyVisit visit, void *
             packed = bytes != NULL ? (Text){(const char *)bytes->data, bytes->len} : packed;
         } else {
             bind_span(history->tallies, month->span);
-            statement_bind_text(history->tallies, ":owner", text_of(owner));
+            statement_offer_text(history->tallies, ":owner", text_of(owner));
             Step step = statement_step(history->tallies, error);
             if (step == STEP_ROW) {
                 packed.data = sqlite3_column_blob(history->tallies, 0);

@@ -165,7 +165,7 @@ static bool count_runs(Census *census, Store *store, const Selection *selection,
     if (sqlite3_create_function(connection, COUNT_RUN, 2, SQLITE_UTF8, &counter, call_count_run,
                                 NULL, NULL)
         != SQLITE_OK) {
-        return store_fail(connection, error);
+        return sqlite_failure(connection, error);
     }
     Statement *runs = statement_new(store, "summary/census", error);
     if (runs != NULL) {

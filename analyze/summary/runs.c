@@ -66,7 +66,7 @@ RunReader *run_reader_new(Store *store, Census *census, const Selection *selecti
     if (sqlite3_create_function(reader->connection, IS_WANTED, 1, SQLITE_UTF8, census,
                                 call_is_wanted, NULL, NULL)
         != SQLITE_OK) {
-        store_fail(reader->connection, error);
+        sqlite_failure(reader->connection, error);
         return NULL;
     }
     reader->runs = statement_new(store, "summary/runs", error);

@@ -14,15 +14,15 @@ static Statement *prepare(const Storing *storing, const char *name, GError **err
     const Survey *survey = storing->survey;
     Statement *statement = statement_new(storing->store, name, error);
     if (statement != NULL) {
-        statement_bind_integer(statement, ":scan", storing->scan);
-        statement_bind_text(statement, ":cluster", text_of(storing->cluster));
-        statement_bind_text(statement, ":root", text_of(survey->root));
-        statement_bind_integer(statement, ":time_us", survey->time_us);
-        statement_bind_integer(statement, ":shard", survey->shard.number);
-        statement_bind_integer(statement, ":shards", survey->shard.count);
-        statement_bind_integer(statement, ":fingerprint", survey->fingerprint);
-        statement_bind_integer(statement, ":is_exact", survey->is_exact);
-        statement_bind_text(statement, ":flaw", text_of(survey->flaw));
+        statement_offer_integer(statement, ":scan", storing->scan);
+        statement_offer_text(statement, ":cluster", text_of(storing->cluster));
+        statement_offer_text(statement, ":root", text_of(survey->root));
+        statement_offer_integer(statement, ":time_us", survey->time_us);
+        statement_offer_integer(statement, ":shard", survey->shard.number);
+        statement_offer_integer(statement, ":shards", survey->shard.count);
+        statement_offer_integer(statement, ":fingerprint", survey->fingerprint);
+        statement_offer_integer(statement, ":is_exact", survey->is_exact);
+        statement_offer_text(statement, ":flaw", text_of(survey->flaw));
     }
     return statement;
 }
@@ -58,9 +58,9 @@ static bool add_owners(const Storing *storing, GError **error)
     bool added = add != NULL;
     for (const GList *item = owners; added && item != NULL; item = item->next) {
         const OwnerTotal *total = item->data;
-        statement_bind_text(add, ":user", text_of(total->user));
+        statement_offer_text(add, ":user", text_of(total->user));
         statement_bind_integer(add, ":directories", total->directories);
-        statement_bind_integer(add, ":entries", total->entries);
+        statement_offer_integer(add, ":entries", total->entries);
         added = statement_run(add, error);
     }
     return added;
@@ -74,8 +74,8 @@ static bool add_crowded(const Storing *storing, const char *name, GError **error
     for (guint i = 0; added && i < crowded->len; i++) {
         const CrowdedDirectory *directory = &g_array_index(crowded, CrowdedDirectory, i);
         statement_bind_text(add, ":path", text_of(directory->path));
-        statement_bind_text(add, ":user", text_of(directory->user));
-        statement_bind_integer(add, ":entries", directory->entries);
+        statement_offer_text(add, ":user", text_of(directory->user));
+        statement_offer_integer(add, ":entries", directory->entries);
         added = statement_run(add, error);
     }
     return added;

@@ -66,7 +66,7 @@ static bool run_with_key(Writer *writer, const char *name, const KeyPart key[3],
         return false;
     }
     for (int i = 0; i < 3; i++) {
-        statement_bind_text(statement, key[i].parameter, text_of(key[i].text));
+        statement_offer_text(statement, key[i].parameter, text_of(key[i].text));
     }
     Step step = statement_step(statement, error);
     if (step == STEP_ROW) {

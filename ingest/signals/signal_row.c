@@ -41,13 +41,13 @@ static bool apply(Writer *writer, Statement **statement, const char *name, const
         if (*statement == NULL) {
             return false;
         }
-        statement_bind_text(*statement, ":cluster", text_of(writer->cluster));
+        statement_offer_text(*statement, ":cluster", text_of(writer->cluster));
     }
     for (const RowValue *value = row->values; value->name != NULL; value++) {
         if (value->text.data != NULL) {
-            statement_bind_text(*statement, value->name, value->text);
+            statement_offer_text(*statement, value->name, value->text);
         } else {
-            statement_bind_integer(*statement, value->name, value->number);
+            statement_offer_integer(*statement, value->name, value->number);
         }
     }
     if (!statement_run(*statement, error)) {

@@ -76,8 +76,8 @@ static json_t *read_rows(const Draft *draft, const char *name, GError **error)
     if (statement == NULL) {
         return NULL;
     }
-    statement_bind_text(statement, ":kind", text_of(page_kind_name(draft->kind)));
-    statement_bind_text(statement, ":owner", text_of(draft->owner));
+    statement_offer_text(statement, ":kind", text_of(page_kind_name(draft->kind)));
+    statement_offer_text(statement, ":owner", text_of(draft->owner));
     return values_of_rows(statement, error);
 }
 
@@ -119,7 +119,7 @@ static bool prepare_tables(Contents *contents, const Config *config, int64_t now
     if (sqlite3_create_function(connection, "page_name", 1, SQLITE_UTF8, NULL, call_page_name, NULL,
                                 NULL)
         != SQLITE_OK) {
-        return store_fail(connection, error);
+        return sqlite_failure(connection, error);
     }
     if (!coverage_find_gaps(contents->store, contents->selection, zone, now, error)
         || !coverage_find_spans(contents->store, config, contents->selection->cluster, now, error)
@@ -193,7 +193,7 @@ GPtrArray *contents_owners(Contents *contents, PageKind kind, GError **error)
     if (statement == NULL) {
         return NULL;
     }
-    statement_bind_text(statement, ":kind", text_of(page_kind_name(kind)));
+    statement_offer_text(statement, ":kind", text_of(page_kind_name(kind)));
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func(g_free);
     Step step = statement_step(statement, error);
     for (; step == STEP_ROW; step = statement_step(statement, error)) {

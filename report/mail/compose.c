@@ -51,7 +51,7 @@ bool compose_narrow_to_notices(Store *store, const Selection *selection, GStrv r
         return false;
     }
     selection_bind(selection, keep);
-    statement_bind_integer(keep, ":cooled_time", cooled_time);
+    statement_offer_integer(keep, ":cooled_time", cooled_time);
     return statement_run(keep, error);
 }
 
@@ -78,8 +78,8 @@ static bool set_rows(const Composer *composer, const Letter *letter, json_t *val
     if (statement == NULL) {
         return false;
     }
-    statement_bind_text(statement, ":kind", text_of(letter_kind_name(letter->kind)));
-    statement_bind_text(statement, ":name", text_of(letter->name));
+    statement_offer_text(statement, ":kind", text_of(letter_kind_name(letter->kind)));
+    statement_offer_text(statement, ":name", text_of(letter->name));
     json_t *rows = values_of_rows(statement, error);
     return rows != NULL && json_object_set_new(values, key, rows) == 0;
 }

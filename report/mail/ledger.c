@@ -5,13 +5,13 @@ static Statement *prepare(const Ledger *ledger, const char *name, const Letter *
 {
     Statement *statement = statement_new(ledger->store, name, error);
     if (statement != NULL) {
-        statement_bind_text(statement, ":kind", text_of(letter_kind_name(letter->kind)));
-        statement_bind_text(statement, ":name", text_of(letter->name));
-        statement_bind_text(statement, ":address", text_of(letter->to));
+        statement_offer_text(statement, ":kind", text_of(letter_kind_name(letter->kind)));
+        statement_offer_text(statement, ":name", text_of(letter->name));
+        statement_offer_text(statement, ":address", text_of(letter->to));
         statement_bind_integer(statement, ":period_start", letter->period.start);
         statement_bind_integer(statement, ":period_end", letter->period.end);
-        statement_bind_integer(statement, ":now", ledger->now);
-        statement_bind_integer(statement, ":cooled_time", ledger->cooled_time);
+        statement_offer_integer(statement, ":now", ledger->now);
+        statement_offer_integer(statement, ":cooled_time", ledger->cooled_time);
     }
     return statement;
 }

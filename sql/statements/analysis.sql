@@ -289,7 +289,11 @@ CREATE TEMP TABLE IF NOT EXISTS findings (
     harm_unit TEXT NOT NULL,
     cost REAL NOT NULL, -- the harm in rough core-hours: ranks findings of different rules
     gain TEXT, -- one sentence: what is in it for the user
-    fix_kind TEXT
+    fix_kind TEXT,
+    example_jobs TEXT, -- up to three ids of jobs that did this, separated by spaces
+    fix_instructions TEXT, -- this and the next two are the parts of `fix`: its prose,
+    fix_script TEXT, -- its lines for the script or configuration,
+    fix_command TEXT -- and its command for a job that is still queued
 );
 CREATE INDEX IF NOT EXISTS temp.findings_by_user ON findings (user);
 

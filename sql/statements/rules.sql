@@ -12,21 +12,6 @@ LEFT JOIN temp.user_summary AS u ON u.user = :user AND :workload IS NULL
 ORDER BY u.cluster IS :cluster DESC, u.jobs DESC
 LIMIT 1;
 
--- name: request
--- Always one row. A finding with no cluster is fixed in the syntax of the user's busiest one.
-SELECT
-    coalesce(w.scheduler, c.scheduler), w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s,
-    w.nodes, w.tasks, w.gpus, w.name, w.pe, w.resources, w.mem_resource,
-    w.advised_cores, w.advised_mem_bytes, w.advised_wall_s,
-    c.pe, c.mem_resource, coalesce(c.local_scratch, site('local_scratch', :cluster))
-FROM (SELECT 1)
-LEFT JOIN temp.workload_summary AS w ON w.workload = :workload
-LEFT JOIN temp.cluster_summary AS c ON c.cluster = coalesce(
-    :cluster,
-    (SELECT cluster FROM temp.user_summary WHERE user = :user ORDER BY jobs DESC),
-    (SELECT CASE count(DISTINCT scheduler) WHEN 1 THEN min(cluster) END FROM temp.cluster_summary)
-);
-
 -- name: add_rule
 INSERT INTO temp.rules VALUES (:rule, :title, :explanation, :audience, :unit);
 
@@ -37,11 +22,13 @@ INSERT INTO temp.rule_totals VALUES (:cluster, :user, :rule, :judged, :harm, :se
 INSERT INTO temp.blind_rules VALUES (:cluster, :rule, printable(:reason), printable(:cure));
 
 -- name: add_finding
-INSERT INTO temp.findings
+INSERT INTO temp.findings (
+    rule, severity, evidence, period_start, period_end, cluster, user, workload, path, jobs,
+    summary, group_name, audience, harm, harm_unit, cost, gain
+)
 VALUES (
     :rule, :severity, :evidence, :period_start, :period_end, :cluster, :user, :workload, :path,
-    :jobs, printable(:summary), :fix, :advised_cores, :advised_mem_bytes, :advised_wall_s, :group,
-    :audience, :harm, :unit, :cost, printable(:gain), :fix_kind
+    :jobs, printable(:summary), :group, :audience, :harm, :unit, :cost, printable(:gain)
 );
 
 -- name: add_unmet_needs

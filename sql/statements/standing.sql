@@ -83,7 +83,8 @@ WHERE (period_start IS NULL OR period_start < :period_end AND period_end > :peri
 INSERT INTO main.kept_findings
 SELECT
     f.rule, f.severity, f.evidence, f.period_start, f.period_end, f.cluster, f.user, f.workload,
-    f.path, f.jobs, f.summary, f.fix, f.advised_cores, f.advised_mem_bytes, f.advised_wall_s
+    f.path, f.jobs, f.summary, f.fix, f.advised_cores, f.advised_mem_bytes, f.advised_wall_s,
+    f.example_jobs, f.fix_instructions, f.fix_script, f.fix_command
 FROM temp.findings AS f, temp.selection AS s
 WHERE (s.cluster IS NULL OR f.cluster = s.cluster) AND (s.user IS NULL OR f.user = s.user)
 ORDER BY f.cost DESC;

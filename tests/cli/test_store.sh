@@ -38,7 +38,7 @@ test_a_file_that_is_no_database_is_refused() {
 test_the_database_is_stamped_and_safe_on_nfs() {
     load_one_job
     expect_sql 'PRAGMA application_id; PRAGMA user_version; PRAGMA journal_mode' \
-        $'1246708289\n1\ndelete'
+        $'1246708289\n2\ndelete'
 }
 
 test_reading_makes_no_database() {
