@@ -12,6 +12,7 @@ bool selection_use_default_period(Selection *selection, Store *store, GTimeZone 
     selection_bind(selection, newest);
     Step step = statement_step(newest, error);
     selection->period = PERIOD_ALL;
+    selection->is_default_period = true;
     if (step == STEP_ROW) {
         int64_t end_time = row_integer(newest, "end_time");
         selection->period = (Period){zone_day_start(zone, end_time, 1 - DEFAULT_PERIOD_DAYS),
@@ -30,6 +31,7 @@ void selection_bind(const Selection *selection, Statement *statement)
     statement_offer_text(statement, ":group", text_of(selection->group));
     statement_offer_text(statement, ":node", text_of(selection->node));
     statement_offer_text(statement, ":group_by", text_of(selection->group_by));
+    statement_offer_integer(statement, ":is_default_period", selection->is_default_period);
 }
 
 bool selection_publish(const Selection *selection, Store *store, GError **error)

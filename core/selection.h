@@ -12,7 +12,8 @@ typedef struct {
     const char *user;
     const char *group;
     const char *node;
-    const char *group_by; /* what a group is: "group" (Unix) or "account" */
+    const char *group_by;   /* what a group is: "group" (Unix) or "account" */
+    bool is_default_period; /* nobody named it, so what came after the newest job belongs too */
 } Selection;
 
 /* Sets the period to the 30 days up to the newest job of the selected cluster, or to all if no
@@ -21,7 +22,7 @@ bool selection_use_default_period(Selection *selection, Store *store, GTimeZone 
                                   GError **error);
 
 /* Binds whichever of :period_start, :period_end, :undated (1 if the period is all), :cluster,
- * :user, :group, :node and :group_by the statement has. */
+ * :user, :group, :node, :group_by and :is_default_period the statement has. */
 void selection_bind(const Selection *selection, Statement *statement);
 
 /* Makes the TEMP table `selection`, whose one row holds those parameters, and the TEMP view

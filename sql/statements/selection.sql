@@ -15,7 +15,8 @@ CREATE TEMP TABLE IF NOT EXISTS selection (
     user TEXT,
     group_name TEXT,
     node TEXT,
-    group_by TEXT
+    group_by TEXT,
+    is_default_period INTEGER
 );
 DELETE FROM temp.selection;
 
@@ -35,4 +36,7 @@ WHERE (j.end_time >= s.period_start AND j.end_time < s.period_end
 
 -- name: fill
 INSERT INTO temp.selection
-VALUES (:period_start, :period_end, :undated, :cluster, :user, :group, :node, :group_by);
+VALUES (
+    :period_start, :period_end, :undated, :cluster, :user, :group, :node, :group_by,
+    :is_default_period
+);
