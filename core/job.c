@@ -24,6 +24,11 @@ Job job_blank(Scheduler scheduler)
         .mem_peak_bytes = UNKNOWN,
         .io_bytes = UNKNOWN,
         .gpu_use_pct = UNKNOWN,
+        .raw_number = UNKNOWN,
+        .billing = UNKNOWN,
+        .idle_nodes = UNKNOWN,
+        .gpu_mem_peak_bytes = UNKNOWN,
+        .idle_gpus = UNKNOWN,
     };
 }
 
@@ -35,7 +40,7 @@ Text *job_text(Job *job, size_t index)
         offsetof(Job, queue),      offsetof(Job, qos),          offsetof(Job, name),
         offsetof(Job, stem),       offsetof(Job, hosts),        offsetof(Job, workdir),
         offsetof(Job, output_dir), offsetof(Job, log_dir),      offsetof(Job, pe),
-        offsetof(Job, resources),  offsetof(Job, mem_resource),
+        offsetof(Job, resources),  offsetof(Job, mem_resource), offsetof(Job, time_resource), offsetof(Job, reason), offsetof(Job, gpu_type),
     };
     return G_STRUCT_MEMBER_P(job, offsets[index]);
 }

@@ -1,6 +1,7 @@
 /* One run of a job, in no scheduler's terms. The enums' values are stored: never renumber them. */
 #pragma once
 
+#include "core/cause.h"
 #include "core/text.h"
 #include "core/units.h"
 
@@ -32,7 +33,17 @@ typedef enum {
     PEAK_LOWER_BOUND = 2, /* the largest one of an unknown number of tasks */
     PEAK_UPPER_BOUND = 3, /* peaks added up that may not have coincided, or rounded up */
     PEAK_TOTAL = 4,
+    PEAK_WORKING_SET = 5, /* the whole job's, without page cache, and shared pages counted once */
 } PeakBasis;
+
+/* Where the figures on GPU use come from. Of two records of a run, the higher is the better. */
+typedef enum {
+    GPU_USE_UNKNOWN = 0,
+    GPU_USE_PEAK = 1,     /* Slurm's gpuutil: the sum of each task's highest reading */
+    GPU_USE_MEAN = 2,     /* HTCondor's average */
+    GPU_USE_SAMPLED = 3,  /* means for each GPU, from jobaudit-gpu-snapshot */
+    GPU_USE_JOBSTATS = 4, /* means for each GPU, from Jobstats' summary */
+} GpuUseBasis;
 
 /* Each flag is positive knowledge: a clear bit means "no" or "the record does not say". */
 typedef enum {
@@ -63,6 +74,14 @@ typedef enum {
     JOB_SUBMIT_AMBIGUOUS = 1 << 24, /* a local time that occurred twice; this is the earlier */
     JOB_RAW_ID = 1 << 25,           /* `number` is Slurm's JobIDRaw; the dump has no JobID */
     JOB_FOLDED = 1 << 26,           /* set by the store: made from the records in `run_parts` */
+
+    JOB_NO_STEPS_LAUNCHED = 1 << 27, /* the dump shows a batch step, and no step of srun's */
+    JOB_NODES_MEASURED = 1 << 28,    /* `idle_nodes` comes from each node's CPU time */
+    JOB_ONDEMAND = 1 << 29,          /* a session of Open OnDemand; it is JOB_INTERACTIVE too */
+    JOB_GPUS_ASKED = 1 << 30,        /* asked for a GPU that the accounting does not show */
+
+    JOB_GPU_SHARED = INT64_C(1) << 31, /* holds shards or MPS; `gpus` is UNKNOWN */
+    JOB_GPU_SLICE = INT64_C(1) << 32,  /* `gpus` counts MIG slices */
 } JobFlag;
 
 /* Numbers are UNKNOWN and texts empty where the record does not say. Texts are borrowed. */
@@ -73,6 +92,7 @@ typedef struct {
     int64_t number;
     int64_t task; /* array task, HTCondor's ProcId or a heterogeneous component */
     Text pe_task; /* set in a record that covers one task of a Grid Engine parallel job */
+    int64_t raw_number; /* Slurm's JobIDRaw, only where it is not `number` */
 
     Text user;
     Text group;
@@ -86,14 +106,17 @@ typedef struct {
     Text output_dir; /* where stdout or stderr is written as it runs, unless under `workdir` */
     Text log_dir;    /* of HTCondor's user log */
 
-    /* What a Grid Engine fix has to repeat. */
+    /* How the request was written, which a fix has to repeat or replace. */
     Text pe;
-    Text resources;    /* the hard -l list, such as "h_data=16G,h_rt=27000" */
-    Text mem_resource; /* the one of them that gave `mem_req_bytes` */
+    Text resources;     /* "h_data=16G,h_rt=27000" or "--ntasks-per-node=32 --exclusive" */
+    Text mem_resource;  /* the one of them that gave `mem_req_bytes`: "h_data", "mem-per-gpu" */
+    Text time_resource; /* what held `wall_req_s`: "h_rt", "MaxRuntime" */
 
     JobState state;
-    uint32_t flags; /* of JobFlag */
+    uint64_t flags; /* of JobFlag */
     int64_t exit_code;
+    EndCause cause;
+    Text reason; /* the scheduler's own words on why it waits, is held or ended */
 
     int64_t submit_time;
     int64_t eligible_time; /* when holds and dependencies let it go */
@@ -108,6 +131,8 @@ typedef struct {
     int64_t gpus;  /* 0 only where the record would have shown one */
     int64_t wall_req_s;
     int64_t mem_req_bytes;
+    Text gpu_type;   /* "a100", "1g.10gb"; several are joined by commas */
+    int64_t billing; /* Slurm's weighted sum of what was granted */
 
     int64_t wall_s; /* this and `cpu_ms` cover the same start */
     int64_t cpu_ms;
@@ -115,14 +140,19 @@ typedef struct {
     int64_t mem_peak_bytes;
     PeakBasis peak_basis;
     int64_t io_bytes;
-    int64_t gpu_use_pct; /* summed over the job's GPUs: 100 is one busy GPU */
+    int64_t idle_nodes; /* of a job on several: those on which nothing ran */
+
+    GpuUseBasis gpu_use_basis;
+    int64_t gpu_use_pct;        /* summed over the job's GPUs: 100 is one busy GPU */
+    int64_t gpu_mem_peak_bytes; /* summed likewise */
+    int64_t idle_gpus;          /* those whose own mean is under 1% */
 } Job;
 
 /* A job of which nothing else is known. */
 Job job_blank(Scheduler scheduler);
 
 /* Each Text of a job, for an `index` below JOB_TEXT_COUNT. */
-#define JOB_TEXT_COUNT 17
+#define JOB_TEXT_COUNT 20
 Text *job_text(Job *job, size_t index);
 
 /* "slurm", "sge", "condor" or "swf" */

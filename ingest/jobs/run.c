@@ -40,7 +40,7 @@ typedef enum {
 static const struct {
     size_t offset;
     bool is_text;
-    uint32_t inexact_flag;
+    uint64_t inexact_flag;
 } fields[FIELD_COUNT] = {
     [FIELD_CORES_REQ] = {offsetof(Job, cores_req), false, 0},
     [FIELD_NAME] = {offsetof(Job, name), true, JOB_TEXT_CUT},
@@ -136,7 +136,7 @@ Run run_of(const Job *job)
         own->peak_basis = PEAK_UNKNOWN;
     }
     if (!is_known(job->mem_req_bytes)) {
-        own->flags &= ~(uint32_t)JOB_MEM_ALLOCATED;
+        own->flags &= ~(uint64_t)JOB_MEM_ALLOCATED;
     }
     if (job->submit_time < 0 || job->eligible_time < job->submit_time) {
         own->eligible_time = UNKNOWN;
@@ -234,7 +234,7 @@ static Job merge_unranked(const Job *a, const Job *b)
     if (is_open(job.state) && is_known(job.end_time)) {
         job.state = JOB_STATE_UNKNOWN;
     }
-    job.flags = ((a->flags | b->flags) & ~(uint32_t)(WEAKNESS_FLAGS | JOB_MEM_ALLOCATED))
+    job.flags = ((a->flags | b->flags) & ~(uint64_t)(WEAKNESS_FLAGS | JOB_MEM_ALLOCATED))
                 | (a->flags & b->flags);
     if (is_known(a->submit_time) != is_known(b->submit_time)) {
         job.flags |= (a->flags | b->flags) & JOB_SUBMIT_AMBIGUOUS;

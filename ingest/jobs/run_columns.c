@@ -107,7 +107,7 @@ bool run_columns_fill(RunColumns *columns, const Run *run, Interner *interner, G
     numbers[COLUMN_TASK] = known_or(job->task, NO_TASK);
     numbers[COLUMN_STAMP] = run_stamp(job);
     numbers[COLUMN_STATE] = job->state;
-    numbers[COLUMN_FLAGS] = job->flags;
+    numbers[COLUMN_FLAGS] = (int64_t)job->flags;
     numbers[COLUMN_HELD] =
         is_known(job->eligible_time) ? MAX(job->eligible_time - job->submit_time, 0) : UNKNOWN;
     numbers[COLUMN_PEAK_BASIS] = job->peak_basis;
@@ -208,7 +208,7 @@ Run run_columns_read(Statement *row, Scheduler scheduler, Interner *interner, GS
     job->task = task != NO_TASK ? task : UNKNOWN;
     job->eligible_time = is_known(held_s) ? job->submit_time + held_s : UNKNOWN;
     job->state = (JobState)statement_integer(row, COLUMN_STATE);
-    job->flags = (uint32_t)statement_integer(row, COLUMN_FLAGS);
+    job->flags = (uint64_t)statement_integer(row, COLUMN_FLAGS);
     job->peak_basis = (PeakBasis)statement_integer(row, COLUMN_PEAK_BASIS);
     job->pe_task = keep_text(row, COLUMN_PE_TASK, texts);
     read_shared(row, job, interner, texts);
