@@ -2,15 +2,7 @@
 #pragma once
 
 #include "core/cause.h"
-#include "core/text.h"
-#include "core/units.h"
-
-typedef enum {
-    SCHEDULER_SLURM = 1,
-    SCHEDULER_SGE = 2,
-    SCHEDULER_CONDOR = 3,
-    SCHEDULER_SWF = 4,
-} Scheduler;
+#include "core/scheduler.h"
 
 typedef enum {
     JOB_STATE_UNKNOWN = 0,
@@ -90,8 +82,8 @@ typedef struct {
     Text cluster; /* only if the record names one */
     Text schedd;
     int64_t number;
-    int64_t task; /* array task, HTCondor's ProcId or a heterogeneous component */
-    Text pe_task; /* set in a record that covers one task of a Grid Engine parallel job */
+    int64_t task;       /* array task, HTCondor's ProcId or a heterogeneous component */
+    Text pe_task;       /* set in a record that covers one task of a Grid Engine parallel job */
     int64_t raw_number; /* Slurm's JobIDRaw, only where it is not `number` */
 
     Text user;
@@ -116,7 +108,8 @@ typedef struct {
     uint64_t flags; /* of JobFlag */
     int64_t exit_code;
     EndCause cause;
-    Text reason; /* the scheduler's own words on why it waits, is held or ended */
+    Text reason;   /* the scheduler's own words on why it waits, is held or ended */
+    Text ended_by; /* who cancelled it: a name, or a uid in digits */
 
     int64_t submit_time;
     int64_t eligible_time; /* when holds and dependencies let it go */
@@ -152,11 +145,17 @@ typedef struct {
 Job job_blank(Scheduler scheduler);
 
 /* Each Text of a job, for an `index` below JOB_TEXT_COUNT. */
-#define JOB_TEXT_COUNT 20
+#define JOB_TEXT_COUNT 21
 Text *job_text(Job *job, size_t index);
 
-/* "slurm", "sge", "condor" or "swf" */
-const char *scheduler_name(Scheduler scheduler);
+/* The id as users write it. */
+Label job_id_label(const Job *job);
+
+/* "out_of_memory"; NULL if the state is unknown. */
+const char *job_state_name(JobState state);
+
+/* JOB_EXCLUSIVE for "exclusive"; 0 if there is no such flag. */
+uint64_t job_flag_named(const char *name);
 
 static inline bool job_state_is_final(JobState state)
 {

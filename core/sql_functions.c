@@ -1,6 +1,7 @@
 #include "core/sql_functions.h"
 
 #include "core/hostlist.h"
+#include "core/job_sql.h"
 #include "core/zone.h"
 
 typedef struct {
@@ -97,7 +98,7 @@ bool sql_functions_add(sqlite3 *connection, GError **error)
             return sqlite_failure(connection, error);
         }
     }
-    return true;
+    return job_sql_add_functions(connection) || sqlite_failure(connection, error);
 }
 
 /* Rows come mostly in order of time, so the last answer is usually the next one too. */

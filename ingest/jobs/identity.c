@@ -1,6 +1,5 @@
 #include "ingest/jobs/identity.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define ZONE_STEP_S (15 * MINUTE_S)
@@ -128,17 +127,4 @@ int64_t identity_zone_shift(const Job *a, const Job *b)
         }
     }
     return first;
-}
-
-Label job_id_label(const Job *job)
-{
-    Label label;
-    int mark = job->scheduler != SCHEDULER_SLURM ? '.' : job->flags & JOB_HET_COMPONENT ? '+' : '_';
-    if (is_known(job->task)) {
-        g_snprintf(label.text, sizeof label.text, "%" PRId64 "%c%" PRId64, job->number, mark,
-                   job->task);
-    } else {
-        g_snprintf(label.text, sizeof label.text, "%" PRId64, job->number);
-    }
-    return label;
 }

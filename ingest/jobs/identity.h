@@ -20,6 +20,3 @@ bool identity_may_match(const Job *a, const Job *b);
 /* The seconds by which the times of `b` are later than those of `a`, if it looks like the same run
  * written in another time zone; else 0. */
 int64_t identity_zone_shift(const Job *a, const Job *b);
-
-/* The id as users write it. */
-Label job_id_label(const Job *job);

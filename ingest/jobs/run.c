@@ -175,7 +175,7 @@ static Merit merit_of(const Run *run, Field field)
     case FIELD_USAGE:
         return usage_merit(job, phase, exact);
     case FIELD_MEM_REQ:
-        return (Merit){{known, exact, job->flags & JOB_MEM_ALLOCATED, phase, value}};
+        return (Merit){{known, exact, (job->flags & JOB_MEM_ALLOCATED) != 0, phase, value}};
     case FIELD_MEM_PEAK:
         return (Merit){{known, phase >= PHASE_UNSTATED, job->peak_basis, exact, value, phase}};
     case FIELD_START:
