@@ -1,0 +1,31 @@
+/* What jobs held and waited for over a period, step by step, for each queue and cluster. */
+#pragma once
+
+#include "core/period.h"
+#include "core/statement.h"
+
+/* What one run asked for and when. Sizes may be NAN, and times UNKNOWN. */
+typedef struct {
+    double cores;
+    double gpus;
+    double mem_bytes;
+    int64_t ready_time; /* when nothing but a lack of room held it back */
+    int64_t start_time;
+    int64_t end_time; /* of a run that goes on, when it was last seen */
+} Demand;
+
+typedef struct Fullness Fullness;
+
+/* `period` must have an end. */
+Fullness *fullness_new(Period period);
+void fullness_free(Fullness *fullness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fullness, fullness_free)
+
+/* The ledgers in which a queue's runs count: its cluster's, and one for each name in `queue`, which
+ * may be NULL or, for a job that waits in several, "a,b". `fullness` owns the result. */
+const GPtrArray *fullness_ledgers(Fullness *fullness, const char *cluster, const char *queue);
+
+void fullness_add(const Fullness *fullness, const GPtrArray *ledgers, const Demand *demand);
+
+/* Fills the tables of sql/statements/fullness.sql. Needs temp.inventory_spans. */
+bool fullness_write(Fullness *fullness, Store *store, GError **error);
