@@ -1,7 +1,7 @@
 #include "cli/invocation.h"
 
 #include "core/sql_functions.h"
-#include "report/template.h"
+#include "core/template.h"
 
 const char *invocation_option(const Invocation *invocation, const char *name)
 {

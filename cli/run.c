@@ -7,6 +7,7 @@
 #include "core/coverage.h"
 #include "core/lock.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #define PATIENCE_S 600
@@ -17,9 +18,9 @@ typedef struct {
     Store *store;
     Selection selection;
     int64_t now;
-} Run;
+} Pipeline;
 
-static bool check_usage(const Run *run, GError **error)
+static bool check_usage(const Pipeline *run, GError **error)
 {
     const Invocation *invocation = run->invocation;
     IngestOptions options = loading_options(invocation);
@@ -39,6 +40,28 @@ static bool check_usage(const Run *run, GError **error)
            || usage_failure(error, "run needs a FILE, or a [source NAME] in the configuration");
 }
 
+static bool may_write(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return access(path, W_OK) == 0
+           || (errno == ENOENT && (access(folder, W_OK) == 0 || errno == ENOENT));
+}
+
+/* An ordinary user inherits the site's configuration, with the admin's database and report. */
+static bool check_rights(const Invocation *invocation, GError **error)
+{
+    const char *database = invocation_database(invocation);
+    const char *report = config_text(invocation->config, "site", "report_dir");
+    bool lacks_database = !invocation_flag(invocation, "db") && !may_write(database);
+    bool lacks_report = !invocation_flag(invocation, "out") && report != NULL && !may_write(report);
+    return !(lacks_database || lacks_report)
+           || failure(error,
+                      "you may not write %s: for a report of your own, pass --db ~/jobaudit.db "
+                      "--out ~/jobaudit-report. \"jobaudit advise\" and \"jobaudit job ID\" need "
+                      "neither",
+                      lacks_database ? database : report);
+}
+
 static bool load_files(const Invocation *invocation, Loading *loading, GError **error)
 {
     IngestOptions options = loading_options(invocation);
@@ -51,7 +74,7 @@ static bool load_files(const Invocation *invocation, Loading *loading, GError **
 }
 
 /* A nightly report is written even if every source failed, since it shows that too. */
-static bool load(const Run *run, bool *is_worth_a_report, GError **error)
+static bool load(const Pipeline *run, bool *is_worth_a_report, GError **error)
 {
     g_autoptr(Loading) loading = loading_new(run->invocation, run->store);
     bool stored = (run->has_files ? load_files(run->invocation, loading, error)
@@ -62,7 +85,7 @@ static bool load(const Run *run, bool *is_worth_a_report, GError **error)
 }
 
 /* A tree that cannot be scanned does not stop the report. */
-static void scan(const Run *run)
+static void scan(const Pipeline *run)
 {
     g_autoptr(GError) problem = NULL;
     if (!scan_configured_paths(run->invocation, run->store, &problem)) {
@@ -71,7 +94,7 @@ static void scan(const Run *run)
     }
 }
 
-static bool analyze(Run *run, GError **error)
+static bool analyze(Pipeline *run, GError **error)
 {
     if (run->has_files) {
         /* It has named the files' cluster; the report is about all of them. */
@@ -83,12 +106,12 @@ static bool analyze(Run *run, GError **error)
            && standing_keep(run->store, &run->selection, error);
 }
 
-static bool report(const Run *run, GError **error)
+static bool report(const Pipeline *run, GError **error)
 {
     return report_run(run->invocation, run->store, &run->selection, error);
 }
 
-static bool warn_of_stale_data(const Run *run, GError **error)
+static bool warn_of_stale_data(const Pipeline *run, GError **error)
 {
     const Config *config = run->invocation->config;
     g_autoptr(Statement) stale =
@@ -99,14 +122,14 @@ static bool warn_of_stale_data(const Run *run, GError **error)
     while (stale != NULL && (step = statement_step(stale, error)) == STEP_ROW) {
         complain("warning: the records of %s are stale: its newest job ended on %s; check its "
                  "source, or raise stale_after_days",
-                 statement_string(stale, 0),
-                 zone_format(config_zone(config), statement_integer(stale, 1), "%F").text);
+                 row_string(stale, "cluster"),
+                 zone_format(config_zone(config), row_integer(stale, "last_time"), "%F").text);
     }
     return step == STEP_DONE;
 }
 
 /* Mail goes by the whole site's findings, so a narrowed run sends none. */
-static bool mail(const Run *run, GError **error)
+static bool mail(const Pipeline *run, GError **error)
 {
     const Selection *selection = &run->selection;
     return selection->cluster != NULL || selection->user != NULL || selection->group != NULL
@@ -114,7 +137,7 @@ static bool mail(const Run *run, GError **error)
            || mail_send_due(run->invocation, run->store, selection, error);
 }
 
-static bool run_stages(Run *run, GError **error)
+static bool run_stages(Pipeline *run, GError **error)
 {
     bool is_worth_a_report = false;
     if (!load(run, &is_worth_a_report, error)) {
@@ -130,8 +153,9 @@ static bool run_stages(Run *run, GError **error)
 
 static bool run_all(Invocation *invocation, GError **error)
 {
-    Run run = {.invocation = invocation, .has_files = invocation->arguments[0] != NULL};
-    if (!check_usage(&run, error) || !sources_check(invocation->config, error)
+    Pipeline run = {.invocation = invocation, .has_files = invocation->arguments[0] != NULL};
+    if (!check_usage(&run, error) || !check_rights(invocation, error)
+        || !sources_check(invocation->config, error)
         || !analyze_check_config(invocation->config, error)) {
         return false;
     }

@@ -1,7 +1,7 @@
 #include "analyze/analyze.h"
 #include "cli/invocation.h"
 #include "core/coverage.h"
-#include "report/values.h"
+#include "core/values.h"
 
 static bool gather(const Invocation *invocation, Store *store, GError **error)
 {

@@ -89,8 +89,9 @@ static bool launch_and_wait(Launch *launch, GError **error)
     kill(-process, SIGKILL);
     /* A process that is stuck on a dead file server does not die, and is left behind. */
     ends_in_time(process, 1, &status);
-    return failure(error, "%s did not end within %s, and was stopped", child->name,
-                   human_duration((double)child->deadline_s).text);
+    g_set_error(error, JOBAUDIT_ERROR, ERROR_DEADLINE, "%s did not end within %s, and was stopped",
+                child->name, human_duration((double)child->deadline_s).text);
+    return false;
 }
 
 bool child_run(const Child *child, GError **error)

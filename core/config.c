@@ -10,11 +10,32 @@ struct Config {
     GTimeZone *zone;
 };
 
-/* GKeyFile knows neither a byte order mark, comments that start with a semicolon or follow a
+/* Text that is pasted from a web page or a mail brings spaces that only look like spaces, and marks
+ * that cannot be seen, such as a byte order mark. In a name they would void an exemption. */
+static char *tidy_characters(const char *text)
+{
+    GString *tidy = g_string_new(NULL);
+    while (*text != '\0') {
+        gunichar character = g_utf8_get_char_validated(text, -1);
+        bool is_valid = g_unichar_validate(character);
+        gssize length = is_valid ? g_utf8_next_char(text) - text : 1;
+        GUnicodeType type = is_valid ? g_unichar_type(character) : G_UNICODE_UNASSIGNED;
+        if (type == G_UNICODE_SPACE_SEPARATOR) {
+            g_string_append_c(tidy, ' ');
+        } else if (type != G_UNICODE_FORMAT) {
+            g_string_append_len(tidy, text, length);
+        }
+        text += length;
+    }
+    return g_string_free(tidy, FALSE);
+}
+
+/* GKeyFile knows neither comments that start with a semicolon or follow a
  * value, nor loosely spaced section names. */
 static char *tidy_lines(const char *text)
 {
-    Text rest = text_of(g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text);
+    g_autofree char *plain = tidy_characters(text);
+    Text rest = text_of(plain);
     g_autoptr(GRegex) comment = g_regex_new("^[#;].*|\\s+[#;]\\s.*", G_REGEX_RAW, 0, NULL);
     GString *tidy = g_string_new(NULL);
     while (rest.length > 0) {

@@ -8,7 +8,8 @@
 
 typedef enum {
     ERROR_FAILED,
-    ERROR_USAGE, /* the command line is wrong */
+    ERROR_USAGE,    /* the command line is wrong */
+    ERROR_DEADLINE, /* another program did not end in time */
 } ErrorCode;
 
 /* These set `error` and return false, so that a caller can write `return failure(...)`. */

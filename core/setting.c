@@ -63,6 +63,14 @@ static bool is_choice(Text choices, const char *value)
     return false;
 }
 
+bool setting_check_list(const char *value, GError **error)
+{
+    return (g_utf8_validate(value, -1, NULL)
+            && !g_regex_match_simple("[\"';\\p{Pi}\\p{Pf}]", value, 0, 0))
+           || failure(error, "write the list as plain UTF-8 words between commas, with no quotes "
+                             "or semicolons");
+}
+
 bool setting_check(Text type, const char *value, GError **error)
 {
     if (text_is(type, "flag")) {
@@ -79,6 +87,9 @@ bool setting_check(Text type, const char *value, GError **error)
         return (text_to_number(text_of(value), &number) && number >= 0)
                || failure(error, "\"%s\" is not a number of 0 or more, such as 1500 or 0.25",
                           value);
+    }
+    if (text_is(type, "list")) {
+        return setting_check_list(value, error);
     }
     if (text_is(type, "zone")) {
         g_autoptr(GTimeZone) zone = zone_new(value, error);

@@ -23,6 +23,9 @@ char *setting_keys(Text kind);
 /* Fails with a message that says what a value of `type` looks like. */
 bool setting_check(Text type, const char *value, GError **error);
 
+/* A quote or a semicolon would become part of an item, which would then match nothing. */
+bool setting_check_list(const char *value, GError **error);
+
 /* Reads yes, true, on or 1, and their opposites. */
 bool setting_parse_flag(const char *value, bool *flag);
 

@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "report/spool.h"
 #include "report/table_aligned.h"
 
 #include <jansson.h>
@@ -158,12 +159,14 @@ bool table_write_statement(const TableOutput *output, Statement *statement, GErr
     for (int i = 0; i < count; i++) {
         columns[i] = sqlite3_column_name(statement, i);
     }
-    Table *table = table_new(output, columns);
+    Spool *spool = spool_new(output->stream);
+    Table *table =
+        table_new(&(TableOutput){spool_stream(spool), output->format, output->zone}, columns);
     for (; step == STEP_ROW; step = statement_step(statement, error)) {
         for (int i = 0; i < count; i++) {
             add_column(table, statement, i);
         }
     }
     table_finish(table);
-    return step == STEP_DONE;
+    return spool_finish(spool, step == STEP_DONE ? error : NULL) && step == STEP_DONE;
 }

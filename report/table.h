@@ -33,5 +33,5 @@ void table_add_text(Table *table, const char *value);
 /* Writes what is left, and frees the table. */
 void table_finish(Table *table);
 
-/* Writes all the rows of a statement. */
+/* Writes all the rows of a statement, which ends without waiting for a slow reader. */
 bool table_write_statement(const TableOutput *output, Statement *statement, GError **error);

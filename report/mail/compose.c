@@ -1,8 +1,8 @@
 #include "report/mail/compose.h"
 
+#include "core/values.h"
 #include "report/mail/mime.h"
 #include "report/plot/finding_plot.h"
-#include "report/values.h"
 
 #define SUBJECT_MARK "Subject:"
 #define USAGE_PLOT_HEIGHT 64
@@ -55,8 +55,8 @@ bool compose_narrow_to_notices(Store *store, const Selection *selection, GStrv r
     return statement_run(keep, error);
 }
 
-bool compose_list(Store *store, const Selection *selection, LetterKind kind, GPtrArray *letters,
-                  GError **error)
+bool compose_list(Store *store, const Config *config, const Selection *selection, LetterKind kind,
+                  GPtrArray *letters, GError **error)
 {
     g_autofree char *name = g_strconcat("mail/to_", letter_kind_name(kind), NULL);
     g_autoptr(Statement) names = statement_new(store, name, error);
@@ -64,9 +64,10 @@ bool compose_list(Store *store, const Selection *selection, LetterKind kind, GPt
         return false;
     }
     selection_bind(selection, names);
+    statement_offer_integer(names, ":statements", config_flag(config, "mail", "statements"));
     Step step = statement_step(names, error);
     for (; step == STEP_ROW; step = statement_step(names, error)) {
-        g_ptr_array_add(letters, letter_new(kind, statement_string(names, 0), selection->period));
+        g_ptr_array_add(letters, letter_new(kind, row_string(names, "name"), selection->period));
     }
     return step == STEP_DONE;
 }

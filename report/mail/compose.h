@@ -14,8 +14,8 @@ bool compose_narrow_to_notices(Store *store, const Selection *selection, GStrv r
 
 /* Adds a letter, without address or message, for everyone who has one of this kind to get, the
  * worst first. */
-bool compose_list(Store *store, const Selection *selection, LetterKind kind, GPtrArray *letters,
-                  GError **error);
+bool compose_list(Store *store, const Config *config, const Selection *selection, LetterKind kind,
+                  GPtrArray *letters, GError **error);
 
 /* Gives each addressed letter its message, from the templates under mail/. If the plots cannot be
  * drawn the messages lack them, and `warnings` gains a string. */

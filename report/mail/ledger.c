@@ -23,7 +23,7 @@ bool ledger_check(const Ledger *ledger, const Letter *letter, LedgerVerdict *ver
     if (check == NULL || statement_step(check, error) != STEP_ROW) {
         return false;
     }
-    Text state = statement_text(check, 0);
+    Text state = row_text(check, "state");
     *verdict = state.length == 0           ? LEDGER_DUE
                : text_is(state, "sent")    ? LEDGER_SENT
                : text_is(state, "cooling") ? LEDGER_COOLING

@@ -1,12 +1,6 @@
 #include "report/mail/sendmail.h"
 
-#include "core/text.h"
-
-#include <stdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#define PATIENCE_S 300
+#include "core/child.h"
 
 static void add_all(GPtrArray *words, GStrv more)
 {
@@ -55,32 +49,7 @@ GStrv sendmail_arguments(const char *command, const char *sender, GError **error
     return finish(words);
 }
 
-/* The alarm outlives exec, so a sendmail that hangs does not stop every later run. */
-static void prepare_child(gpointer input)
-{
-    dup2(fileno(input), STDIN_FILENO);
-    alarm(PATIENCE_S);
-}
-
-static bool run(GStrv arguments, FILE *input, GError **error)
-{
-    g_autofree char *output = NULL;
-    g_autofree char *complaint = NULL;
-    int status = 0;
-    if (!g_spawn_sync(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, prepare_child, input, &output,
-                      &complaint, &status, error)) {
-        return false;
-    }
-    Text lines = text_trim(text_of(complaint[0] != '\0' ? complaint : output));
-    Text first = text_cut(&lines, '\n');
-    return status == 0
-           || failure(error, "%s %s %d%s%.*s", arguments[0],
-                      WIFEXITED(status) ? "ended with status" : "was killed by signal",
-                      WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
-                      first.length > 0 ? ": " : "", TEXT_ARGS(first));
-}
-
-bool sendmail_deliver(GStrv arguments, const Letter *letter, GError **error)
+bool sendmail_deliver(GStrv arguments, int64_t deadline_s, const Letter *letter, GError **error)
 {
     GPtrArray *words = g_ptr_array_new();
     add_all(words, arguments);
@@ -92,15 +61,16 @@ bool sendmail_deliver(GStrv arguments, const Letter *letter, GError **error)
     g_auto(GStrv) command = finish(words);
 
     /* A file, not a pipe: sendmail gets the whole message even if this process is killed. */
-    size_t size = 0;
-    const void *message = g_bytes_get_data(letter->message, &size);
-    FILE *input = tmpfile();
-    bool is_written = input != NULL && fwrite(message, 1, size, input) == size && fflush(input) == 0
-                      && lseek(fileno(input), 0, SEEK_SET) == 0;
-    bool was_sent = is_written ? run(command, input, error)
-                               : errno_failure(error, "cannot write a temporary file");
-    if (input != NULL) {
-        fclose(input);
+    g_autoptr(FILE) input = scratch_file_new(error);
+    if (input == NULL) {
+        return false;
     }
-    return was_sent;
+    fwrite(g_bytes_get_data(letter->message, NULL), 1, g_bytes_get_size(letter->message), input);
+    Child child = {
+        .name = command[0],
+        .arguments = (const char *const *)command,
+        .input = input,
+        .deadline_s = deadline_s,
+    };
+    return child_run(&child, error);
 }

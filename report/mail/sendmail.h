@@ -7,5 +7,5 @@
  * bare address. Fails if there is no such program. Free with g_strfreev. */
 GStrv sendmail_arguments(const char *command, const char *sender, GError **error);
 
-/* The error holds the first line that the program printed. */
-bool sendmail_deliver(GStrv arguments, const Letter *letter, GError **error);
+/* The error holds the last line that the program printed. */
+bool sendmail_deliver(GStrv arguments, int64_t deadline_s, const Letter *letter, GError **error);

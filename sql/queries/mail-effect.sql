@@ -9,6 +9,8 @@ SELECT
         WHEN m.period_end > :period_start + (:period_end - :period_start) / 4 OR :undated
         THEN 'too early'
         WHEN t.is_improved THEN 'improved'
+        -- What is left of the harm may be that of the very days which the digest was about.
+        WHEN m.period_end > :period_start THEN 'too early'
         WHEN t.present_severity IS NOT NULL THEN 'not improved'
         ELSE 'inactive'
     END AS outcome,

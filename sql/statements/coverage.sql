@@ -37,7 +37,7 @@ INSERT INTO temp.cluster_spans VALUES (:cluster, :first, :last, :stale_days);
 SELECT cluster, last_time, stale_days FROM temp.cluster_spans WHERE stale_days ORDER BY cluster;
 
 -- name: count
-SELECT count(*) FROM (
+SELECT count(*) AS jobs FROM (
     SELECT 1 FROM runs CROSS JOIN workloads AS w ON w.id = workload
     WHERE end_time >= :start AND end_time < :end AND w.cluster = :cluster
     LIMIT :enough

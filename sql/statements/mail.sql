@@ -91,14 +91,14 @@ WHERE rule NOT IN temp.notice_rules
 );
 
 -- name: to_notice
-SELECT user FROM temp.mail_items
+SELECT user AS name FROM temp.mail_items
 WHERE audience = 'user' AND user IS NOT NULL
 GROUP BY user
 ORDER BY sum(cost) DESC, user;
 
 -- name: to_user
 -- Those with a warning, and those who cured one that their last digest told them about.
-SELECT user
+SELECT user AS name
 FROM (
     SELECT user, cost FROM temp.mail_items WHERE audience = 'user'
     UNION ALL
@@ -115,13 +115,18 @@ GROUP BY user
 ORDER BY sum(cost) DESC, user;
 
 -- name: to_group
-SELECT group_name FROM temp.mail_items
-WHERE audience = 'user' AND user IS NOT NULL AND group_name IS NOT NULL AND :user IS NULL
+SELECT group_name AS name
+FROM (
+    SELECT group_name, cost FROM temp.mail_items WHERE audience = 'user' AND user IS NOT NULL
+    UNION ALL
+    SELECT group_name, 0 FROM temp.member_summary WHERE :statements
+)
+WHERE group_name IS NOT NULL AND :user IS NULL
 GROUP BY group_name
 ORDER BY sum(cost) DESC, group_name;
 
 -- name: to_admins
-SELECT ''
+SELECT '' AS name
 WHERE :user IS NULL AND :group IS NULL
   AND (EXISTS (SELECT 1 FROM temp.mail_items) OR EXISTS (SELECT 1 FROM temp.data_gaps));
 
@@ -198,6 +203,7 @@ ORDER BY cluster, start_time;
 
 -- name: missing_days
 SELECT group_concat(cluster || ': ' || counted(days, 'day') || ', the first on ' || first_day, '; ')
+    AS missing
 FROM (
     SELECT cluster, sum(days) AS days, local_date(min(start_time)) AS first_day
     FROM temp.data_gaps

@@ -8,6 +8,7 @@ TEST(a_file_as_people_type_it_reads_like_a_clean_one)
         "[site]\ndatabase=/srv/a b.db\n",
         "\xef\xbb\xbf[site]\r\ndatabase = /srv/a b.db\r\n",
         "; a comment\n  [ site ]\n\n    database = /srv/a b.db   # where it is kept",
+        "[site]\u200b\ndatabase\u00a0=\u00a0/srv/a\u00a0b.db\u00a0\n",
         "[site]\ndatabase = \"/srv/a b.db\"\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -35,6 +36,8 @@ TEST(errors_name_the_section_and_key)
         {"[cluster a]\ndatabase = x\n", "test.conf: [cluster a] database: unknown key"},
         {"[site]\ngroup_by = lab\n", "test.conf: [site] group_by: \"lab\" is not one of"},
         {"[cluster a]\ntimezone = Mars\n", "test.conf: [cluster a] timezone: unknown time zone"},
+        {"[mail]\nopt_out = \u201cann\u201d\n", "test.conf: [mail] opt_out: write the list"},
+        {"[mail]\nopt_out = ann; bob\n", "test.conf: [mail] opt_out: write the list"},
         {"[cluster]\n", "test.conf: [cluster]: unknown section"},
         {"[site]\ndatabase\n", "test.conf: "},
     };

@@ -1,6 +1,5 @@
-#include "cli/mail_round.h"
+#include "report/mail/round.h"
 
-#include "analyze/analyze.h"
 #include "report/mail/mime.h"
 #include "report/mail/sendmail.h"
 
@@ -22,18 +21,19 @@ static const char *const outcome_names[OUTCOMES] = {
     [OUTCOME_NO_PI] = "without a PI in address_map",
 };
 
-static const Outcome outcome_of_verdict[] = {
+static const MailOutcome outcome_of_verdict[] = {
     [LEDGER_SENT] = OUTCOME_SENT_BEFORE,
     [LEDGER_UNSURE] = OUTCOME_UNSURE,
     [LEDGER_COOLING] = OUTCOME_COOLING,
 };
 
-static bool check_notice_rules(const Config *config, GError **error)
+static bool check_notice_rules(const MailRound *round, GError **error)
 {
+    const Config *config = round->config;
     g_auto(GStrv) rules = config_list(config, "mail", "notice_rules");
     for (char **rule = rules; *rule != NULL; rule++) {
         g_autoptr(GError) unknown = NULL;
-        if (!analyze_check_rule(config, *rule, &unknown)) {
+        if (!round->services->check_rule(config, *rule, &unknown)) {
             failure(error, "%s", unknown->message);
             return config_blame(config, "mail", "notice_rules", error);
         }
@@ -69,19 +69,21 @@ static bool prepare_sender(MailRound *round, bool sends, GError **error)
     return round->sendmail != NULL || config_blame(round->config, "mail", "sendmail", error);
 }
 
-MailRound *mail_round_new(const Config *config, Store *store, bool sends, const char *trial_address,
-                          GError **error)
+MailRound *mail_round_new(const Config *config, Store *store, const MailServices *services,
+                          bool sends, const char *trial_address, GError **error)
 {
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     int64_t cooldown_days = MIN(config_integer(config, "mail", "cooldown_days"), MAX_COOLDOWN_DAYS);
     g_autoptr(MailRound) round = g_new(MailRound, 1);
     *round = (MailRound){
         .config = config,
+        .store = store,
+        .services = services,
         .ledger = {store, now, cooldown_days > 0 ? now - cooldown_days * DAY_S : INT64_MAX},
         .addresses = addresses_load(config, error),
         .trial_address = trial_address,
     };
-    return round->addresses != NULL && check_notice_rules(config, error)
+    return round->addresses != NULL && check_notice_rules(round, error)
                    && prepare_sender(round, sends, error)
                ? g_steal_pointer(&round)
                : NULL;
@@ -94,7 +96,7 @@ void mail_round_free(MailRound *round)
     g_free(round);
 }
 
-static void note(MailRound *round, const Letter *letter, Outcome outcome)
+static void note(MailRound *round, const Letter *letter, MailOutcome outcome)
 {
     round->counts[outcome]++;
     if (round->table != NULL && outcome != OUTCOME_NO_PI) {
@@ -105,7 +107,7 @@ static void note(MailRound *round, const Letter *letter, Outcome outcome)
     }
 }
 
-void mail_round_note(MailRound *round, const GPtrArray *letters, Outcome outcome)
+void mail_round_note(MailRound *round, const GPtrArray *letters, MailOutcome outcome)
 {
     for (unsigned i = 0; i < letters->len; i++) {
         note(round, letters->pdata[i], outcome);
@@ -125,8 +127,9 @@ static bool address(MailRound *round, Letter *letter)
     if (letter->to == NULL && letter->kind == LETTER_GROUP) {
         note(round, letter, OUTCOME_NO_PI);
     } else if (letter->to == NULL && letter->kind != LETTER_ADMINS) {
-        complain("there is no safe address for the user \"%s\": give one in [mail] address_map",
-                 letter->name);
+        round->services->complain(
+            "there is no safe address for the user \"%s\": give one in [mail] address_map",
+            letter->name);
         note(round, letter, OUTCOME_NO_ADDRESS);
     } else if (letter->to != NULL && round->trial_address != NULL) {
         mime_redirect(letter, round->trial_address);
@@ -172,9 +175,17 @@ static bool send_one(MailRound *round, const Letter *letter, GError **error)
         return true;
     }
     g_autoptr(GError) refusal = NULL;
-    bool was_sent = sendmail_deliver(round->sendmail, letter, &refusal);
+    bool was_sent = sendmail_deliver(
+        round->sendmail, config_integer(round->config, "mail", "deadline_s"), letter, &refusal);
+    if (g_error_matches(refusal, JOBAUDIT_ERROR, ERROR_DEADLINE)) {
+        /* The claim stays unsettled: it may have left, and must not be repeated. */
+        note(round, letter, OUTCOME_UNSURE);
+        return failure(error,
+                       "%s; the message to %s may have left, and the rest wait for the next run",
+                       refusal->message, letter->to);
+    }
     if (!was_sent) {
-        complain("cannot send to %s: %s", letter->to, refusal->message);
+        round->services->complain("cannot send to %s: %s", letter->to, refusal->message);
     }
     note(round, letter, was_sent ? OUTCOME_SENT : OUTCOME_FAILED);
     return letter->is_trial || ledger_settle(&round->ledger, letter, was_sent, error);
@@ -193,7 +204,7 @@ bool mail_round_send(MailRound *round, const GPtrArray *letters, GError **error)
 char *mail_round_tally(const MailRound *round)
 {
     g_autoptr(GString) tally = g_string_new(NULL);
-    for (Outcome outcome = 0; outcome < OUTCOMES; outcome++) {
+    for (MailOutcome outcome = 0; outcome < OUTCOMES; outcome++) {
         if (round->counts[outcome] > 0) {
             g_string_append_printf(tally, ", %" G_GINT64_FORMAT " %s", round->counts[outcome],
                                    outcome_names[outcome]);
@@ -205,8 +216,9 @@ char *mail_round_tally(const MailRound *round)
 bool mail_round_conclude(const MailRound *round, GError **error)
 {
     if (round->counts[OUTCOME_OVER_CAP] > 0) {
-        complain("reached [mail] max_messages; left for the next run: %" G_GINT64_FORMAT,
-                 round->counts[OUTCOME_OVER_CAP]);
+        round->services->complain(
+            "reached [mail] max_messages; left for the next run: %" G_GINT64_FORMAT,
+            round->counts[OUTCOME_OVER_CAP]);
     }
     return round->counts[OUTCOME_FAILED] == 0
            || failure(error,

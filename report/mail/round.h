@@ -1,9 +1,10 @@
 /* One run's letters on their way out: who is skipped and why, the cap, sending, and the tally. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "core/selection.h"
 #include "report/mail/addresses.h"
 #include "report/mail/ledger.h"
+#include "report/table.h"
 
 typedef enum {
     OUTCOME_PREVIEWED,
@@ -17,12 +18,25 @@ typedef enum {
     OUTCOME_OPTED_OUT,
     OUTCOME_NO_ADDRESS,
     OUTCOME_NO_PI,
-} Outcome;
+} MailOutcome;
 
 #define OUTCOMES (OUTCOME_NO_PI + 1)
 
+/* What mail needs from analyze/ and cli/, which report/ does not include. */
+typedef struct {
+    /* Leaves an analysis of the selection, and its standings, in the store's TEMP tables. */
+    bool (*analyze)(Store *store, const Config *config, const Selection *selection, int64_t now,
+                    GError **error);
+    /* Keeps those standings, for later digests to compare with. */
+    bool (*remember)(Store *store, const Selection *selection, GError **error);
+    bool (*check_rule)(const Config *config, const char *name, GError **error);
+    void (*complain)(const char *format, ...) G_GNUC_PRINTF(1, 2);
+} MailServices;
+
 typedef struct {
     const Config *config;
+    Store *store;
+    const MailServices *services;
     Ledger ledger;
     Addresses *addresses;
     const char *from;
@@ -33,8 +47,8 @@ typedef struct {
 } MailRound;
 
 /* Checks the [mail] section, and for `sends` that it holds enough to send. */
-MailRound *mail_round_new(const Config *config, Store *store, bool sends, const char *trial_address,
-                          GError **error);
+MailRound *mail_round_new(const Config *config, Store *store, const MailServices *services,
+                          bool sends, const char *trial_address, GError **error);
 void mail_round_free(MailRound *round);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MailRound, mail_round_free)
 
@@ -44,9 +58,10 @@ extern const char *const mail_round_columns[];
 /* Addresses the letters, and removes those that are not to go out now. */
 bool mail_round_sift(MailRound *round, GPtrArray *letters, GError **error);
 
-void mail_round_note(MailRound *round, const GPtrArray *letters, Outcome outcome);
+void mail_round_note(MailRound *round, const GPtrArray *letters, MailOutcome outcome);
 
-/* A letter that sendmail refuses is counted and reported; only the ledger can fail this. */
+/* A letter that sendmail refuses is counted and reported; one that it does not answer ends the
+ * round. */
 bool mail_round_send(MailRound *round, const GPtrArray *letters, GError **error);
 
 /* Such as "3 sent, 1 opted out". Free with g_free. */
