@@ -1,8 +1,40 @@
 #include "analyze/analyze.h"
+#include "analyze/capacity/capacity.h"
 #include "analyze/standing.h"
 #include "cli/invocation.h"
 #include "report/named_query.h"
 #include "report/raw_query.h"
+
+/* What a named query may ask for in its header "needs". It pays for nothing else. */
+typedef struct {
+    const char *name;
+    bool (*prepare)(Store *store, const Config *config, const Selection *selection, GError **error);
+} QueryNeed;
+
+static bool compare_standings(Store *store, const Config *config, const Selection *selection,
+                              GError **error)
+{
+    return analyze_period(store, config, selection, error)
+           && standing_compare(store, selection, SINCE_LAST_PERIOD,
+                               g_get_real_time() / G_USEC_PER_SEC, error);
+}
+
+static const QueryNeed query_needs[] = {
+    {"analysis", analyze_period},
+    {"capacity", capacity_survey},
+    {"standings", compare_standings},
+};
+
+static bool meet_need(const char *name, Store *store, const Config *config,
+                      const Selection *selection, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(query_needs); i++) {
+        if (strcmp(name, query_needs[i].name) == 0) {
+            return query_needs[i].prepare(store, config, selection, error);
+        }
+    }
+    g_error("a named query needs \"%s\", which is not known", name);
+}
 
 static bool run_named(const Invocation *invocation, const char *name, GError **error)
 {
@@ -21,10 +53,7 @@ static bool run_named(const Invocation *invocation, const char *name, GError **e
     Selection selection;
     if (store == NULL || !invocation_select(invocation, store, period, &selection, error)
         || !selection_publish(&selection, store, error)
-        || (needs != NULL && !analyze_period(store, invocation->config, &selection, error))
-        || (g_strcmp0(needs, "standings") == 0
-            && !standing_compare(store, &selection, SINCE_LAST_PERIOD,
-                                 g_get_real_time() / G_USEC_PER_SEC, error))) {
+        || (needs != NULL && !meet_need(needs, store, invocation->config, &selection, error))) {
         return false;
     }
     g_autoptr(Statement) statement = statement_from_sql(store, text_of(query), name, error);

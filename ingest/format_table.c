@@ -7,6 +7,7 @@ extern const Format condor_headerless_format;
 extern const Format condor_history_format;
 extern const Format condor_json_format;
 extern const Format condor_long_format;
+extern const Format condor_status_format;
 extern const Format condor_table_format;
 extern const Format condor_xml_format;
 extern const Format dump_acct_format;
@@ -15,6 +16,7 @@ extern const Format find_print_format;
 extern const Format find_printf_format;
 extern const Format gpfs_escaped_format;
 extern const Format gpfs_format;
+extern const Format gpu_snapshot_format;
 extern const Format jobcomp_format;
 extern const Format lmod_format;
 extern const Format mountstats_format;
@@ -22,10 +24,12 @@ extern const Format pacct_format;
 extern const Format ps_format;
 extern const Format qacct_jobs_format;
 extern const Format qacct_summary_format;
+extern const Format qhost_format;
 extern const Format sacct_format;
 extern const Format sacct_json_format;
 extern const Format sacct_yaml_format;
 extern const Format scan_format;
+extern const Format scontrol_nodes_format;
 extern const Format sdiag_format;
 extern const Format seff_format;
 extern const Format sge_colon_format;
@@ -43,6 +47,7 @@ const Format *const format_table[] = {
     &condor_history_format,
     &condor_json_format,
     &condor_long_format,
+    &condor_status_format,
     &condor_table_format,
     &condor_xml_format,
     &dump_acct_format,
@@ -51,6 +56,7 @@ const Format *const format_table[] = {
     &find_printf_format,
     &gpfs_escaped_format,
     &gpfs_format,
+    &gpu_snapshot_format,
     &jobcomp_format,
     &lmod_format,
     &mountstats_format,
@@ -58,10 +64,12 @@ const Format *const format_table[] = {
     &ps_format,
     &qacct_jobs_format,
     &qacct_summary_format,
+    &qhost_format,
     &sacct_format,
     &sacct_json_format,
     &sacct_yaml_format,
     &scan_format,
+    &scontrol_nodes_format,
     &sdiag_format,
     &seff_format,
     &sge_colon_format,

@@ -1,7 +1,8 @@
 # Runs libFuzzer on each reader for FUZZ_SECONDS. ONLY=sge picks readers; -j runs several at once.
 FUZZ_SECONDS ?= 120
 FUZZ_READERS := sacct sacct-json sge sge-json condor condor-long condor-json condor-af swf \
-    mountstats nfs-users pacct ps sdiag lmod scan find-printf find-print0 gpfs gpfs-escaped
+    mountstats nfs-users pacct ps sdiag lmod scan find-printf find-print0 gpfs gpfs-escaped \
+    condor-status gpu qhost slurm-nodes
 
 .PHONY: fuzz
 
