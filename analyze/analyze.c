@@ -1,5 +1,6 @@
 #include "analyze/analyze.h"
 
+#include "analyze/capacity/capacity.h"
 #include "analyze/rules/judge.h"
 #include "analyze/signals/signals.h"
 #include "analyze/summary/summary.h"
@@ -32,6 +33,7 @@ bool analyze_period(Store *store, const Config *config, const Selection *selecti
         book != NULL ? rule_functions_new(store, config, book, error) : NULL;
     return functions != NULL && selection_publish(selection, store, error)
            && store_run(store, "analysis/create", error)
+           && capacity_survey(store, config, selection, error)
            && summarize(store, config, selection, book, error)
            && signals_prepare(store, selection, error) && store_run(store, "analysis/begin", error)
            && store_finish(store, judge_all(store, config, selection, book, functions, error),
