@@ -3,22 +3,22 @@
 #include <inttypes.h>
 
 static const SchedulerCure slurm_cures[] = {
-    {"user", "sacct -o User"},
-    {"name", "sacct -o JobName"},
-    {"queue", "sacct -o Partition"},
-    {"submit", "sacct -o Submit"},
-    {"wait", "sacct -o Submit,Eligible,Start"},
-    {"wall", "sacct -o ElapsedRaw"},
-    {"time_request", "sacct -o Timelimit"},
-    {"cores", "sacct -o ReqCPUS,AllocCPUS"},
-    {"cpu", "sacct -o TotalCPU,ElapsedRaw,AllocCPUS, without -X"},
-    {"mem_request", "sacct -o AllocTRES,ReqMem"},
-    {"mem_peak", "sacct -o MaxRSS,TRESUsageInTot, without -X"},
-    {"gpus", "sacct -o AllocTRES, with gres/gpu in AccountingStorageTRES"},
-    {"gpu_use", "sacct -o TRESUsageInTot, with gres/gpuutil in AccountingStorageTRES"},
-    {"io", "sacct -o TRESUsageInTot,TRESUsageOutTot, without -X"},
-    {"workdir", "sacct -o WorkDir"},
-    {"output", "add WorkDir, SubmitLine and (from Slurm 24.05) StdOut,StdErr to sacct -o"},
+    {"user", "Add User to sacct -o."},
+    {"name", "Add JobName to sacct -o."},
+    {"queue", "Add Partition to sacct -o."},
+    {"submit", "Add Submit to sacct -o."},
+    {"wait", "Add Submit, Eligible and Start to sacct -o."},
+    {"wall", "Add ElapsedRaw to sacct -o."},
+    {"time_request", "Add Timelimit to sacct -o."},
+    {"cores", "Add ReqCPUS and AllocCPUS to sacct -o."},
+    {"cpu", "Add TotalCPU, ElapsedRaw and AllocCPUS to sacct -o, and leave out -X."},
+    {"mem_request", "Add AllocTRES and ReqMem to sacct -o."},
+    {"mem_peak", "Add MaxRSS and TRESUsageInTot to sacct -o, and leave out -X."},
+    {"gpus", "Add AllocTRES to sacct -o, and gres/gpu to AccountingStorageTRES."},
+    {"gpu_use", "Add TRESUsageInTot to sacct -o, and gres/gpuutil to AccountingStorageTRES."},
+    {"io", "Add TRESUsageInTot and TRESUsageOutTot to sacct -o, and leave out -X."},
+    {"workdir", "Add WorkDir to sacct -o."},
+    {"output", "Add WorkDir, SubmitLine and (from Slurm 24.05) StdOut and StdErr to sacct -o."},
     {NULL, NULL},
 };
 
@@ -38,11 +38,11 @@ static const SchedulerTraits slurm = {
 };
 
 static const SchedulerCure sge_cures[] = {
-    {"time_request", "jobs that ask for h_rt"},
-    {"cpu", "accounting without ACCT_RESERVED_USAGE"},
-    {"mem_request", "the site's memory resource, named in sge_memory_resources"},
-    {"mem_peak", "accounting without ACCT_RESERVED_USAGE"},
-    {"gpus", "the site's GPU resource, named in sge_gpu_resources"},
+    {"time_request", "Have jobs ask for h_rt."},
+    {"cpu", "Take ACCT_RESERVED_USAGE out of execd_params."},
+    {"mem_request", "Name the site's memory resource in sge_memory_resources."},
+    {"mem_peak", "Take ACCT_RESERVED_USAGE out of execd_params."},
+    {"gpus", "Name the site's GPU resource in sge_gpu_resources."},
     {NULL, NULL},
 };
 
@@ -59,21 +59,21 @@ static const SchedulerTraits sge = {
 };
 
 static const SchedulerCure condor_cures[] = {
-    {"user", "the attribute Owner"},
-    {"name", "the attribute Cmd"},
-    {"submit", "the attribute QDate"},
-    {"wait", "the attribute QDate and JobCurrentStartDate"},
-    {"wall", "the attribute RemoteWallClockTime"},
-    {"time_request",
-     "the attribute AllowedExecuteDuration, or one named in condor_time_attributes"},
-    {"cores", "the attribute RequestCpus"},
-    {"cpu", "the attribute RemoteUserCpu and RemoteSysCpu"},
-    {"mem_request", "the attribute RequestMemory"},
-    {"mem_peak", "the attribute ResidentSetSize_RAW"},
-    {"gpus", "the attribute RequestGPUs"},
-    {"gpu_use", "the attribute GPUsAverageUsage, from the GPU monitor"},
-    {"workdir", "the attribute Iwd"},
-    {"output", "load whole job ads, with Iwd, Out, Err and UserLog"},
+    {"user", "Load job ads that have Owner."},
+    {"name", "Load job ads that have Cmd."},
+    {"submit", "Load job ads that have QDate."},
+    {"wait", "Load job ads that have QDate and JobCurrentStartDate."},
+    {"wall", "Load job ads that have RemoteWallClockTime."},
+    {"time_request", "Load job ads that have AllowedExecuteDuration, or an attribute named in "
+                     "condor_time_attributes."},
+    {"cores", "Load job ads that have RequestCpus."},
+    {"cpu", "Load job ads that have RemoteUserCpu and RemoteSysCpu."},
+    {"mem_request", "Load job ads that have RequestMemory."},
+    {"mem_peak", "Load job ads that have ResidentSetSize_RAW."},
+    {"gpus", "Load job ads that have RequestGPUs."},
+    {"gpu_use", "Load job ads that have GPUsAverageUsage, from the GPU monitor."},
+    {"workdir", "Load job ads that have Iwd."},
+    {"output", "Load whole job ads, with Iwd, Out, Err and UserLog."},
     {NULL, NULL},
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/hostlist.h"
 #include "core/job_sql.h"
+#include "core/sql_quantile.h"
 #include "core/zone.h"
 
 typedef struct {
@@ -98,7 +99,8 @@ bool sql_functions_add(sqlite3 *connection, GError **error)
             return sqlite_failure(connection, error);
         }
     }
-    return job_sql_add_functions(connection) || sqlite_failure(connection, error);
+    return (job_sql_add_functions(connection) || sqlite_failure(connection, error))
+           && sql_quantile_add(connection, error);
 }
 
 /* Rows come mostly in order of time, so the last answer is usually the next one too. */
