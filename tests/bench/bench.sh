@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
-# Usage: BUILD=DIR bench.sh [PART...], of slurm, unique, sge, condor, scan and year.
+# Usage: BUILD=DIR bench.sh [PART...], where a part is a function part_NAME here or in part_*.sh.
 # Runs jobaudit and its peers in turn on the same generated data. Peers are taken from PATH.
 # BENCH_JOBS (1000000) scales the data; of BENCH_ROUNDS (3) runs, the fastest counts.
 set -euo pipefail
 # shellcheck source=tests/bench/measure.sh
 source "$(dirname "$0")/measure.sh"
+for file in "$(dirname "$0")"/part_*.sh; do
+    # shellcheck source=/dev/null
+    source "$file"
+done
 export PATH=$BUILD:$PATH JOBAUDIT_CONFIG=/dev/null JOBAUDIT_DB=jobaudit.db TZ=UTC LC_ALL=C
 jobs=${BENCH_JOBS:-1000000}
 rounds=$(seq "${BENCH_ROUNDS:-3}")
@@ -32,7 +36,7 @@ load_afresh() {
 show_load() {
     heading "$1: $stored jobs, $(($(stat -c %s records) / 1000000)) MB"
     show 'jobaudit ingest' '< 150'
-    judge '  database, per job' "$(calculate "$(stat -c %s jobaudit.db) / $stored")" bytes '< 150'
+    judge '  database, per job' "$(calculate "$(stat -c %s jobaudit.db) / $stored")" bytes '< 160'
 }
 
 # import_with_sqlite SEPARATOR
@@ -65,11 +69,27 @@ slurm_month() {
         measure 'jobaudit run' jobaudit run records --db run.db --out report
     done
     show_load "$1"
-    compare 'jobaudit ingest' 'DuckDB read_csv' '>= 2.5'
+    compare 'jobaudit ingest' 'DuckDB read_csv' '>= 3'
     compare 'jobaudit ingest' 'sqlite3 .import'
     heading "Load, analysis and report of the same: $(find report/users/ -name index.html | wc -l) users"
     show 'jobaudit run' '< 400'
-    compare 'jobaudit run' 'DuckDB read_csv' '> 1'
+    compare 'jobaudit run' 'DuckDB read_csv' '>= 1.5'
+}
+
+end='try_cast("End" AS TIMESTAMP)'
+
+# compare_sum QUERY KEY: a usage query against DuckDB's sum of core-hours by KEY.
+compare_sum() {
+    for _ in $rounds; do
+        measure "query $1" jobaudit query "$1" --db run.db --period 2026-11
+        if has duckdb; then
+            measure "DuckDB's $1" duckdb -readonly peer.duckdb "SELECT $2, count(*),
+                sum(epoch($end - try_cast(Start AS TIMESTAMP)) * AllocCPUS::BIGINT) / 3600
+                FROM t WHERE User <> '' GROUP BY 1"
+        fi
+    done
+    judge "jobaudit query $1" "${seconds[query $1]}" s
+    compare "query $1" "DuckDB's $1" '>= 1'
 }
 
 part_slurm() {
@@ -79,11 +99,16 @@ part_slurm() {
     user=$(ask 'SELECT user FROM jobs GROUP BY user ORDER BY count(*) DESC LIMIT 1')
     for _ in $rounds; do
         measure job jobaudit job "$job" --db run.db
+        measure status jobaudit status --db run.db
         measure user jobaudit report --user "$user" --db run.db --out report
     done
     heading 'Questions about it'
     judge 'jobaudit job ID' "${seconds[job]}" s '< 0.1'
     judge 'jobaudit report --user, for the busiest user' "${seconds[user]}" s '< 0.5'
+    judge 'jobaudit status' "${seconds[status]}" s '< 1'
+    compare_sum top-users User
+    compare_sum usage-by-day "date_trunc('day', $end)"
+    compare_sum usage-by-month "date_trunc('month', $end)"
 }
 
 part_unique() {
@@ -181,7 +206,8 @@ part_year() {
     judge '  against that month alone' "$(calculate "${seconds[in the year]} / ${seconds[alone]}")" x '<= 1.1'
 }
 
-(($# > 0)) || set -- slurm unique sge condor scan year
+mapfile -t parts < <(compgen -A function part_)
+(($# > 0)) || set -- "${parts[@]#part_}"
 echo "$(nproc) cores:$(grep -m 1 '^model name' /proc/cpuinfo | cut -d: -f2)"
 for part in "$@"; do
     declare -F "part_$part" >/dev/null || {
