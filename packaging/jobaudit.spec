@@ -32,6 +32,7 @@ the line to change, in an HTML report or by mail.
 
 %install
 %make_install PREFIX=%{_prefix} DOCDIR=%{_docdir}/%{name}
+install -d %{buildroot}%{_sharedstatedir}/%{name}
 
 %check
 make demo
@@ -41,6 +42,7 @@ make demo
 %{_bindir}/jobaudit*
 %{_datadir}/bash-completion/completions/jobaudit
 %{_docdir}/%{name}/
+%dir %attr(0750,root,root) %{_sharedstatedir}/%{name}
 %{_mandir}/man1/jobaudit*
 %{_mandir}/man5/jobaudit*
 

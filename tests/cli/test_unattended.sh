@@ -147,3 +147,11 @@ test_no_room_for_temporary_files_is_named() {
         'SELECT a.* FROM jobs AS a, (SELECT 1 FROM jobs LIMIT 300) ORDER BY random()'
     expect_text err "cannot write temporary files in $PWD"
 }
+
+test_the_example_crontab_keeps_everything_from_other_users() {
+    printf '[source a]\nfiles = %s\n' "$ROOT/sample-data/records/accounting.gz" >site.conf
+    umask 022
+    JOBAUDIT_CONFIG=site.conf sh -c "$(sed -n 's/^15 .* root *//p' "$ROOT/packaging/examples/crontab")" 2>err
+    expect_text jobaudit-report/index.html user31
+    expect_equal "$(find jobaudit.db jobaudit-report ! -type l -perm /o=rwx)" ''
+}
