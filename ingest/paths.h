@@ -12,6 +12,7 @@ static inline Text path_directory(Text path)
 
 static inline bool path_is_under(Text path, Text directory)
 {
+    directory.length -= text_ends(directory, "/");
     return directory.length > 0 && text_equal(text_head(path, directory.length), directory)
            && text_starts(text_after(path, directory.length), "/");
 }

@@ -150,9 +150,9 @@ Text ad_text(const Ad *ad, Attribute attribute)
     return text_contains(written, "(") || text_contains(written, "\"") ? text_of(NULL) : written;
 }
 
-bool ad_depends_on_usage(const Ad *ad, Attribute attribute)
+bool ad_floats(const Ad *ad, Attribute attribute)
 {
     double number = 0;
     return ad_has(ad, attribute) && !text_to_number(ad->values[attribute], &number)
-           && evaluate(ad, attribute).depends_on_usage;
+           && evaluate(ad, attribute).floats;
 }

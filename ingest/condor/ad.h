@@ -41,5 +41,6 @@ int64_t ad_integer(const Ad *ad, Attribute attribute);
 bool ad_is_true(const Ad *ad, Attribute attribute);
 Text ad_text(const Ad *ad, Attribute attribute);
 
-/* Whether the value depends on what the job did, so that it now differs from what was asked. */
-bool ad_depends_on_usage(const Ad *ad, Attribute attribute);
+/* Whether the value depends on the slot or on what the job did, so that evaluating it now does not
+ * give what was asked. */
+bool ad_floats(const Ad *ad, Attribute attribute);

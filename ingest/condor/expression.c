@@ -14,7 +14,7 @@ typedef struct {
     int depth;
     int references;
     bool broken;
-    bool depends_on_usage;
+    bool floats;
 } Parser;
 
 /* A spelling comes before any shorter one that it begins with. */
@@ -48,6 +48,13 @@ static const char *const usage_names[] = {
     "ImageSize_RAW",      "ProportionalSetSizeKb", "MemoryProvisioned",   "CpusUsage",
     "NumJobStarts",       "NumShadowStarts",       "JobRunCount",         "NumHolds",
     "LastHoldReasonCode", "RemoteWallClockTime",
+};
+
+/* Attributes of a slot, which a job's expression finds there when its own ad lacks them. */
+static const char *const slot_names[] = {
+    "Cpus",          "Memory",          "GPUs",          "TotalCpus",
+    "TotalMemory",   "TotalGPUs",       "DetectedCpus",  "DetectedMemory",
+    "TotalSlotCpus", "TotalSlotMemory", "TotalSlotGPUs", "PartitionableSlot",
 };
 
 static Value parse_expression(Parser *parser);
@@ -154,14 +161,20 @@ static Value refer_to(Parser *parser, Text name)
         name = text_after(name, 3);
     }
     if (name.length == 0 || text_contains(name, ".")) {
+        parser->floats |= text_is_caseless(text_head(name, strlen("TARGET.")), "TARGET.");
         return value_of(VALUE_UNDEFINED, 0);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(usage_names); i++) {
-        parser->depends_on_usage |= text_is_caseless(name, usage_names[i]);
+        parser->floats |= text_is_caseless(name, usage_names[i]);
     }
-    return parser->references++ > MAX_REFERENCES
-               ? give_up(parser)
-               : parse_whole(parser, parser->lookup(parser->ad, name));
+    if (parser->references++ > MAX_REFERENCES) {
+        return give_up(parser);
+    }
+    Text expression = parser->lookup(parser->ad, name);
+    for (size_t i = 0; expression.length == 0 && i < G_N_ELEMENTS(slot_names); i++) {
+        parser->floats |= text_is_caseless(name, slot_names[i]);
+    }
+    return parse_whole(parser, expression);
 }
 
 static Value parse_word(Parser *parser)
@@ -252,6 +265,6 @@ Value expression_evaluate(Text expression, ExpressionLookup lookup, const void *
 {
     Parser parser = {.lookup = lookup, .ad = ad};
     Value value = parse_whole(&parser, expression);
-    value.depends_on_usage = parser.depends_on_usage;
+    value.floats = parser.floats;
     return value;
 }

@@ -3,6 +3,8 @@
 #include "ingest/command_line.h"
 #include "ingest/condor/outcome.h"
 #include "ingest/condor/outputs.h"
+#include "ingest/gpu_type.h"
+#include "ingest/launcher.h"
 
 #include <math.h>
 
@@ -92,8 +94,8 @@ static void set_names(const Ad *ad, Job *job)
     Text arguments = text_or(ad_text(ad, ATTR_ARGUMENTS), ad_text(ad, ATTR_ARGS));
     bool by_snakemake =
         text_starts(program, "snakejob.") || text_contains(arguments, "--snakefile");
-    job->flags |= (text_is(program, ".command.run") ? JOB_NEXTFLOW : 0U)
-                  | (by_snakemake ? JOB_SNAKEMAKE : 0U)
+    launcher_describe(program, job);
+    job->flags |= (by_snakemake ? JOB_SNAKEMAKE : 0U)
                   | (command_line_is_mining(arguments) ? JOB_MINER_ARGUMENTS : 0U)
                   | (ad_is_true(ad, ATTR_INTERACTIVE) ? JOB_INTERACTIVE : 0U)
                   | (ad_is_true(ad, ATTR_WHOLE_MACHINE) ? JOB_EXCLUSIVE : 0U);
@@ -102,14 +104,29 @@ static void set_names(const Ad *ad, Job *job)
 static void set_cores(const Ad *ad, Job *job)
 {
     int64_t slot = known_or(count_of(ad, ATTR_CPUS_PROVISIONED), count_of(ad, ATTR_MACHINE_CPUS));
-    bool fixed = !ad_depends_on_usage(ad, ATTR_REQUEST_CPUS);
+    bool fixed =
+        !ad_floats(ad, ATTR_REQUEST_CPUS) && !((job->flags & JOB_EXCLUSIVE) != 0 && is_known(slot));
     job->cores_req = known_or(fixed ? count_of(ad, ATTR_REQUEST_CPUS) : UNKNOWN, slot);
     /* A request above the slot was edited after the last start. */
     job->cores = job->cores_req = is_known(slot) ? MIN(job->cores_req, slot) : job->cores_req;
+}
+
+static void set_gpus(const Ad *ad, Job *job)
+{
     Text gpus = ad->values[ATTR_REQUEST_GPUS];
     bool none = gpus.length > 0 ? text_is_caseless(gpus, "undefined") || text_is(gpus, "0")
                                 : is_whole_ad(ad);
     job->gpus = none ? 0 : count_of(ad, ATTR_REQUEST_GPUS);
+    if (!none && (!is_known(job->gpus) || ad_floats(ad, ATTR_REQUEST_GPUS))) {
+        int64_t provisioned = ad_integer(ad, ATTR_GPUS_PROVISIONED);
+        job->gpus = provisioned <= MAX_COUNT ? provisioned : UNKNOWN;
+    }
+    if (job->gpus > 0) {
+        job->gpu_type = ad_text(ad, ATTR_MACHINE_GPU_NAME);
+        bool is_slice = text_starts(ad_text(ad, ATTR_ASSIGNED_GPUS), "MIG-")
+                        || gpu_type_is_slice(job->gpu_type);
+        job->flags |= is_slice ? JOB_GPU_SLICE : 0;
+    }
 }
 
 /* A dump that evaluates expressions shows the default request as the job's own usage. */
@@ -122,7 +139,7 @@ static bool request_echoes_usage(const Ad *ad)
 static void set_memory_request(const Ad *ad, Job *job)
 {
     int64_t slot_mib = positive(ad, ATTR_MEMORY_PROVISIONED);
-    bool floats = ad_depends_on_usage(ad, ATTR_REQUEST_MEMORY) || request_echoes_usage(ad);
+    bool floats = ad_floats(ad, ATTR_REQUEST_MEMORY) || request_echoes_usage(ad);
     int64_t asked_mib = floats ? UNKNOWN : positive(ad, ATTR_REQUEST_MEMORY);
     bool by_slot = is_known(slot_mib) && (!is_known(asked_mib) || asked_mib > slot_mib);
     job->mem_req_bytes = scaled(by_slot ? slot_mib : asked_mib, MIB);
@@ -145,7 +162,7 @@ static void set_time_limit(const Ad *ad, Job *job)
         int64_t limit_s = scaled(positive(ad, limit), time_unit_s(ad->index.names[limit]));
         if (is_known(limit_s) && limit_s < known_or(job->wall_req_s, INT64_MAX)) {
             job->wall_req_s = limit_s;
-            job->resources = ad->index.names[limit];
+            job->time_resource = ad->index.names[limit];
         }
     }
     if (!is_known(job->wall_req_s) && is_whole_ad(ad)) {
@@ -207,8 +224,23 @@ static void set_usage(const Ad *ad, Job *job)
     int64_t io_kib = known_or(ad_integer(ad, ATTR_BLOCK_READ_KIB), 0)
                      + known_or(ad_integer(ad, ATTR_BLOCK_WRITE_KIB), 0);
     job->io_bytes = io_kib > 0 ? io_kib * KIB : UNKNOWN;
+}
+
+static void set_gpu_usage(const Ad *ad, Job *job)
+{
+    /* The monitor fails on a MIG slice. */
+    if ((job->flags & JOB_GPU_SLICE) != 0) {
+        return;
+    }
     double gpu_use = ad_number(ad, ATTR_GPUS_AVERAGE_USAGE);
-    job->gpu_use_pct = isnan(gpu_use) ? UNKNOWN : llround(gpu_use * 100);
+    if (!isnan(gpu_use)) {
+        job->gpu_use_pct = llround(gpu_use * 100);
+        job->gpu_use_basis = GPU_USE_MEAN;
+    }
+    /* Of several GPUs, only the last one's memory is recorded. */
+    if (job->gpus == 1) {
+        job->gpu_mem_peak_bytes = scaled(ad_integer(ad, ATTR_GPUS_MEMORY_USAGE), MIB);
+    }
 }
 
 static void set_run(const Ad *ad, JobStatus status, Job *job)
@@ -233,6 +265,7 @@ static void set_run(const Ad *ad, JobStatus status, Job *job)
         after_last(text_or(ad_text(ad, ATTR_REMOTE_HOST), ad_text(ad, ATTR_LAST_REMOTE_HOST)), '@');
     set_wall_and_cpu(ad, status, job);
     set_usage(ad, job);
+    set_gpu_usage(ad, job);
 }
 
 static void apply_universe(const Ad *ad, Job *job)
@@ -250,7 +283,8 @@ static void apply_universe(const Ad *ad, Job *job)
         job->cores = job->cores_req = scaled(job->cores, hosts);
         job->gpus = scaled(job->gpus, hosts);
         job->mem_req_bytes = scaled(job->mem_req_bytes, hosts);
-        job->cpu_ms = job->gpu_use_pct = UNKNOWN;
+        job->cpu_ms = job->gpu_use_pct = job->gpu_mem_peak_bytes = UNKNOWN;
+        job->gpu_use_basis = GPU_USE_UNKNOWN;
         job->peak_basis = MIN(job->peak_basis, PEAK_LOWER_BOUND);
     }
 }
@@ -269,6 +303,7 @@ bool job_ad_submit(const Ad *ad, Reading *reading, int64_t line, GError **error)
     JobStatus status = job_status_of(ad);
     set_names(ad, &job);
     set_cores(ad, &job);
+    set_gpus(ad, &job);
     set_memory_request(ad, &job);
     set_time_limit(ad, &job);
     set_run(ad, status, &job);

@@ -1,10 +1,21 @@
 #include "ingest/condor/outcome.h"
 
+#include "core/ending.h"
+
+#include <errno.h>
+
 /* Values of HoldReasonCode and VacateReasonCode. */
 enum {
+    HOLD_BY_PERSON = 1,
     HOLD_JOB_POLICY = 3,
+    HOLD_CANNOT_EXECUTE = 6,
     HOLD_OUTPUT_FILE = 7,
+    HOLD_INPUT_FILE = 8,
+    HOLD_OUTPUT_TRANSFER = 12,
+    HOLD_INPUT_TRANSFER = 13,
     HOLD_WORKDIR = 14,
+    HOLD_ON_SUBMISSION = 15,
+    HOLD_SPOOLING = 16,
     HOLD_NODE_POLICY = 21,
     HOLD_SITE_POLICY = 26,
     HOLD_OUT_OF_RESOURCES = 34,
@@ -13,7 +24,8 @@ enum {
 };
 
 #define SUBCODE_MEMORY 102
-#define SIGNAL_EXIT_BASE 128
+#define SUBCODE_DISK 104
+#define LONGEST_REASON 300
 
 JobStatus job_status_of(const Ad *ad)
 {
@@ -27,46 +39,88 @@ static bool is_over(int64_t used, int64_t limit)
 }
 
 /* A policy explains itself only in words, so they count only where the usage bears them out. */
-static JobFlag limit_behind_policy(Text reason, const Job *job)
+static EndCause limit_behind_policy(Text reason, EndCause otherwise, const Job *job)
 {
     bool names_memory = text_contains(reason, "emory") || text_contains(reason, "ResidentSetSize");
     if ((names_memory || reason.length == 0) && is_over(job->mem_peak_bytes, job->mem_req_bytes)) {
-        return JOB_HIT_MEM_LIMIT;
+        return CAUSE_OUT_OF_MEMORY;
     }
-    return is_over(job->wall_s, job->wall_req_s) ? JOB_HIT_TIME_LIMIT : 0;
+    return is_over(job->wall_s, job->wall_req_s) ? CAUSE_OUT_OF_TIME : otherwise;
 }
 
-static JobFlag fault_of(int64_t code, int64_t subcode, Text reason, const Job *job)
+typedef struct {
+    EndCause cause; /* CAUSE_UNKNOWN if it was never held, or not for a fault */
+    Text reason;
+} Hold;
+
+static EndCause cause_of_hold(int64_t code, int64_t subcode, Text reason, const Job *job)
 {
     switch (code) {
+    case UNKNOWN:
+    case 0:
+    case HOLD_BY_PERSON:
+    case HOLD_ON_SUBMISSION:
+    case HOLD_SPOOLING:
+        return CAUSE_UNKNOWN;
+    case HOLD_CANNOT_EXECUTE:
+        return subcode == ENOENT ? CAUSE_NOT_FOUND : CAUSE_NOT_EXECUTABLE;
     case HOLD_OUTPUT_FILE:
-        return JOB_OUTPUT_FAILED;
+        return CAUSE_OUTPUT_FILE;
+    case HOLD_INPUT_FILE:
+        return CAUSE_INPUT_FILE;
+    case HOLD_OUTPUT_TRANSFER:
+    case HOLD_INPUT_TRANSFER:
+        return CAUSE_TRANSFER;
     case HOLD_WORKDIR:
-        return JOB_WORKDIR_FAILED;
+        return CAUSE_WORKDIR;
     case HOLD_JOB_DURATION:
     case HOLD_EXECUTE_DURATION:
-        return JOB_HIT_TIME_LIMIT;
+        return CAUSE_OUT_OF_TIME;
     case HOLD_OUT_OF_RESOURCES:
-        return subcode == SUBCODE_MEMORY || subcode <= 0 ? JOB_HIT_MEM_LIMIT : 0;
+        return subcode == SUBCODE_MEMORY || subcode <= 0 ? CAUSE_OUT_OF_MEMORY
+               : subcode == SUBCODE_DISK                 ? CAUSE_OUT_OF_DISK
+                                                         : CAUSE_HELD;
     case HOLD_NODE_POLICY:
     case HOLD_JOB_POLICY:
     case HOLD_SITE_POLICY:
-        return subcode == SUBCODE_MEMORY ? JOB_HIT_MEM_LIMIT : limit_behind_policy(reason, job);
+        return subcode == SUBCODE_MEMORY ? CAUSE_OUT_OF_MEMORY
+               : subcode == SUBCODE_DISK ? CAUSE_OUT_OF_DISK
+                                         : limit_behind_policy(reason, CAUSE_HELD, job);
     default:
-        return 0;
+        return CAUSE_HELD;
     }
 }
 
-static JobFlag fault_of_last_hold(const Ad *ad, const Job *job)
+/* A reason can quote the job's arguments, which may hold secrets. */
+static Text reason_to_keep(Text reason)
+{
+    static const char mark[] = " with arguments";
+    const char *found = memmem(reason.data, reason.length, mark, strlen(mark));
+    return text_head(
+        reason, MIN(found != NULL ? (size_t)(found - reason.data) : reason.length, LONGEST_REASON));
+}
+
+static Hold last_hold(const Ad *ad, const Job *job)
 {
     bool now = is_known(ad_integer(ad, ATTR_HOLD_CODE));
-    return fault_of(ad_integer(ad, now ? ATTR_HOLD_CODE : ATTR_LAST_HOLD_CODE),
-                    ad_integer(ad, now ? ATTR_HOLD_SUBCODE : ATTR_LAST_HOLD_SUBCODE),
-                    ad_text(ad, now ? ATTR_HOLD_REASON : ATTR_LAST_HOLD_REASON), job);
+    Text reason = ad_text(ad, now ? ATTR_HOLD_REASON : ATTR_LAST_HOLD_REASON);
+    return (Hold){cause_of_hold(ad_integer(ad, now ? ATTR_HOLD_CODE : ATTR_LAST_HOLD_CODE),
+                                ad_integer(ad, now ? ATTR_HOLD_SUBCODE : ATTR_LAST_HOLD_SUBCODE),
+                                reason, job),
+                  reason_to_keep(reason)};
+}
+
+static uint64_t flag_of_hold(EndCause cause)
+{
+    return cause == CAUSE_OUT_OF_MEMORY ? JOB_HIT_MEM_LIMIT
+           : cause == CAUSE_OUT_OF_TIME ? JOB_HIT_TIME_LIMIT
+           : cause == CAUSE_OUTPUT_FILE ? JOB_OUTPUT_FAILED
+           : cause == CAUSE_WORKDIR     ? JOB_WORKDIR_FAILED
+                                        : 0;
 }
 
 /* Holds before the last, and retry_request_memory, which restarts a job with no hold. */
-static uint32_t other_faults(const Ad *ad)
+static uint64_t other_faults(const Ad *ad)
 {
     Text holds = ad->values[ATTR_HOLDS_BY_REASON];
     bool timed_out =
@@ -79,18 +133,30 @@ static uint32_t other_faults(const Ad *ad)
            | (text_contains(holds, "IwdError") ? JOB_WORKDIR_FAILED : 0U);
 }
 
-static JobState state_after_removal(const Ad *ad, JobFlag last_hold, const Job *job)
+/* The reason is "via condor_rm (by user NAME)". */
+static Text remover(Text reason)
+{
+    text_cut(&reason, '(');
+    Text name =
+        text_starts(reason, "by user ") ? text_after(reason, strlen("by user ")) : text_of(NULL);
+    name = text_cut(&name, ')');
+    return text_cut(&name, '@');
+}
+
+static void set_removal(const Ad *ad, Hold hold, Job *job)
 {
     Text reason = ad_text(ad, ATTR_REMOVE_REASON);
-    JobFlag cause = 0;
+    job->ended_by = remover(reason);
     if (known_or(ad_integer(ad, ATTR_LAST_STATUS), STATUS_HELD) == STATUS_HELD) {
-        cause = last_hold;
+        job->cause = hold.cause;
+        job->reason = hold.cause != CAUSE_UNKNOWN ? hold.reason : text_of(NULL);
     } else if (reason.length > 0 && !text_contains(reason, "condor_rm")) {
-        cause = limit_behind_policy(reason, job);
+        job->cause = limit_behind_policy(reason, CAUSE_POLICY, job);
+        job->reason = reason_to_keep(reason);
     }
-    return cause == JOB_HIT_MEM_LIMIT    ? JOB_OUT_OF_MEMORY
-           : cause == JOB_HIT_TIME_LIMIT ? JOB_TIMEOUT
-                                         : JOB_CANCELLED;
+    job->state = job->cause == CAUSE_OUT_OF_MEMORY ? JOB_OUT_OF_MEMORY
+                 : job->cause == CAUSE_OUT_OF_TIME ? JOB_TIMEOUT
+                                                   : JOB_CANCELLED;
 }
 
 /* "Completed" means only that the program ended by itself. */
@@ -99,7 +165,7 @@ static void set_exit(const Ad *ad, Job *job)
     bool signalled = ad_is_true(ad, ATTR_EXIT_BY_SIGNAL);
     int64_t signal = ad_integer(ad, ATTR_EXIT_SIGNAL);
     job->exit_code = !signalled         ? ad_integer(ad, ATTR_EXIT_CODE)
-                     : is_known(signal) ? SIGNAL_EXIT_BASE + signal
+                     : is_known(signal) ? EXIT_BY_SIGNAL + signal
                                         : UNKNOWN;
     /* In a table without ExitBySignal, an undefined ExitCode is the only trace of a signal. */
     bool failed = signalled || (ad_has(ad, ATTR_EXIT_CODE) && job->exit_code != 0);
@@ -108,19 +174,23 @@ static void set_exit(const Ad *ad, Job *job)
 
 void outcome_apply(const Ad *ad, JobStatus status, Job *job)
 {
-    JobFlag last_hold = fault_of_last_hold(ad, job);
-    job->flags |= last_hold | other_faults(ad);
+    Hold hold = last_hold(ad, job);
+    job->flags |= flag_of_hold(hold.cause) | other_faults(ad);
     if (status == STATUS_COMPLETED) {
         set_exit(ad, job);
     } else if (status == STATUS_REMOVED) {
-        job->state = state_after_removal(ad, last_hold, job);
+        set_removal(ad, hold, job);
+    } else if (status == STATUS_HELD) {
+        job->state = JOB_PENDING;
+        job->cause = hold.cause != CAUSE_UNKNOWN ? hold.cause : CAUSE_HELD;
+        job->reason = hold.reason;
     } else if (status != STATUS_UNKNOWN) {
         job->state = job_status_is_running(status) ? JOB_RUNNING : JOB_PENDING;
     }
     /* These flags speak of starts before the one that the state describes. */
     if (ad_integer(ad, ATTR_STARTS) <= 1 && job_state_is_final(job->state)) {
-        job->flags &= ~(job->state == JOB_OUT_OF_MEMORY ? JOB_HIT_MEM_LIMIT
-                        : job->state == JOB_TIMEOUT     ? JOB_HIT_TIME_LIMIT
-                                                        : 0U);
+        job->flags &= ~(uint64_t)(job->state == JOB_OUT_OF_MEMORY ? JOB_HIT_MEM_LIMIT
+                                  : job->state == JOB_TIMEOUT     ? JOB_HIT_TIME_LIMIT
+                                                                  : 0U);
     }
 }

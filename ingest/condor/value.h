@@ -14,9 +14,9 @@ typedef enum {
 
 typedef struct {
     ValueType type;
-    double number;         /* also of a boolean or an integer */
-    Text text;             /* of a string, with its escapes */
-    bool depends_on_usage; /* set only in the value of a whole expression */
+    double number; /* also of a boolean or an integer */
+    Text text;     /* of a string, with its escapes */
+    bool floats;   /* see ad_floats; set only in the value of a whole expression */
 } Value;
 
 typedef enum {

@@ -69,6 +69,18 @@ static int64_t count_gpus(Text value, int64_t count)
     return valid ? (int64_t)ceil(each * (double)count - 0.01) : UNKNOWN;
 }
 
+/* From Univa's "gpu=2(V100)", or a site's "gpu_type=a100"; empty for a pattern or a choice. */
+static Text gpu_type_in(Text name, Text value)
+{
+    if (text_ends(value, ")")) {
+        text_cut(&value, '(');
+        value.length -= value.length > 0;
+    } else if (!text_ends(name, "type") && !text_ends(name, "model")) {
+        return text_of(NULL);
+    }
+    return text_contains(value, "*") || text_contains(value, "|") ? text_of(NULL) : value;
+}
+
 static bool is_enforced_memory(Text name)
 {
     return text_is(name, "h_vmem") || text_is(name, "s_vmem") || text_is(name, "h_rss")
@@ -92,6 +104,8 @@ static void take_amount(Parser *parser, Text name, Text value)
     bool counts_gpus = rank < 0 && rank_in(parser->site->gpu_resources, name) >= 0;
     if (counts_gpus || (rank < 0 && (text_contains(name, "gpu") || text_contains(name, "GPU")))) {
         int64_t gpus = count_gpus(value, count);
+        Text type = gpu_type_in(name, value);
+        request->gpu_type = type.length > 0 ? type : request->gpu_type;
         parser->hints_at_gpus |= gpus != 0;
         request->gpus = counts_gpus ? MAX(request->gpus, gpus) : request->gpus;
         return;
@@ -117,8 +131,9 @@ static void take_resources(Parser *parser, Text list)
         Text name = text_cut(&value, '=');
         if (text_is(name, "h_rt") || text_is(name, "s_rt") || text_is(name, "d_rt")) {
             int64_t seconds = parse_seconds(value);
-            if (name.data[0] == 'h' || !is_known(request->wall_s)) {
-                request->wall_s = known_or(seconds, request->wall_s);
+            if (is_known(seconds) && (name.data[0] == 'h' || !is_known(request->wall_s))) {
+                request->wall_s = seconds;
+                request->time_resource = name;
             }
             if (name.data[0] != 'd') {
                 request->wall_limit_s = lower_of(request->wall_limit_s, seconds);

@@ -11,9 +11,11 @@ typedef struct {
     int64_t mem_bytes;
     bool mem_per_slot;
     int64_t mem_limit_bytes; /* the lowest request that Grid Engine enforces */
+    Text time_resource;
     int64_t wall_s;
     int64_t wall_limit_s; /* the lowest likewise: s_rt ends a job that does not catch its signal */
     int64_t gpus;         /* 0 if nothing suggests one */
+    Text gpu_type;
     bool exclusive;
     bool interactive;
 } SgeRequest;

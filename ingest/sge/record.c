@@ -1,38 +1,16 @@
 #include "ingest/sge/record.h"
 
+#include "ingest/gpu_type.h"
+#include "ingest/launcher.h"
 #include "ingest/sge/category.h"
+#include "ingest/sge/outcome.h"
 #include "ingest/sge/submit_line.h"
-#include "ingest/sge/usage.h"
 
 #include <math.h>
 
 #define LATEST_TIME 7258118400.0 /* the year 2200 */
 
-/* Values of `failed`, from sge_status(5). */
-enum {
-    FAILED_MIGRATING = 24,
-    FAILED_RESCHEDULING = 25,
-    FAILED_OUTPUT_FILE = 26,
-    FAILED_WORKDIR = 28,
-    FAILED_LIMIT = 37,
-    FAILED_SIGNAL = 100,
-
-    /* Only Univa names the limit. */
-    FAILED_H_RT = 44,
-    FAILED_H_VMEM = 46,
-    FAILED_H_RSS = 47,
-    FAILED_CGROUP_MEMORY = 52,
-};
-
-/* Values of `exit_status`: 128 and the signal. */
-enum {
-    EXIT_SIGKILL = 137,
-    EXIT_SIGUSR1 = 138,
-    EXIT_SIGUSR2 = 140,
-    EXIT_SIGXCPU = 152,
-};
-
-static Text unless_none(Text text)
+Text sge_unless_none(Text text)
 {
     bool none = text_is(text, "NONE") || text_is(text, "UNKNOWN") || text_is(text, "(null)");
     return none ? text_of(NULL) : text;
@@ -71,23 +49,19 @@ static void set_names(const SgeRecord *record, Job *job)
 {
     job->number = (int64_t)record->job_number;
     job->task = record->task_number > 0 ? (int64_t)record->task_number : UNKNOWN;
-    job->pe_task = unless_none(record->pe_taskid);
+    job->pe_task = sge_unless_none(record->pe_taskid);
     job->user = record->owner;
-    job->group = unless_none(record->group);
-    job->queue = unless_none(record->qname);
+    job->group = sge_unless_none(record->group);
+    job->queue = sge_unless_none(record->qname);
     job->name = record->job_name;
-    job->hosts = unless_none(record->hostname);
-    job->workdir = unless_none(record->cwd);
-    job->pe = unless_none(record->granted_pe);
-    job->account = unless_none(record->project);
+    job->hosts = sge_unless_none(record->hostname);
+    job->workdir = sge_unless_none(record->cwd);
+    job->pe = sge_unless_none(record->granted_pe);
+    job->account = sge_unless_none(record->project);
     if (job->account.length == 0 && !text_is(record->account, "sge")) {
-        job->account = unless_none(record->account);
+        job->account = sge_unless_none(record->account);
     }
-    if (text_starts(job->name, "nf-")) {
-        job->flags |= JOB_NEXTFLOW;
-    } else if (text_starts(job->name, "snakejob.")) {
-        job->flags |= JOB_SNAKEMAKE;
-    }
+    launcher_describe(record->submit_cmd, job);
 }
 
 static void set_times(const SgeRecord *record, Job *job)
@@ -113,98 +87,16 @@ static void set_request(const SgeRecord *record, const SgeRequest *request, Job 
     job->mem_resource = request->mem_resource;
     job->mem_req_bytes = request->mem_bytes;
     job->wall_req_s = request->wall_s;
+    job->time_resource = request->time_resource;
     job->gpus = request->gpus;
+    job->gpu_type = request->gpu_type;
     job->flags |= (is_known(request->mem_bytes) ? 0U : JOB_MEM_DEFAULT)
                   | (is_known(request->wall_s) ? 0U : JOB_TIME_DEFAULT)
                   | (request->mem_per_slot ? JOB_MEM_PER_CORE : 0U)
-                  | (request->exclusive ? JOB_EXCLUSIVE : 0U);
-    if (request->interactive || text_is(job->name, "QLOGIN") || text_is(job->name, "QRLOGIN")) {
-        job->flags |= JOB_INTERACTIVE;
-    }
-}
-
-/* The host or its daemons were at fault, not the job. */
-static bool is_host_failure(int64_t failed)
-{
-    return (failed >= 1 && failed <= 7) || (failed >= 18 && failed <= 22);
-}
-
-/* What failed came after the job, such as its epilog. */
-static bool ran_to_its_end(int64_t failed)
-{
-    return failed == 0 || (failed >= 12 && failed <= 17);
-}
-
-static bool was_killed_for_limit(int64_t failed)
-{
-    return failed == FAILED_LIMIT || (failed >= FAILED_H_RT && failed <= FAILED_CGROUP_MEMORY);
-}
-
-static bool is_limit_signal(int64_t status)
-{
-    return status == EXIT_SIGKILL || status == EXIT_SIGUSR1 || status == EXIT_SIGUSR2
-           || status == EXIT_SIGXCPU;
-}
-
-static bool was_deleted_by_person(const SgeRecord *record)
-{
-    Text who = unless_none(record->deleted_by);
-    return who.length > 0 && !text_contains(who, "execd@") && !text_contains(who, "qmaster@");
-}
-
-/* Where no field says which limit ended a job, its use is compared with each. */
-static JobState state_after_kill(const SgeRecord *record, const SgeRequest *request, const Job *job)
-{
-    if (is_known(request->wall_limit_s) && is_known(job->wall_s)
-        && job->wall_s + 1 >= request->wall_limit_s) {
-        return JOB_TIMEOUT;
-    }
-    if (is_known(request->mem_limit_bytes)
-        && sge_usage_reached(record, request->mem_limit_bytes, job)) {
-        return JOB_OUT_OF_MEMORY;
-    }
-    bool as_by_qdel = record->failed == FAILED_SIGNAL && job->exit_code == EXIT_SIGKILL;
-    return as_by_qdel && unless_none(record->deleted_by).length == 0 ? JOB_CANCELLED : JOB_FAILED;
-}
-
-static JobState state_of(const SgeRecord *record, const SgeRequest *request, const Job *job)
-{
-    int64_t failed = (int64_t)record->failed;
-    if (failed == FAILED_RESCHEDULING || failed == FAILED_MIGRATING) {
-        return JOB_REQUEUED;
-    }
-    if (is_host_failure(failed)) {
-        return JOB_NODE_FAIL;
-    }
-    if (ran_to_its_end(failed) && record->exit_status == 0) {
-        return JOB_COMPLETED;
-    }
-    if (failed == FAILED_H_RT) {
-        return JOB_TIMEOUT;
-    }
-    if (failed == FAILED_H_VMEM || failed == FAILED_H_RSS || failed == FAILED_CGROUP_MEMORY) {
-        return JOB_OUT_OF_MEMORY;
-    }
-    if (was_deleted_by_person(record)) {
-        return JOB_CANCELLED;
-    }
-    bool killed = was_killed_for_limit(failed) || is_limit_signal(job->exit_code);
-    return killed ? state_after_kill(record, request, job) : JOB_FAILED;
-}
-
-static void set_outcome(const SgeRecord *record, const SgeRequest *request, const SgeSite *site,
-                        Job *job)
-{
-    int64_t failed = (int64_t)record->failed;
-    bool signalled = was_killed_for_limit(failed) || failed == FAILED_SIGNAL;
-    if (is_known(job->wall_s) && !is_host_failure(failed) && failed != FAILED_OUTPUT_FILE
-        && failed != FAILED_WORKDIR) {
-        job->exit_code = (int64_t)record->exit_status;
-        sge_usage_apply(record, site, signalled, job);
-    }
-    job->state = state_of(record, request, job);
-    job->flags |= (failed == FAILED_OUTPUT_FILE ? JOB_OUTPUT_FAILED : 0U)
-                  | (failed == FAILED_WORKDIR ? JOB_WORKDIR_FAILED : 0U);
+                  | (request->exclusive ? JOB_EXCLUSIVE : 0U)
+                  | (request->interactive ? JOB_INTERACTIVE : 0U)
+                  | (is_known(request->gpus) ? 0U : JOB_GPUS_ASKED);
+    job->flags |= gpu_type_is_slice(request->gpu_type) ? JOB_GPU_SLICE : 0;
 }
 
 void sge_record_undo_midnight(SgeRecord *record)
@@ -241,7 +133,7 @@ bool sge_record_submit(const SgeRecord *record, const SgeSite *site, Reading *re
     set_names(record, &job);
     set_times(record, &job);
     set_request(record, &request, &job);
-    set_outcome(record, &request, site, &job);
+    sge_outcome_apply(record, &request, site, &job);
     if (record->submit_cmd.length > 0) {
         sge_submit_line_apply(record->submit_cmd, &job);
     }

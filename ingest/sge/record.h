@@ -52,5 +52,8 @@ void sge_record_undo_midnight(SgeRecord *record);
 bool sge_record_submit(const SgeRecord *record, const SgeSite *site, Reading *reading, int64_t line,
                        GError **error);
 
+/* Empty for the words that stand for no value. */
+Text sge_unless_none(Text text);
+
 /* For a record's `submission_time`, `start_time` or `end_time`. */
 double sge_time_to_seconds(double time);

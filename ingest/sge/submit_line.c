@@ -78,12 +78,6 @@ void sge_submit_line_apply(Text line, Job *job)
     if (command_line_is_mining(line)) {
         job->flags |= JOB_MINER_ARGUMENTS;
     }
-    if (text_ends(line, ".command.run")) {
-        job->flags |= JOB_NEXTFLOW;
-    }
-    if (text_contains(line, ".snakemake/")) {
-        job->flags |= JOB_SNAKEMAKE;
-    }
     Text command = text_word(&line);
     if (text_ends(command, "qlogin") || text_ends(command, "qsh") || text_ends(command, "qrsh")) {
         job->flags |= JOB_INTERACTIVE;

@@ -1,5 +1,7 @@
 #include "ingest/slurm/allocation.h"
 
+#include "ingest/gpu_type.h"
+
 /* Slurm prints 0 for a count or a size that it does not have. */
 static int64_t positive_or(int64_t value, int64_t otherwise)
 {
@@ -14,7 +16,7 @@ static int64_t requested_bytes(SlurmSize memory, const Job *job)
     if (memory.per == 'n') {
         bool one_host = job->hosts.length > 0 && !text_contains(job->hosts, ",")
                         && !text_contains(job->hosts, "[");
-        bool one_node = one_host || job->cores == 1;
+        bool one_node = one_host || known_or(job->cores, job->cores_req) == 1;
         return slurm_product(memory.bytes, known_or(job->nodes, one_node ? 1 : UNKNOWN));
     }
     return memory.bytes;
@@ -54,7 +56,28 @@ static void describe_times(const Allocation *allocation, Job *job)
     }
 }
 
-void allocation_describe(const Allocation *allocation, Job *job)
+static void describe_gpus(const Allocation *allocation, WordList *types, Job *job)
+{
+    const Tres *tres =
+        is_known(allocation->allocated.gpus) ? &allocation->allocated : &allocation->requested;
+    job->gpus = tres->gpus;
+    if (job->gpus <= 0 && (tres->shares_gpu || allocation->allocated.shares_gpu)) {
+        job->gpus = UNKNOWN;
+        job->flags |= JOB_GPU_SHARED;
+    }
+    /* A site may account no types, and then the request can still name one. */
+    tres = tres->gpu_type_count > 0 ? tres : &allocation->requested;
+    types->length = 0;
+    for (size_t i = 0; i < tres->gpu_type_count; i++) {
+        word_list_add(types, ',', tres->gpu_types[i], text_of(NULL));
+        job->flags |= gpu_type_is_slice(tres->gpu_types[i]) ? JOB_GPU_SLICE : 0;
+    }
+    if (tres->typed_gpus >= job->gpus) {
+        job->gpu_type = word_list_text(types);
+    }
+}
+
+void allocation_describe(const Allocation *allocation, AllocationTexts *texts, Job *job)
 {
     bool unassigned = text_starts(job->hosts, "None assign");
     /* Before 22.05 a job that was cancelled in the queue has a Start, equal to its End. */
@@ -65,17 +88,16 @@ void allocation_describe(const Allocation *allocation, Job *job)
     job->cores_req = positive_or(job->cores_req, allocation->requested.cpus);
     job->nodes = positive_or(job->nodes,
                              positive_or(allocation->allocated.nodes, allocation->requested.nodes));
-    /* A TRES list without GPUs gives 0, where the older GRES columns may know better. */
-    job->gpus = MAX(job->gpus, known_or(allocation->allocated.gpus, allocation->requested.gpus));
+    job->billing = allocation->allocated.billing;
+    describe_gpus(allocation, &texts->gpu_type, job);
     job->wall_req_s = positive_or(job->wall_req_s, UNKNOWN);
     describe_memory(allocation, job);
     if (never_ran) {
         job->start_time = UNKNOWN;
         job->cores_req = known_or(job->cores_req, job->cores);
         job->cores = job->state == JOB_PENDING ? UNKNOWN : 0;
-        /* A missed --deadline, which no longer limit would cure. */
-        job->state = job->state == JOB_TIMEOUT ? JOB_CANCELLED : job->state;
     }
     describe_times(allocation, job);
-    submission_describe(&allocation->submission, job);
+    submission_describe(&allocation->submission, &texts->resources, job);
+    verdict_describe(&allocation->verdict, never_ran, job);
 }

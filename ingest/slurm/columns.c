@@ -56,7 +56,11 @@ static const ColumnType column_types[] = {
     {"TRESUsageInAve", KIND_TRES, COLUMN_USAGE_IN_AVE},
     {"TRESUsageInMax", KIND_TRES, COLUMN_USAGE_IN_MAX},
     {"TRESUsageOutTot", KIND_TRES, COLUMN_USAGE_OUT_TOTAL},
-    {"AdminComment", KIND_TEXT, COLUMN_UNUSED},
+    {"AdminComment", KIND_TEXT, COLUMN_ADMIN_COMMENT},
+    {"DerivedExitCode", KIND_WORD, COLUMN_DERIVED_EXIT_CODE},
+    {"FailedNode", KIND_WORD, COLUMN_FAILED_NODE},
+    {"Reason", KIND_WORD, COLUMN_REASON},
+    {"UID", KIND_WORD, COLUMN_UID},
     {"SystemComment", KIND_TEXT, COLUMN_UNUSED},
     {"Constraints", KIND_TEXT, COLUMN_UNUSED},
     {"Container", KIND_TEXT, COLUMN_UNUSED},
@@ -89,8 +93,6 @@ static const ColumnType column_types[] = {
     {"CPUTime", KIND_WORD, COLUMN_UNUSED},
     {"CPUTimeRAW", KIND_WORD, COLUMN_UNUSED},
     {"DBIndex", KIND_WORD, COLUMN_UNUSED},
-    {"DerivedExitCode", KIND_WORD, COLUMN_UNUSED},
-    {"FailedNode", KIND_WORD, COLUMN_UNUSED},
     {"GID", KIND_WORD, COLUMN_UNUSED},
     {"Layout", KIND_WORD, COLUMN_UNUSED},
     {"MaxDiskReadNode", KIND_WORD, COLUMN_UNUSED},
@@ -115,7 +117,6 @@ static const ColumnType column_types[] = {
     {"PlannedCPURAW", KIND_WORD, COLUMN_UNUSED},
     {"Priority", KIND_WORD, COLUMN_UNUSED},
     {"QOSRAW", KIND_WORD, COLUMN_UNUSED},
-    {"Reason", KIND_WORD, COLUMN_UNUSED},
     {"ReqCPUFreq", KIND_WORD, COLUMN_UNUSED},
     {"ReqCPUFreqGov", KIND_WORD, COLUMN_UNUSED},
     {"ReqCPUFreqMax", KIND_WORD, COLUMN_UNUSED},
@@ -128,7 +129,6 @@ static const ColumnType column_types[] = {
     {"ResvCPURAW", KIND_WORD, COLUMN_UNUSED},
     {"SegmentSize", KIND_WORD, COLUMN_UNUSED},
     {"SLUID", KIND_WORD, COLUMN_UNUSED},
-    {"UID", KIND_WORD, COLUMN_UNUSED},
     {"WCKey", KIND_WORD, COLUMN_UNUSED},
     {"WCKeyID", KIND_WORD, COLUMN_UNUSED},
 };
@@ -160,7 +160,7 @@ static bool looks_like_date(Text value)
         has_digit |= g_ascii_isdigit(value.data[i]);
     }
     return has_digit ? value.length >= strlen("17:06:13") && !text_contains(value, "=")
-                     : text_is_caseless(value, "Unknown") || text_is_caseless(value, "None");
+                     : slurm_means_none(value);
 }
 
 bool kind_accepts(ColumnKind kind, Text value)

@@ -1,5 +1,7 @@
 #include "ingest/slurm/dates.h"
 
+#include "ingest/slurm/values.h"
+
 #define LONGEST_DATE 48
 #define EARLIEST_EPOCH INT64_C(100000000)
 #define LATEST_EPOCH INT64_C(99999999999)
@@ -274,8 +276,7 @@ static DateVerdict read_afresh(DateReader *reader, Text text, Moment *moment)
             *moment = valid ? (Moment){epoch, epoch} : *moment;
             return valid || epoch == 0 ? DATE_VALID : DATE_INVALID;
         }
-        if (text.length == 0 || text_is_caseless(text, "Unknown")
-            || text_is_caseless(text, "None")) {
+        if (slurm_means_none(text)) {
             return DATE_VALID;
         }
         DateVerdict verdict = parse_any_layout(reader, text, &civil);

@@ -1,5 +1,8 @@
 #include "ingest/slurm/gatherer.h"
 
+#include "ingest/slurm/jobstats.h"
+#include "ingest/slurm/step_nodes.h"
+
 #define BUCKETS (2 * GATHERED_RUNS)
 #define MOST_RUNS_SEARCHED 64
 /* A slot is used again and again: it must not keep the memory of one huge job. */
@@ -12,11 +15,14 @@ typedef struct {
     bool rejected; /* its row was, and its steps go with it */
     Job job;
     SlurmStep usage;
+    bool has_jobstats;
+    Jobstats jobstats;
     int64_t line;
     int64_t previous; /* the serial of the run before it in its bucket */
     GArray *steps;
     GString *texts;
-} Run;
+    GString *step_hosts; /* only where the job may have several nodes */
+} HeldRun;
 
 /* Runs have serial numbers from 1, and stand in a ring. */
 struct Gatherer {
@@ -25,8 +31,10 @@ struct Gatherer {
     int64_t next;
     size_t held_bytes;
     bool disordered;
+    bool has_billing;
+    bool has_gpus;
     int64_t buckets[BUCKETS];
-    Run runs[GATHERED_RUNS];
+    HeldRun runs[GATHERED_RUNS];
 };
 
 Gatherer *gatherer_new(Reading *reading)
@@ -37,11 +45,12 @@ Gatherer *gatherer_new(Reading *reading)
     return gatherer;
 }
 
-static void release(Run *run)
+static void release(HeldRun *run)
 {
     if (run->steps != NULL) {
         g_clear_pointer(&run->steps, g_array_unref);
         g_string_free(run->texts, TRUE);
+        g_string_free(run->step_hosts, TRUE);
     }
 }
 
@@ -53,14 +62,30 @@ void gatherer_free(Gatherer *gatherer)
     g_free(gatherer);
 }
 
+/* A list of resources leaves out what is 0, and also what the site does not account. Only other
+ * jobs' lists tell which. */
+static void settle_absent_resources(const Gatherer *gatherer, Job *job)
+{
+    if (gatherer->has_billing && (job->flags & JOB_MEM_ALLOCATED) != 0) {
+        job->billing = known_or(job->billing, 0);
+    }
+    if (!gatherer->has_gpus && job->gpus == 0 && text_contains(job->queue, "gpu")) {
+        job->gpus = UNKNOWN;
+    }
+}
+
 static bool hand_over_oldest(Gatherer *gatherer, GError **error)
 {
-    Run *run = &gatherer->runs[gatherer->oldest++ % GATHERED_RUNS];
+    HeldRun *run = &gatherer->runs[gatherer->oldest++ % GATHERED_RUNS];
     size_t count = run->steps->len;
     bool handed = true;
     if (run->has_row) {
         steps_fold(count > 0 ? &g_array_index(run->steps, SlurmStep, 0) : &run->usage,
-                   MAX(count, 1), &run->job);
+                   MAX(count, 1), (Text){run->step_hosts->str, run->step_hosts->len}, &run->job);
+        settle_absent_resources(gatherer, &run->job);
+        if (run->has_jobstats) {
+            jobstats_apply(&run->jobstats, &run->job);
+        }
         handed = reading_job(gatherer->reading, &run->job, run->line, error);
     } else if (count > 0 && !run->rejected) {
         reading_reject(gatherer->reading, run->line,
@@ -69,7 +94,7 @@ static bool hand_over_oldest(Gatherer *gatherer, GError **error)
                        run->job.number, count, count == 1 ? "" : "s");
     }
     gatherer->held_bytes -= count * sizeof(SlurmStep) + run->texts->len;
-    if (count > KEPT_STEPS || run->texts->len > KEPT_TEXT_BYTES) {
+    if (count > KEPT_STEPS || run->texts->len + run->step_hosts->len > KEPT_TEXT_BYTES) {
         release(run);
     }
     return handed;
@@ -90,7 +115,7 @@ static int64_t *bucket_of(Gatherer *gatherer, int64_t number, int64_t task)
     return &gatherer->buckets[((uint64_t)number * 613 + (uint64_t)task) % BUCKETS];
 }
 
-static Run *add_run(Gatherer *gatherer, const Job *job, int64_t line, GError **error)
+static HeldRun *add_run(Gatherer *gatherer, const Job *job, int64_t line, GError **error)
 {
     while (gatherer->next - gatherer->oldest == GATHERED_RUNS
            || gatherer->held_bytes > HELD_BYTES_LIMIT) {
@@ -98,13 +123,15 @@ static Run *add_run(Gatherer *gatherer, const Job *job, int64_t line, GError **e
             return NULL;
         }
     }
-    Run *run = &gatherer->runs[gatherer->next % GATHERED_RUNS];
+    HeldRun *run = &gatherer->runs[gatherer->next % GATHERED_RUNS];
     if (run->steps == NULL) {
         run->steps = g_array_new(FALSE, FALSE, sizeof(SlurmStep));
         run->texts = g_string_new(NULL);
+        run->step_hosts = g_string_new(NULL);
     }
     g_array_set_size(run->steps, 0);
     g_string_truncate(run->texts, 0);
+    g_string_truncate(run->step_hosts, 0);
     int64_t *bucket = bucket_of(gatherer, job->number, job->task);
     run->has_row = run->rejected = false;
     run->job = *job;
@@ -115,10 +142,10 @@ static Run *add_run(Gatherer *gatherer, const Job *job, int64_t line, GError **e
 }
 
 /* The next older run with this id, from `serial` on; NULL if none is held. */
-static Run *find_run(Gatherer *gatherer, int64_t *serial, int64_t number, int64_t task)
+static HeldRun *find_run(Gatherer *gatherer, int64_t *serial, int64_t number, int64_t task)
 {
     while (*serial >= gatherer->oldest) {
-        Run *run = &gatherer->runs[*serial % GATHERED_RUNS];
+        HeldRun *run = &gatherer->runs[*serial % GATHERED_RUNS];
         *serial = run->previous;
         if (run->job.number == number && run->job.task == task) {
             return run;
@@ -135,12 +162,13 @@ static bool started_during(const SlurmStep *step, const Job *job)
                && step->start_time <= known_or(job->end_time, INT64_MAX));
 }
 
-static void copy_texts(Gatherer *gatherer, Run *run)
+static void copy_texts(Gatherer *gatherer, HeldRun *run)
 {
     Job *job = &run->job;
-    Text *texts[] = {&job->cluster, &job->user,    &job->group,     &job->account,
-                     &job->queue,   &job->qos,     &job->name,      &job->stem,
-                     &job->hosts,   &job->workdir, &job->output_dir};
+    Text *texts[] = {&job->cluster,      &job->user,     &job->group,      &job->account,
+                     &job->queue,        &job->qos,      &job->name,       &job->stem,
+                     &job->hosts,        &job->workdir,  &job->output_dir, &job->resources,
+                     &job->mem_resource, &job->gpu_type, &job->reason,     &job->ended_by};
     size_t length = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         length += texts[i]->length;
@@ -156,8 +184,9 @@ static void copy_texts(Gatherer *gatherer, Run *run)
     gatherer->held_bytes += length;
 }
 
-static void claim_early_steps(Run *run, Run *early)
+static void claim_early_steps(HeldRun *run, HeldRun *early)
 {
+    g_string_append_len(run->step_hosts, early->step_hosts->str, (gssize)early->step_hosts->len);
     for (guint i = early->steps->len; i-- > 0;) {
         const SlurmStep *step = &g_array_index(early->steps, SlurmStep, i);
         if (started_during(step, &run->job)) {
@@ -167,18 +196,21 @@ static void claim_early_steps(Run *run, Run *early)
     }
 }
 
-bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage, int64_t line,
-                      GError **error)
+bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage,
+                      Text admin_comment, int64_t line, GError **error)
 {
-    Run *run = add_run(gatherer, job, line, error);
+    HeldRun *run = add_run(gatherer, job, line, error);
     if (run == NULL) {
         return false;
     }
     run->has_row = true;
     run->usage = *usage;
+    run->has_jobstats = jobstats_parse(admin_comment, &run->jobstats);
+    gatherer->has_billing |= is_known(job->billing);
+    gatherer->has_gpus |= job->gpus > 0 || (job->flags & JOB_GPU_SHARED) != 0;
     copy_texts(gatherer, run);
     int64_t serial = run->previous;
-    Run *other;
+    HeldRun *other;
     for (int searched = 0; searched < MOST_RUNS_SEARCHED
                            && (other = find_run(gatherer, &serial, job->number, job->task)) != NULL;
          searched++) {
@@ -189,7 +221,7 @@ bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage
     return true;
 }
 
-static Run *add_bare_run(Gatherer *gatherer, const SlurmId *id, int64_t line, GError **error)
+static HeldRun *add_bare_run(Gatherer *gatherer, const SlurmId *id, int64_t line, GError **error)
 {
     Job job = job_blank(SCHEDULER_SLURM);
     job.number = id->number;
@@ -199,19 +231,19 @@ static Run *add_bare_run(Gatherer *gatherer, const SlurmId *id, int64_t line, GE
 
 bool gatherer_add_rejected(Gatherer *gatherer, const SlurmId *id, GError **error)
 {
-    Run *run = add_bare_run(gatherer, id, 0, error);
+    HeldRun *run = add_bare_run(gatherer, id, 0, error);
     if (run != NULL) {
         run->rejected = true;
     }
     return run != NULL;
 }
 
-bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, int64_t line,
-                       GError **error)
+bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, Text hosts,
+                       int64_t line, GError **error)
 {
     int64_t serial = *bucket_of(gatherer, id->number, id->task);
-    Run *owner = find_run(gatherer, &serial, id->number, id->task);
-    Run *run = owner;
+    HeldRun *owner = find_run(gatherer, &serial, id->number, id->task);
+    HeldRun *run = owner;
     for (int searched = 0; run != NULL && !run->rejected && searched < MOST_RUNS_SEARCHED;
          searched++) {
         if (run->has_row && started_during(step, &run->job)) {
@@ -225,6 +257,9 @@ bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *s
     if (owner != NULL) {
         g_array_append_vals(owner->steps, step, 1);
         gatherer->held_bytes += sizeof *step;
+        if (owner->job.nodes != 1) {
+            step_nodes_note(owner->step_hosts, step, hosts);
+        }
     }
     return owner != NULL;
 }

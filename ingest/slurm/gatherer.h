@@ -17,10 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gatherer, gatherer_free)
 
 /* Copies the job. `usage` is what its own row shows, and counts only if it has no steps. These
  * fail only if the sink does. */
-bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage, int64_t line,
-                      GError **error);
-bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, int64_t line,
-                       GError **error);
+bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage,
+                      Text admin_comment, int64_t line, GError **error);
+bool gatherer_add_step(Gatherer *gatherer, const SlurmId *id, const SlurmStep *step, Text hosts,
+                       int64_t line, GError **error);
 
 /* For a job whose row was rejected, so that its steps are not given to another run of its id. */
 bool gatherer_add_rejected(Gatherer *gatherer, const SlurmId *id, GError **error);

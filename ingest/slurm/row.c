@@ -1,7 +1,5 @@
 #include "ingest/slurm/row.h"
 
-#include "ingest/slurm/allocation.h"
-
 #include <stdlib.h>
 
 #define QUOTED_BYTES 40
@@ -50,12 +48,18 @@ static inline SlurmSize size_in(Row *row, Column column)
     return size;
 }
 
-static inline Tres resources_in(Row *row, Column column)
+static inline void read_resources(Row *row, Column column, Tres *tres)
 {
-    Tres tres = NO_TRES;
+    check(row, column, slurm_parse_tres(row_text(row, column), tres));
+}
+
+/* For a column that only adds to the diagnosis, and is no reason to reject a row. */
+static int64_t exit_code_if_any(const Row *row, Column column)
+{
+    int64_t exit_code = UNKNOWN;
     Text text = row_text(row, column);
-    check(row, column, text.length == 0 || slurm_parse_tres(text, &tres));
-    return tres;
+    bool is_plain = text.length == 0 || text_is(text, "0:0");
+    return !is_plain && slurm_parse_exit_code(text, &exit_code) ? exit_code : UNKNOWN;
 }
 
 static JobState state_in(Row *row)
@@ -141,6 +145,38 @@ static bool shows_no_start(const Row *row)
                && row_text(row, COLUMN_REQ_TRES).length > 0);
 }
 
+/* The state is "CANCELLED by 1001". */
+static Text canceller(const Row *row, const Job *job)
+{
+    Text uid = text_after(row_text(row, COLUMN_STATE), strlen("CANCELLED by "));
+    return uid.length > 0 && text_equal(uid, row_text(row, COLUMN_UID)) && job->user.length > 0
+               ? job->user
+               : uid;
+}
+
+static void read_allocation(Row *row, const Job *job, Allocation *allocation)
+{
+    read_resources(row, COLUMN_REQ_TRES, &allocation->requested);
+    read_resources(row, COLUMN_ALLOC_TRES, &allocation->allocated);
+    /* A TRES list without GPUs gives 0, where the older GRES columns may know better. */
+    Text granted_gres = row_text(row, COLUMN_ALLOC_GRES);
+    tres_add_gres_list(&allocation->allocated, text_contains(granted_gres, "gpu")
+                                                   ? granted_gres
+                                                   : row_text(row, COLUMN_REQ_GRES));
+    allocation->memory = size_in(row, COLUMN_REQ_MEM);
+    allocation->suspended_s = seconds_in(row, COLUMN_SUSPENDED);
+    allocation->submission =
+        (Submission){row_text(row, COLUMN_SUBMIT_LINE), row_text(row, COLUMN_COMMENT),
+                     row_text(row, COLUMN_STDOUT), row_text(row, COLUMN_STDERR)};
+    allocation->verdict = (SlurmVerdict){
+        .reason = row_text(row, COLUMN_REASON),
+        .failed_node = row_text(row, COLUMN_FAILED_NODE),
+        .cancelled_by = canceller(row, job),
+        .worst_step_exit = exit_code_if_any(row, COLUMN_DERIVED_EXIT_CODE),
+        .subtracts_128 = true,
+    };
+}
+
 bool row_read_id(Row *row, SlurmId *id)
 {
     Column column = row->layout->types[row->layout->id_place]->column;
@@ -156,6 +192,11 @@ bool row_read_job(Row *row, const SlurmId *id, Job *job)
     job->flags = (id->is_component ? JOB_HET_COMPONENT : 0)
                  | (row->fields->text_cut ? JOB_TEXT_CUT : 0)
                  | (layout_has(row->layout, COLUMN_JOB_ID) ? 0 : JOB_RAW_ID);
+    int64_t raw_number;
+    if (is_known(id->task) && text_to_integer(row_text(row, COLUMN_JOB_ID_RAW), &raw_number)
+        && raw_number > 0 && raw_number != id->number) {
+        job->raw_number = raw_number;
+    }
     job->cluster = word_in(row, COLUMN_CLUSTER);
     job->user = word_in(row, COLUMN_USER);
     job->group = word_in(row, COLUMN_GROUP);
@@ -172,20 +213,12 @@ bool row_read_job(Row *row, const SlurmId *id, Job *job)
     job->cores = count_in(row, COLUMN_ALLOC_CPUS);
     job->nodes = count_in(row, COLUMN_NODES);
     job->nodes = job->nodes > 0 ? job->nodes : count_in(row, COLUMN_REQ_NODES);
-    job->gpus = known_or(slurm_gres_gpus(row_text(row, COLUMN_ALLOC_GRES)),
-                         slurm_gres_gpus(row_text(row, COLUMN_REQ_GRES)));
     job->cpu_ms = cpu_ms(row);
-    Allocation allocation = {
-        .requested = resources_in(row, COLUMN_REQ_TRES),
-        .allocated = resources_in(row, COLUMN_ALLOC_TRES),
-        .memory = size_in(row, COLUMN_REQ_MEM),
-        .suspended_s = seconds_in(row, COLUMN_SUSPENDED),
-        .submission = {row_text(row, COLUMN_SUBMIT_LINE), row_text(row, COLUMN_COMMENT),
-                       row_text(row, COLUMN_STDOUT), row_text(row, COLUMN_STDERR)},
-    };
+    Allocation allocation;
+    read_allocation(row, job, &allocation);
     read_times(row, allocation.suspended_s, job);
     allocation.no_start = !is_known(job->start_time) && shows_no_start(row);
-    allocation_describe(&allocation, job);
+    allocation_describe(&allocation, row->texts, job);
     return row->bad_column == COLUMN_UNUSED;
 }
 
@@ -202,8 +235,12 @@ static int64_t moved_bytes(Row *row, int64_t total_bytes, Column mean, Column mo
 /* Only these two lists are left to tell what the total did not. */
 static void read_task_usage(Row *row, SlurmStep *step)
 {
-    Tres most = resources_in(row, COLUMN_USAGE_IN_MAX);
-    Tres mean = resources_in(row, COLUMN_USAGE_IN_AVE);
+    Tres most;
+    Tres mean;
+    read_resources(row, COLUMN_USAGE_IN_MAX, &most);
+    read_resources(row, COLUMN_USAGE_IN_AVE, &mean);
+    step->sampled_cpu_ms =
+        known_or(step->sampled_cpu_ms, slurm_product(mean.cpu_ms, MAX(step->tasks, 1)));
     if (!is_known(step->largest_task_memory.bytes)) {
         step->largest_task_memory = most.memory;
     }
@@ -211,32 +248,42 @@ static void read_task_usage(Row *row, SlurmStep *step)
         step->mean_task_memory = mean.memory;
     }
     step->gpu_use_pct = MAX(step->gpu_use_pct, MAX(most.gpu_use_pct, mean.gpu_use_pct));
+    step->gpu_mem_bytes = MAX(step->gpu_mem_bytes, MAX(most.gpu_mem_bytes, mean.gpu_mem_bytes));
 }
 
 bool row_read_step(Row *row, const SlurmId *id, SlurmStep *step)
 {
-    Tres used = resources_in(row, COLUMN_USAGE_IN_TOTAL);
+    Tres used;
+    Tres written;
+    read_resources(row, COLUMN_USAGE_IN_TOTAL, &used);
+    read_resources(row, COLUMN_USAGE_OUT_TOTAL, &written);
     *step = (SlurmStep){
         .id = id->step,
         .start_time = UNKNOWN,
         .end_time = UNKNOWN,
         .tasks = count_in(row, COLUMN_TASKS),
         .cpus = count_in(row, COLUMN_ALLOC_CPUS),
+        .nodes = UNKNOWN,
+        .exit_code = UNKNOWN,
         .cpu_ms = UNKNOWN,
+        .sampled_cpu_ms = used.cpu_ms,
         .largest_task_memory = size_in(row, COLUMN_MAX_RSS),
         .mean_task_memory = size_in(row, COLUMN_AVE_RSS),
         .total_memory = used.memory,
         .gpu_use_pct = used.gpu_use_pct,
+        .gpu_mem_bytes = used.gpu_mem_bytes,
     };
     if (!is_known(used.memory.bytes)) {
         read_task_usage(row, step);
     }
-    int64_t written_bytes = resources_in(row, COLUMN_USAGE_OUT_TOTAL).disk_bytes;
     step->io_bytes = slurm_sum(
         moved_bytes(row, used.disk_bytes, COLUMN_AVE_DISK_READ, COLUMN_MAX_DISK_READ, step->tasks),
-        moved_bytes(row, written_bytes, COLUMN_AVE_DISK_WRITE, COLUMN_MAX_DISK_WRITE, step->tasks));
+        moved_bytes(row, written.disk_bytes, COLUMN_AVE_DISK_WRITE, COLUMN_MAX_DISK_WRITE,
+                    step->tasks));
     if (id->is_step) {
         step->state = state_in(row);
+        step->exit_code = exit_code_if_any(row, COLUMN_EXIT_CODE);
+        step->nodes = count_in(row, COLUMN_NODES);
         step->cpu_ms = cpu_ms(row);
         int64_t span_s = elapsed_s(row);
         settle(moment_in(row, COLUMN_START), moment_in(row, COLUMN_END), span_s, &step->start_time,

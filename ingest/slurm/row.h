@@ -1,6 +1,7 @@
 /* Turns the values of one row into a job or a step. */
 #pragma once
 
+#include "ingest/slurm/allocation.h"
 #include "ingest/slurm/dates.h"
 #include "ingest/slurm/layout.h"
 #include "ingest/slurm/steps.h"
@@ -9,6 +10,7 @@ typedef struct {
     const Layout *layout;
     const Fields *fields;
     DateReader *dates;
+    AllocationTexts *texts;
     Column bad_column;        /* the first with a value not of its kind, or COLUMN_UNUSED */
     DateVerdict date_verdict; /* if that is a date */
 } Row;

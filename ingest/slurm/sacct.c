@@ -14,6 +14,7 @@ typedef struct {
     Gatherer *gatherer;
     GString *joined;
     DateReader dates;
+    AllocationTexts texts;
     bool has_dated_job;
     bool resumable; /* a reader started at a row would give it the layout that it has now */
 } Dump;
@@ -71,7 +72,10 @@ static bool parse(Dump *dump, Text text, Record *record)
     Cutter *cutter = dump->cutter;
     Row *row = &record->row;
     SlurmId *id = &record->id;
-    *row = (Row){.layout = &cutter->layout, .fields = &cutter->fields, .dates = &dump->dates};
+    *row = (Row){.layout = &cutter->layout,
+                 .fields = &cutter->fields,
+                 .dates = &dump->dates,
+                 .texts = &dump->texts};
     *id = (SlurmId){0};
     record->cut = cutter_cut(cutter, text);
     if (record->cut != CUT_DONE || !row_read_id(row, id)) {
@@ -172,10 +176,12 @@ static bool take_record(Dump *dump, const Record *record, int64_t line, GError *
         return true;
     }
     if (record->id.is_step) {
-        return gatherer_add_step(dump->gatherer, &record->id, &record->step, line, error);
+        return gatherer_add_step(dump->gatherer, &record->id, &record->step,
+                                 row_text(&record->row, COLUMN_NODE_LIST), line, error);
     }
     dump->has_dated_job |= is_known(MAX(record->job.submit_time, record->job.start_time));
-    return gatherer_add_job(dump->gatherer, &record->job, &record->step, line, error);
+    return gatherer_add_job(dump->gatherer, &record->job, &record->step,
+                            row_text(&record->row, COLUMN_ADMIN_COMMENT), line, error);
 }
 
 static bool require_id(const Layout *layout, GError **error)

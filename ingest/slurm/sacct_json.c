@@ -2,7 +2,8 @@
 #include "ingest/format.h"
 #include "ingest/json_records.h"
 #include "ingest/slurm/allocation.h"
-#include "ingest/slurm/steps.h"
+#include "ingest/slurm/jobstats.h"
+#include "ingest/slurm/step_nodes.h"
 
 /* Slurm's marks for "not set" and "no limit" in 32 bits begin here. */
 #define FIRST_MARK INT64_C(0xfffffffd)
@@ -69,29 +70,31 @@ static int64_t cpu_us(json_t *object)
 static Tres resources_at(json_t *object, const char *path, int64_t memory_unit_bytes)
 {
     json_t *list = member(object, path);
-    Tres tres = NO_TRES;
-    int64_t typed_gpus = json_array_size(list) > 0 ? 0 : UNKNOWN;
+    Tres tres;
+    tres_clear(&tres);
     for (size_t i = 0; i < json_array_size(list); i++) {
         json_t *item = json_array_get(list, i);
         Text type = text_at(item, "type");
         Text name = text_at(item, "name");
         if (text_is(type, "cpu")) {
             tres.cpus = count_at(item, "count");
+            tres.cpu_ms = quantity_at(item, "count"); /* if this is a list of usage */
+        } else if (text_is(type, "billing")) {
+            tres.billing = count_at(item, "count");
         } else if (text_is(type, "node")) {
             tres.nodes = count_at(item, "count");
         } else if (text_is(type, "mem")) {
             tres.memory.bytes = slurm_product(quantity_at(item, "count"), memory_unit_bytes);
         } else if (text_is(type, "fs") && text_is(name, "disk")) {
             tres.disk_bytes = quantity_at(item, "count");
-        } else if (text_is(type, "gres") && text_is(name, "gpu")) {
-            tres.gpus = count_at(item, "count");
-        } else if (text_is(type, "gres") && text_is(name, "gpuutil")) {
-            tres.gpu_use_pct = count_at(item, "count");
-        } else if (text_is(type, "gres") && text_starts(name, "gpu:")) {
-            typed_gpus = slurm_sum(typed_gpus, count_at(item, "count"));
+        } else if (text_is(type, "gres")) {
+            tres_add_generic(&tres, name, quantity_at(item, "count"));
         }
     }
-    tres.gpus = known_or(tres.gpus, typed_gpus);
+    if (json_array_size(list) > 0) {
+        tres.gpus = known_or(tres.gpus, tres.typed_gpus);
+        tres.billing = known_or(tres.billing, 0);
+    }
     return tres;
 }
 
@@ -111,12 +114,22 @@ static int64_t step_id(json_t *step)
     return slurm_parse_id(text_of(text), &id) ? id.step : UNKNOWN;
 }
 
+static int64_t exit_code_at(json_t *record, const char *path)
+{
+    json_t *status = member(record, path);
+    int64_t signal = known_or(count_at(status, "signal.id"), count_at(status, "signal.signal_id"));
+    return slurm_exit_code(count_at(status, "return_code"), signal);
+}
+
 /* What a step used stands under "requested", except for the bytes that it wrote. */
 static SlurmStep read_step(json_t *record)
 {
     Tres total = resources_at(record, "tres.requested.total", 1);
     SlurmStep step = {
         .id = step_id(record),
+        .exit_code = exit_code_at(record, "exit_code"),
+        .nodes = count_at(record, "nodes.count"),
+        .sampled_cpu_ms = total.cpu_ms,
         .start_time = time_at(record, "time.start"),
         .end_time = time_at(record, "time.end"),
         .tasks = count_at(record, "tasks.count"),
@@ -127,6 +140,7 @@ static SlurmStep read_step(json_t *record)
         .io_bytes =
             slurm_sum(total.disk_bytes, resources_at(record, "tres.consumed.total", 1).disk_bytes),
         .gpu_use_pct = total.gpu_use_pct,
+        .gpu_mem_bytes = total.gpu_mem_bytes,
     };
     int64_t used_us = cpu_us(record);
     step.cpu_ms = is_known(used_us) ? used_us / 1000 : UNKNOWN;
@@ -141,20 +155,20 @@ static void fold_steps(json_t *record, Job *job)
     g_autofree SlurmStep *steps = g_new(SlurmStep, MAX(count, 1));
     /* Summed before rounding, as sacct sums them for the job's row. */
     int64_t steps_us = UNKNOWN;
+    g_autoptr(GString) hosts = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
         steps[i] = read_step(json_array_get(list, i));
+        step_nodes_note(hosts, &steps[i], text_at(json_array_get(list, i), "nodes.range"));
         steps_us = slurm_sum(steps_us, cpu_us(json_array_get(list, i)));
     }
     int64_t total_us = steps_us > 0 ? steps_us : cpu_us(record);
     job->cpu_ms = is_known(total_us) ? total_us / 1000 : UNKNOWN;
-    steps_fold(steps, count, job);
+    steps_fold(steps, count, (Text){hosts->str, hosts->len}, job);
 }
 
 static int64_t exit_code(json_t *record, JobState state)
 {
-    json_t *status = member(record, "exit_code");
-    int64_t signal = known_or(count_at(status, "signal.id"), count_at(status, "signal.signal_id"));
-    int64_t code = slurm_exit_code(count_at(status, "return_code"), signal);
+    int64_t code = exit_code_at(record, "exit_code");
     /* Up to 22.05 a job that exited with an error is shown with 0. */
     return code == 0 && state == JOB_FAILED ? UNKNOWN : code;
 }
@@ -170,9 +184,12 @@ static void read_id(json_t *record, Job *job)
         job->task = known_or(count_at(record, "het.job_offset"), 0);
         job->flags |= JOB_HET_COMPONENT;
     }
+    if (job->number != count_at(record, "job_id")) {
+        job->raw_number = count_at(record, "job_id");
+    }
 }
 
-static void read_job(json_t *record, Job *job)
+static void read_job(json_t *record, AllocationTexts *texts, Job *job)
 {
     job->cluster = text_at(record, "cluster");
     job->user = text_at(record, "user");
@@ -201,10 +218,18 @@ static void read_job(json_t *record, Job *job)
         .no_start = !is_known(job->start_time),
         .submission = {text_at(record, "submit_line"), text_at(record, "comment.job"),
                        text_at(record, "stdout"), text_at(record, "stderr")},
+        .verdict = {.reason = text_at(record, "state.reason"),
+                    .failed_node = text_at(record, "failed_node"),
+                    .cancelled_by = text_at(record, "kill_request_user"),
+                    .worst_step_exit = exit_code_at(record, "derived_exit_code")},
     };
     allocation.memory.per = count_at(record, "required.memory_per_cpu") > 0 ? 'c' : '\0';
-    allocation_describe(&allocation, job);
+    allocation_describe(&allocation, texts, job);
     fold_steps(record, job);
+    Jobstats stats;
+    if (jobstats_parse(text_at(record, "comment.administrator"), &stats)) {
+        jobstats_apply(&stats, job);
+    }
 }
 
 /* Slurm keeps only a flag for a run that was requeued, resized or revoked. Releases that list the
@@ -234,7 +259,8 @@ static bool take_job(void *state, json_t *record, int64_t line, GError **error)
     } else if (count_at(record, "array.job_id") > 0 && !is_known(job.task)) {
         reading_skip(reading);
     } else {
-        read_job(record, &job);
+        AllocationTexts texts;
+        read_job(record, &texts, &job);
         return reading_job(reading, &job, line, error);
     }
     return true;

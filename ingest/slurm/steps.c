@@ -1,11 +1,15 @@
 #include "ingest/slurm/steps.h"
 
+#include "ingest/slurm/step_nodes.h"
+#include "ingest/slurm/verdict.h"
+
 #include <stdlib.h>
 
 /* A sum of peaks is as good as exact if one of them makes up this much of it. */
 #define DOMINANT_SHARE 0.9
 /* Steps with less CPU time than this may rightly have fallen between two samples. */
 #define SAMPLED_CPU_MS (MINUTE_S * 1000)
+#define SAMPLE_ROUNDING_MS 1000
 
 typedef struct {
     int64_t bytes;
@@ -167,32 +171,89 @@ static size_t drop_repeats(SlurmStep *steps, size_t count)
     return kept;
 }
 
-void steps_fold(SlurmStep *steps, size_t count, Job *job)
+/* Slurm 25.05 can leave a step's TotalCPU at 0, and then the job's lacks it too. */
+static void fold_cpu(SlurmStep *steps, size_t count, Job *job)
+{
+    int64_t cpu_ms = UNKNOWN;
+    bool corrected = false;
+    for (SlurmStep *step = steps; step < steps + count; step++) {
+        if (step->sampled_cpu_ms > 2 * MAX(step->cpu_ms, 0) + SAMPLE_ROUNDING_MS) {
+            step->cpu_ms = step->sampled_cpu_ms;
+            corrected = true;
+        }
+        cpu_ms = slurm_sum(cpu_ms, step->cpu_ms);
+    }
+    if (corrected || job->cpu_ms <= 0) {
+        job->cpu_ms = MAX(job->cpu_ms, cpu_ms);
+    }
+}
+
+/* Slurm reads 0 for any MIG slice. */
+static void fold_gpus(const SlurmStep *steps, size_t count, Job *job)
+{
+    for (const SlurmStep *step = steps; step < steps + count; step++) {
+        job->gpu_use_pct = MAX(job->gpu_use_pct, step->gpu_use_pct);
+        job->gpu_mem_peak_bytes = MAX(job->gpu_mem_peak_bytes, step->gpu_mem_bytes);
+    }
+    if ((job->flags & JOB_GPU_SLICE) != 0) {
+        job->gpu_use_pct = job->gpu_mem_peak_bytes = UNKNOWN;
+    } else if (job->gpus == 0 && job->gpu_mem_peak_bytes == 0) {
+        job->gpu_mem_peak_bytes = UNKNOWN;
+    }
+    job->gpu_use_basis = is_known(job->gpu_use_pct) ? GPU_USE_PEAK : GPU_USE_UNKNOWN;
+}
+
+/* Without cgroups, OverMemoryKill cancels the step, and says no more. The extern step can be marked
+ * OUT_OF_MEMORY with nothing killed, so it counts only in a job that failed. */
+static bool was_killed_for_memory(const SlurmStep *step, const Job *job)
+{
+    if (step->state == JOB_OUT_OF_MEMORY) {
+        return step->id != STEP_EXTERN || job->state == JOB_FAILED;
+    }
+    bool may_be_cause = job->state == JOB_FAILED
+                        || (job->state == JOB_COMPLETED && step->exit_code == EXIT_SIGKILL
+                            && step_peak(step).bytes > job->mem_req_bytes);
+    return step->state == JOB_CANCELLED && may_be_cause && is_known(job->mem_req_bytes)
+           && job->mem_peak_bytes > job->mem_req_bytes;
+}
+
+static void fold_outcome(const SlurmStep *steps, size_t count, Job *job)
+{
+    bool killed = false;
+    for (const SlurmStep *step = steps; step < steps + count; step++) {
+        killed |= was_killed_for_memory(step, job);
+        if (!spans_job(step) && is_known(step->exit_code)) {
+            verdict_add_step(step->exit_code, job);
+        }
+    }
+    if (killed && job->state == JOB_FAILED) {
+        job->state = JOB_OUT_OF_MEMORY;
+        job->cause = CAUSE_UNKNOWN;
+    } else if (killed && job->state != JOB_OUT_OF_MEMORY) {
+        job->flags |= JOB_HIT_MEM_LIMIT;
+        job->cause = job->state == JOB_COMPLETED ? CAUSE_STEP_OUT_OF_MEMORY : job->cause;
+    }
+}
+
+void steps_fold(SlurmStep *steps, size_t count, Text hosts, Job *job)
 {
     count = drop_repeats(steps, count);
-    int64_t cpu_ms = UNKNOWN;
-    bool cancelled = false;
-    bool out_of_memory = false;
     for (const SlurmStep *step = steps; step < steps + count; step++) {
-        cpu_ms = slurm_sum(cpu_ms, step->cpu_ms);
         job->io_bytes = slurm_sum(job->io_bytes, step->io_bytes);
         job->tasks = step->tasks > 0 ? MAX(job->tasks, step->tasks) : job->tasks;
-        job->gpu_use_pct = MAX(job->gpu_use_pct, step->gpu_use_pct);
         job->flags |= step->id == STEP_INTERACTIVE ? JOB_INTERACTIVE : 0;
-        cancelled |= step->state == JOB_CANCELLED;
-        out_of_memory |= step->state == JOB_OUT_OF_MEMORY;
     }
-    job->cpu_ms = job->cpu_ms > 0 ? job->cpu_ms : MAX(job->cpu_ms, cpu_ms);
+    fold_cpu(steps, count, job);
     fold_memory(steps, count, job);
+    fold_gpus(steps, count, job);
+    fold_outcome(steps, count, job);
+    if (job->nodes > 1 && job_state_is_final(job->state)) {
+        step_nodes_fold(steps, count, hosts, job);
+    }
 
     /* Zero is also what -X prints, and a site that gathers nothing. A running job's total leaves
      * out the steps that have not ended. */
     if ((job->cpu_ms == 0 && !is_known(job->mem_peak_bytes)) || job->state == JOB_RUNNING) {
         job->cpu_ms = UNKNOWN;
-    }
-    /* Without cgroups, OverMemoryKill cancels the step and the job merely fails. */
-    bool over_request = is_known(job->mem_req_bytes) && job->mem_peak_bytes > job->mem_req_bytes;
-    if (job->state == JOB_FAILED && (out_of_memory || (cancelled && over_request))) {
-        job->state = JOB_OUT_OF_MEMORY;
     }
 }

@@ -1,6 +1,8 @@
 #include "ingest/slurm/submit_line.h"
 
 #include "ingest/command_line.h"
+#include "ingest/launcher.h"
+#include "ingest/paths.h"
 
 #define UUID_LENGTH 36
 
@@ -14,10 +16,37 @@ typedef enum {
 typedef struct {
     Program program;
     Submission given; /* `line` is what follows the options */
-    uint32_t flags;
+    WordList *resources;
+    Text mem_resource;
+    uint64_t flags;
     bool wraps;
-    bool asks_for_gpus;
 } Options;
+
+/* The options that shape a request, which a fix may have to replace. */
+static const struct {
+    const char *name;
+    char letter;
+} resource_options[] = {
+    {"--nodes", 'N'},
+    {"--ntasks", 'n'},
+    {"--cpus-per-task", 'c'},
+    {"--gpus", 'G'},
+    {"--mem", 0},
+    {"--mem-per-cpu", 0},
+    {"--mem-per-gpu", 0},
+    {"--ntasks-per-node", 0},
+    {"--tasks-per-node", 0},
+    {"--ntasks-per-socket", 0},
+    {"--ntasks-per-core", 0},
+    {"--ntasks-per-gpu", 0},
+    {"--cpus-per-gpu", 0},
+    {"--mincpus", 0},
+    {"--gres", 0},
+    {"--gpus-per-node", 0},
+    {"--gpus-per-task", 0},
+    {"--gpus-per-socket", 0},
+    {"--exclusive", 0},
+};
 
 static Program take_program(Text *line)
 {
@@ -55,9 +84,29 @@ static bool takes_no_value(Text option)
     return false;
 }
 
+static void note_resource(Options *options, Text option, Text value)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(resource_options); i++) {
+        if (option.length == 2 ? option.data[1] == resource_options[i].letter
+                               : text_is(option, resource_options[i].name)) {
+            word_list_add(options->resources, ' ', text_of(resource_options[i].name), value);
+            return;
+        }
+    }
+}
+
+static bool asks_for_gpus(Text option, Text value)
+{
+    bool names_gpus = text_is(option, "-G") || text_starts(option, "--gpus")
+                      || (text_is(option, "--gres") && text_contains(value, "gpu"));
+    return names_gpus && !text_is(value, "0") && !text_ends(value, ":0");
+}
+
 static void note_option(Options *options, Text option, Text value)
 {
+    note_resource(options, option, value);
     if (text_is(option, "--mem") || text_starts(option, "--mem-per-")) {
+        options->mem_resource = text_after(option, strlen("--"));
         options->flags |= text_is(value, "0") ? JOB_MEM_DEFAULT : JOB_MEM_CHOSEN;
         options->flags |= text_is(option, "--mem-per-cpu") ? JOB_MEM_PER_CORE : 0;
     } else if (text_is(option, "-t") || text_is(option, "--time")) {
@@ -73,16 +122,32 @@ static void note_option(Options *options, Text option, Text value)
         options->given.stderr_path = value;
     } else if (text_is(option, "--comment")) {
         options->given.comment = value;
-    } else if (text_is(option, "-G") || text_starts(option, "--gpus")
-               || (text_is(option, "--gres") && text_contains(value, "gpu"))) {
-        options->asks_for_gpus = true;
+    } else if (asks_for_gpus(option, value)) {
+        options->flags |= JOB_GPUS_ASKED;
+    } else if (text_is(option, "--gres")
+               && (text_contains(value, "shard") || text_starts(value, "mps"))) {
+        options->flags |= JOB_GPU_SHARED;
     }
 }
 
-/* Stops at the script or the wrapped command, whose own options mean other things. */
-static Options read_options(Text line, Text job_name)
+/* The components of a heterogeneous job have their options between colons. */
+static Text from_component(Text options, const Job *job)
 {
-    Options options = {.program = take_program(&line)};
+    int64_t component = (job->flags & JOB_HET_COMPONENT) != 0 ? job->task : 0;
+    for (; component > 0 && options.length > 0; component--) {
+        const char *colon = memmem(options.data, options.length, " : ", 3);
+        options =
+            text_after(options, colon != NULL ? (size_t)(colon - options.data) + 2 : SIZE_MAX);
+    }
+    return options;
+}
+
+/* Stops at the script or the wrapped command, whose own options mean other things. */
+static Options read_options(Text line, const Job *job, WordList *resources)
+{
+    Options options = {.program = take_program(&line), .resources = resources};
+    Text job_name = job->name;
+    line = from_component(line, job);
     while (options.program != PROGRAM_OTHER && !options.wraps) {
         options.given.line = line;
         Text value = text_word(&line);
@@ -115,7 +180,7 @@ static Options read_options(Text line, Text job_name)
 }
 
 /* Only with no script can the want of an option be seen. After --wrap more may follow. */
-static uint32_t default_flags(const Options *options)
+static uint64_t default_flags(const Options *options)
 {
     if (options->program == PROGRAM_OTHER
         || (options->program == PROGRAM_SBATCH && !options->wraps)) {
@@ -128,19 +193,10 @@ static uint32_t default_flags(const Options *options)
     return (memory ? 0 : JOB_MEM_DEFAULT) | (time ? 0 : JOB_TIME_DEFAULT);
 }
 
-static bool is_under(Text path, Text directory)
-{
-    directory.length -= text_ends(directory, "/");
-    return directory.length > 0 && text_equal(text_head(path, directory.length), directory)
-           && text_starts(text_after(path, directory.length), "/");
-}
-
 /* The part that is the same for every job: it ends before any pattern such as %j. */
 static Text directory_of(Text path)
 {
-    Text fixed = text_cut(&path, '%');
-    const char *slash = memrchr(fixed.data, '/', fixed.length);
-    return text_head(fixed, MAX((size_t)(slash - fixed.data), 1));
+    return path_directory(text_cut(&path, '%'));
 }
 
 static void describe_output(Text stdout_path, Text stderr_path, Job *job)
@@ -150,7 +206,7 @@ static void describe_output(Text stdout_path, Text stderr_path, Job *job)
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         if (text_is(paths[i], "/dev/null") || text_is(paths[i], "none")) {
             discarded++;
-        } else if (text_starts(paths[i], "/") && !is_under(paths[i], job->workdir)) {
+        } else if (text_starts(paths[i], "/") && !path_is_under(paths[i], job->workdir)) {
             job->output_dir = job->output_dir.length > 0 ? job->output_dir : directory_of(paths[i]);
         } else if (paths[i].length > 0) {
             job->flags |= JOB_OUTPUT_IN_WORKDIR;
@@ -161,16 +217,9 @@ static void describe_output(Text stdout_path, Text stderr_path, Job *job)
 
 /* Snakemake's Slurm plugin names all the jobs of a run with one UUID, and gives the rule in a
  * comment such as "rule_align_wildcards_sample1". */
-static void describe_workflow(Text line, Text comment, Job *job)
+static void describe_snakemake_rule(Text comment, Job *job)
 {
     Text name = job->name;
-    if (text_starts(name, "nf-") || text_ends(line, ".command.run")) {
-        job->flags |= JOB_NEXTFLOW;
-    } else if (text_starts(name, "snakejob.") || text_starts(name, "smk-")
-               || text_contains(line, "snakemake --snakefile")
-               || text_contains(line, "/.snakemake/")) {
-        job->flags |= JOB_SNAKEMAKE;
-    }
     if (text_starts(comment, "rule_") && name.length >= UUID_LENGTH
         && name.data[name.length - 13] == '-' && name.data[name.length - 28] == '-') {
         Text rule = text_after(comment, strlen("rule_"));
@@ -185,19 +234,19 @@ static Text either(Text first, Text second)
     return first.length > 0 ? first : second;
 }
 
-void submission_describe(const Submission *submission, Job *job)
+void submission_describe(const Submission *submission, WordList *resources, Job *job)
 {
-    Options options = read_options(submission->line, job->name);
-    job->flags |= options.flags | default_flags(&options);
-    /* Open OnDemand names its desktops and notebooks so. */
-    if (options.program == PROGRAM_SALLOC || text_starts(job->name, "sys/dashboard/")) {
-        job->flags |= JOB_INTERACTIVE;
-    }
-    if (command_line_is_mining(submission->line)) {
-        job->flags |= JOB_MINER_ARGUMENTS;
-    }
+    resources->length = 0;
+    Options options = read_options(submission->line, job, resources);
+    job->resources = word_list_text(resources);
+    job->mem_resource = options.mem_resource;
+    job->flags |= (options.flags & ~(uint64_t)(JOB_GPUS_ASKED | JOB_GPU_SHARED))
+                  | default_flags(&options)
+                  | (options.program == PROGRAM_SALLOC ? JOB_INTERACTIVE : 0)
+                  | (command_line_is_mining(submission->line) ? JOB_MINER_ARGUMENTS : 0);
     /* A site can leave GPUs out of its accounting. */
-    if (options.asks_for_gpus && job->gpus == 0) {
+    if (job->gpus <= 0 && (options.flags & (JOB_GPUS_ASKED | JOB_GPU_SHARED)) != 0) {
+        job->flags |= options.flags;
         job->gpus = UNKNOWN;
     }
     Text stdout_path = either(submission->stdout_path, options.given.stdout_path);
@@ -206,5 +255,6 @@ void submission_describe(const Submission *submission, Job *job)
         stdout_path = text_of("slurm-%j.out");
     }
     describe_output(stdout_path, either(submission->stderr_path, options.given.stderr_path), job);
-    describe_workflow(submission->line, either(submission->comment, options.given.comment), job);
+    launcher_describe(submission->line, job);
+    describe_snakemake_rule(either(submission->comment, options.given.comment), job);
 }

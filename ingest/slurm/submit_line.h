@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/job.h"
+#include "ingest/slurm/word_list.h"
 
 /* Empty where the record has none. */
 typedef struct {
@@ -11,9 +12,10 @@ typedef struct {
     Text stderr_path;
 } Submission;
 
-/* Sets flags, `stem` and `output_dir`; the texts are borrowed from `submission`. The job's name,
- * working directory and GPUs must be filled in already. */
-void submission_describe(const Submission *submission, Job *job);
+/* Sets flags, `stem`, `output_dir` and how the request was written. The texts are borrowed from
+ * `submission` and `resources`. The job's id, name, working directory and GPUs must be filled in
+ * already. */
+void submission_describe(const Submission *submission, WordList *resources, Job *job);
 
 /* True if it begins with sbatch, srun or salloc. */
 bool submit_line_is_plausible(Text line);

@@ -13,7 +13,47 @@ static inline bool take_prefix(Text *rest, const char *prefix)
     return found;
 }
 
-static bool take_resource(Text item, Tres *tres, int64_t *typed_gpus)
+void tres_clear(Tres *tres)
+{
+    tres->cpus = tres->cpu_ms = tres->nodes = tres->billing = tres->disk_bytes = UNKNOWN;
+    tres->gpus = tres->gpu_use_pct = tres->gpu_mem_bytes = UNKNOWN;
+    tres->memory = NO_SIZE;
+    tres->typed_gpus = 0;
+    tres->shares_gpu = false;
+    tres->gpu_type_count = 0;
+}
+
+void tres_add_generic(Tres *tres, Text name, int64_t amount)
+{
+    Text type = name;
+    name = text_cut(&type, ':');
+    int64_t count = amount <= UINT32_MAX ? amount : UNKNOWN;
+    if (text_is(name, "gpumem")) {
+        tres->gpu_mem_bytes = amount;
+    } else if (text_is(name, "gpuutil")) {
+        tres->gpu_use_pct = count;
+    } else if (text_is(name, "shard") || text_is(name, "mps")) {
+        tres->shares_gpu |= count > 0;
+    } else if (text_is(name, "gpu") && type.length == 0) {
+        tres->gpus = count;
+    } else if (text_is(name, "gpu") && count > 0) {
+        tres->typed_gpus += count;
+        if (tres->gpu_type_count < MOST_GPU_TYPES) {
+            tres->gpu_types[tres->gpu_type_count++] = type;
+        }
+    }
+}
+
+static bool take_generic(Text item, Tres *tres)
+{
+    Text name = text_cut(&item, '=');
+    SlurmSize amount;
+    bool valid = slurm_parse_size(item, &amount);
+    tres_add_generic(tres, name, amount.bytes);
+    return valid || !text_starts(name, "gpu");
+}
+
+static bool take_resource(Text item, Tres *tres)
 {
     if (take_prefix(&item, "mem=")) {
         return slurm_parse_size(item, &tres->memory);
@@ -25,9 +65,10 @@ static bool take_resource(Text item, Tres *tres, int64_t *typed_gpus)
         return valid;
     }
     if (take_prefix(&item, "cpu=")) {
-        /* In a list of usage it is a duration. */
-        bool is_duration = item.length > 3 && item.data[item.length - 3] == ':';
-        if (is_duration || !slurm_parse_count(item, &tres->cpus)) {
+        bool is_duration = item.length > 3 && (item.data[2] == ':' || text_contains(item, ":"));
+        if (is_duration) {
+            slurm_parse_duration(item, &tres->cpu_ms);
+        } else if (!slurm_parse_count(item, &tres->cpus)) {
             tres->cpus = UNKNOWN;
         }
         return true;
@@ -35,56 +76,52 @@ static bool take_resource(Text item, Tres *tres, int64_t *typed_gpus)
     if (take_prefix(&item, "node=")) {
         return slurm_parse_count(item, &tres->nodes);
     }
-    if (take_prefix(&item, "gres/gpu=")) {
-        return slurm_parse_count(item, &tres->gpus);
+    if (take_prefix(&item, "billing=")) {
+        return slurm_parse_count(item, &tres->billing);
     }
-    if (take_prefix(&item, "gres/gpuutil=")) {
-        return slurm_parse_count(item, &tres->gpu_use_pct);
-    }
-    if (take_prefix(&item, "gres/gpu:")) {
-        int64_t count;
-        text_cut(&item, '=');
-        bool valid = slurm_parse_count(item, &count);
-        *typed_gpus += known_or(count, 0);
-        return valid;
-    }
-    return true;
+    return !take_prefix(&item, "gres/") || take_generic(item, tres);
 }
 
 bool slurm_parse_tres(Text text, Tres *tres)
 {
-    *tres = NO_TRES;
+    tres_clear(tres);
     if (text.length == 0 || memchr(text.data, '=', text.length) == NULL) {
         return text.length == 0;
     }
-    int64_t typed_gpus = 0;
     while (text.length > 0) {
         Text items[ITEMS_AT_ONCE + 1];
         size_t count = split_text(text, text_of(","), items, G_N_ELEMENTS(items));
         text = count > ITEMS_AT_ONCE ? items[--count] : text_of(NULL);
         for (size_t i = 0; i < count; i++) {
-            if (!take_resource(items[i], tres, &typed_gpus)) {
+            if (!take_resource(items[i], tres)) {
                 return false;
             }
         }
     }
-    tres->gpus = known_or(tres->gpus, typed_gpus);
+    tres->gpus = known_or(tres->gpus, tres->typed_gpus);
     return true;
 }
 
-int64_t slurm_gres_gpus(Text text)
+void tres_add_gres_list(Tres *tres, Text text)
 {
     int64_t gpus = UNKNOWN;
+    bool types_are_known = tres->gpu_type_count > 0;
     while (text.length > 0) {
         Text item = text_cut(&text, ',');
-        if (text_is(text_cut(&item, ':'), "gpu")) {
-            int64_t count = 1;
-            while (item.length > 0) {
-                Text part = text_cut(&item, ':');
-                text_to_integer(text_cut(&part, '('), &count);
-            }
+        Text name = text_cut(&item, '(');
+        const char *colon = memrchr(name.data, ':', name.length);
+        size_t name_length = colon != NULL ? (size_t)(colon - name.data) : name.length;
+        int64_t count = 1;
+        if (text_to_integer(text_after(name, name_length + 1), &count)) {
+            name.length = name_length;
+        }
+        bool is_gpu = text_is(name, "gpu") || text_starts(name, "gpu:");
+        if (is_gpu) {
             gpus = slurm_sum(gpus, CLAMP(count, 0, UINT32_MAX));
         }
+        if (!is_gpu || (!types_are_known && !text_is(name, "gpu"))) {
+            tres_add_generic(tres, name, count);
+        }
     }
-    return gpus;
+    tres->gpus = MAX(tres->gpus, gpus);
 }

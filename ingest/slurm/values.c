@@ -64,11 +64,12 @@ static inline int64_t take_unit(Text *rest)
     return INT64_C(1) << shift;
 }
 
-static bool means_none(Text text)
+bool slurm_means_none(Text text)
 {
     return text.length == 0 || text_is_caseless(text, "UNLIMITED")
            || text_is_caseless(text, "Partition_Limit") || text_is_caseless(text, "INVALID")
-           || text_is_caseless(text, "Unknown") || text_is_caseless(text, "None");
+           || text_is_caseless(text, "Unknown") || text_is_caseless(text, "None")
+           || text_is(text, "NaT") || text_is_caseless(text, "NaN") || text_is(text, "<NA>");
 }
 
 int64_t slurm_product(int64_t a, int64_t b)
@@ -125,10 +126,51 @@ bool slurm_parse_id(Text text, SlurmId *id)
     return id->is_step ? parse_step(text, &id->step) : text.length == 0;
 }
 
+/* The length of the mark before a group of exactly three digits, or 0. */
+static size_t thousands_mark_length(Text rest)
+{
+    static const char *const marks[] = {",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (text_starts(rest, marks[i])) {
+            Text group = text_after(rest, strlen(marks[i]));
+            size_t length = group.length;
+            int64_t value;
+            return take_digits(&group, &value) && length - group.length == 3 ? strlen(marks[i]) : 0;
+        }
+    }
+    return 0;
+}
+
+/* A spreadsheet saves 1024 as "1,024", "1.024" or "1 024". Slurm's own fractions have two digits.
+ * False for "4.000", which may as well be 4. */
+static bool take_thousands(Text *rest, int64_t *whole)
+{
+    size_t mark;
+    for (int groups = 0; (mark = thousands_mark_length(*rest)) > 0; groups++) {
+        Text after = text_after(*rest, mark);
+        int64_t group;
+        take_digits(&after, &group);
+        if (rest->data[0] == '.' && groups == 0 && thousands_mark_length(after) == 0) {
+            if (after.length > 0) {
+                return true; /* a fraction of a unit, as in "1.125G" */
+            }
+            if (group == 0) {
+                return false;
+            }
+        }
+        *whole = slurm_sum(known_or(slurm_product(*whole, 1000), LARGEST_QUANTITY), group);
+        *rest = after;
+    }
+    return true;
+}
+
 static inline __attribute__((always_inline)) bool take_scaled(Text *rest, SlurmSize *size)
 {
     int64_t whole;
     if (!take_digits(rest, &whole)) {
+        return false;
+    }
+    if (rest->length > 3 && whole > 0 && whole < 1000 && !take_thousands(rest, &whole)) {
         return false;
     }
     int64_t millionths = take_fraction(rest);
@@ -146,8 +188,8 @@ static inline __attribute__((always_inline)) bool take_scaled(Text *rest, SlurmS
 bool slurm_parse_count(Text text, int64_t *count)
 {
     SlurmSize size = NO_SIZE;
-    bool valid =
-        take_scaled(&text, &size) ? text.length == 0 || text.data[0] == '-' : means_none(text);
+    bool valid = take_scaled(&text, &size) ? text.length == 0 || text.data[0] == '-'
+                                           : slurm_means_none(text);
     *count = size.bytes <= UINT32_MAX ? size.bytes : UNKNOWN;
     return valid;
 }
@@ -156,7 +198,7 @@ bool slurm_parse_size(Text text, SlurmSize *size)
 {
     *size = NO_SIZE;
     if (!take_scaled(&text, size)) {
-        return means_none(text);
+        return slurm_means_none(text);
     }
     if (text.length == 0) {
         return true;
@@ -175,15 +217,29 @@ bool slurm_parse_size(Text text, SlurmSize *size)
     return text.length == 0;
 }
 
+/* What follows the days in "1-02:03:04", or as Python writes it: "1 days 02:03:04", "1 day,
+ * 2:03:04". */
+static bool take_days_mark(Text *rest)
+{
+    if (!text_starts(*rest, " day")) {
+        return take_byte(rest, '-');
+    }
+    drop(rest, strlen(" day"));
+    take_byte(rest, 's');
+    take_byte(rest, ',');
+    *rest = take_byte(rest, ' ') || rest->length > 0 ? *rest : text_of("0:00:00");
+    return true;
+}
+
 bool slurm_parse_duration(Text text, int64_t *duration_ms)
 {
     *duration_ms = UNKNOWN;
     int64_t parts[3] = {0};
     if (!take_digits(&text, &parts[0])) {
-        return means_none(text);
+        return slurm_means_none(text);
     }
     int64_t days = 0;
-    bool has_days = take_byte(&text, '-');
+    bool has_days = take_days_mark(&text);
     if (has_days) {
         days = parts[0];
         if (!take_digits(&text, &parts[0])) {
@@ -255,7 +311,10 @@ bool slurm_parse_state(Text text, JobState *state)
 
 int64_t slurm_exit_code(int64_t code, int64_t signal)
 {
-    return code <= 0 && signal > 0 && signal <= LARGEST_SIGNAL ? 128 + signal : code;
+    if (code <= 0 && signal == SLURM_IO_ERROR % EXIT_BY_SIGNAL) {
+        return SLURM_IO_ERROR;
+    }
+    return code <= 0 && signal > 0 && signal <= LARGEST_SIGNAL ? EXIT_BY_SIGNAL + signal : code;
 }
 
 bool slurm_parse_exit_code(Text text, int64_t *exit_code)
@@ -264,7 +323,7 @@ bool slurm_parse_exit_code(Text text, int64_t *exit_code)
     int64_t code;
     int64_t signal = 0;
     if (!take_digits(&text, &code)) {
-        return means_none(text);
+        return slurm_means_none(text);
     }
     if (take_byte(&text, ':') && !take_digits(&text, &signal)) {
         return false;

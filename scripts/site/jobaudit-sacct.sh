@@ -13,10 +13,10 @@ esac
 [ $# -eq 0 ] || shift
 
 # Free text comes last, where a stray delimiter can move no other column.
-wanted='Cluster JobID JobIDRaw User Group Account Partition QOS State ExitCode Submit Eligible
-    Start End ElapsedRaw Timelimit NNodes NTasks ReqCPUS AllocCPUS ReqMem ReqTRES AllocTRES TotalCPU
-    MaxRSS AveRSS TRESUsageInTot TRESUsageOutTot NodeList JobName WorkDir StdOut StdErr Comment
-    SubmitLine'
+wanted='Cluster JobID JobIDRaw User UID Group Account Partition QOS State ExitCode DerivedExitCode
+    Reason FailedNode Submit Eligible Start End ElapsedRaw Timelimit NNodes NTasks ReqCPUS AllocCPUS
+    ReqMem ReqTRES AllocTRES TotalCPU MaxRSS AveRSS TRESUsageInTot TRESUsageOutTot NodeList
+    AdminComment JobName WorkDir StdOut StdErr Comment SubmitLine'
 
 # sacct refuses a field that it does not know.
 known=$(sacct --helpformat)
