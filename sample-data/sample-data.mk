@@ -8,4 +8,6 @@ sample-data: $(GENERATOR)
 	$(GENERATOR) ps | gzip -9n >sample-data/records/login1.ps.gz
 	$(GENERATOR) sdiag | gzip -9n >sample-data/records/sdiag.txt.gz
 	$(GENERATOR) lmod | gzip -9n >sample-data/records/lmod.log.gz
+	$(GENERATOR) nodes | gzip -9n >sample-data/records/nodes.txt.gz
+	$(GENERATOR) gpus | gzip -9n >sample-data/records/node901.gpu.gz
 	$(GENERATOR) scans | gzip -9n >sample-data/records/home.scan.gz

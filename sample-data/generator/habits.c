@@ -8,7 +8,7 @@ static const Habit slurm_habits[] = {
     /* cpu-idle */
     {5, "fit_model.R", "shared", 70, .cores = 32, .mem_req_bytes = 32 * GIB,
      .wall_req_s = 12 * HOUR_S, .wall_s = 5 * HOUR_S, .load = 0.97, .mem_peak_bytes = 20 * GIB},
-    /* memory-over-requested */
+    /* memory-over-requested, big-memory-queue-misuse */
     {7, "assemble", "bigmem", 120, 4, true, .cores = 8, .mem_req_bytes = 256 * GIB,
      .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 7.2, .mem_peak_bytes = 14 * GIB,
      .wait_s = 3 * HOUR_S},
@@ -98,6 +98,44 @@ static const Habit watched_habits[] = {
     {6, "summarize", "shared", 30, .cores = 2, .mem_req_bytes = 4 * GIB, .node = WATCHED_NODE,
      .wall_req_s = 6 * HOUR_S, .wall_s = 3 * HOUR_S, .load = 1.8, .mem_peak_bytes = 2500 * MIB},
 };
+
+/* Each offender is followed by an innocent look-alike. */
+static const Habit node_habits[] = {
+    /* gpu-underused: one GPU of four works */
+    {57, "train_gan", "gpu", 10, .cores = 16, .gpus = 4, .mem_req_bytes = 64 * GIB,
+     .node = WATCHED_GPU_NODE, .wall_req_s = 20 * HOUR_S, .wall_s = 10 * HOUR_S, .load = 3,
+     .mem_peak_bytes = 40 * GIB, .gpu_use_pct = 99, .gpu_mean_pct = 88},
+    {58, "pretrain", "gpu", 8, .cores = 16, .gpus = 4, .mem_req_bytes = 64 * GIB,
+     .node = WATCHED_GPU_NODE, .wall_req_s = 20 * HOUR_S, .wall_s = 10 * HOUR_S, .load = 11,
+     .mem_peak_bytes = 44 * GIB, .gpu_use_pct = 396, .gpu_mean_pct = 91},
+    /* gpu-underused: a high peak, and a low mean */
+    {59, "classify", "gpu", 16, .cores = 2, .gpus = 1, .mem_req_bytes = 16 * GIB,
+     .node = WATCHED_GPU_NODE, .wall_req_s = 18 * HOUR_S, .wall_s = 9 * HOUR_S, .load = 1.9,
+     .mem_peak_bytes = 10 * GIB, .gpu_use_pct = 97, .gpu_mean_pct = 9},
+    /* gpu-stranded */
+    {61, "gromacs", "gpu", 20, .cores = 32, .gpus = 1, .mem_req_bytes = 16 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 3, .mem_peak_bytes = 10 * GIB,
+     .wait_s = 2 * HOUR_S, .gpu_use_pct = 85},
+    {62, "namd", "gpu", 20, .cores = 32, .gpus = 1, .mem_req_bytes = 16 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 29, .mem_peak_bytes = 10 * GIB,
+     .wait_s = 2 * HOUR_S, .gpu_use_pct = 85},
+    /* idle-session */
+    {63, "sys/dashboard/sys/jupyter", "shared", 18, .cores = 16, .mem_req_bytes = 64 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = DAY_S, .load = 0.04, .mem_peak_bytes = 2 * GIB},
+    {64, "sys/dashboard/sys/jupyter", "shared", 18, .cores = 16, .mem_req_bytes = 64 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 9, .mem_peak_bytes = 40 * GIB},
+    /* whole-node-idle */
+    {65, "serial_fit", "shared", 20, .cores = 1, .exclusive = true, .mem_req_bytes = 128 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 0.98, .mem_peak_bytes = 3 * GIB,
+     .wait_s = 4 * HOUR_S},
+    {66, "openmp_solver", "shared", 20, .cores = 1, .exclusive = true, .mem_req_bytes = 128 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 30, .mem_peak_bytes = 70 * GIB,
+     .wait_s = 4 * HOUR_S},
+    /* Good use of the large nodes. */
+    {68, "metagenome", "bigmem", 20, .cores = 16, .mem_req_bytes = 512 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 14, .mem_peak_bytes = 380 * GIB,
+     .wait_s = 3 * HOUR_S},
+};
 // clang-format on
 
 typedef struct {
@@ -141,6 +179,20 @@ static Habit careful_habit(Scheduler scheduler, int user, int kind, GRand *rando
     return habit;
 }
 
+/* bad-node: careful users, of whose jobs it takes some. */
+static void add_victims(GArray *habits, GRand *random)
+{
+    for (int user = 70; user <= 76; user += 2) {
+        Habit habit = careful_habit(SCHEDULER_SLURM, user, 0, random);
+        g_array_append_val(habits, habit);
+        habit.node = BAD_NODE;
+        habit.jobs = user == 70 ? 150 : 6;
+        habit.wall_s = 10;
+        habit.failing_share = 1;
+        g_array_append_val(habits, habit);
+    }
+}
+
 GArray *sample_habits(Scheduler scheduler, GRand *random)
 {
     const Cluster *cluster = &clusters[scheduler];
@@ -156,6 +208,8 @@ GArray *sample_habits(Scheduler scheduler, GRand *random)
     }
     if (scheduler == SCHEDULER_SLURM) {
         g_array_append_vals(habits, watched_habits, G_N_ELEMENTS(watched_habits));
+        g_array_append_vals(habits, node_habits, G_N_ELEMENTS(node_habits));
+        add_victims(habits, random);
     }
     return habits;
 }

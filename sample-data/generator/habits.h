@@ -6,6 +6,9 @@
 /* The one node of the sample whose NFS counters are kept. */
 #define WATCHED_NODE 65
 
+/* It fails every job. */
+#define BAD_NODE 66
+
 /* A small cluster: mostly careful users, and an offender for each rule. */
 GArray *sample_habits(Scheduler scheduler, GRand *random);
 

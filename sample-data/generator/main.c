@@ -22,6 +22,7 @@ static const Kind kinds[] = {
     {"condor", SCHEDULER_CONDOR, write_history}, {"mountstats", SCHEDULER_SLURM, write_mountstats},
     {"ps", SCHEDULER_SLURM, write_ps},           {"sdiag", SCHEDULER_SLURM, write_sdiag},
     {"lmod", SCHEDULER_SLURM, write_lmod},       {"scans", SCHEDULER_SLURM, write_scans},
+    {"nodes", SCHEDULER_SLURM, write_nodes},     {"gpus", SCHEDULER_SLURM, write_gpu_snapshots},
 };
 
 static void generate(const Kind *kind, const Options *options)
@@ -44,7 +45,7 @@ static void generate(const Kind *kind, const Options *options)
     if (kind->scheduler != SCHEDULER_SLURM) {
         sort_by_end(jobs);
     }
-    Writer writer = {stdout, is_sample ? 6 : MAX(options->users / 8, 1), options->unique};
+    Writer writer = {stdout, is_sample ? 6 : MAX(options->users / 8, 1), options->unique, &month};
     kind->write(&writer, jobs);
 }
 
@@ -60,7 +61,7 @@ int main(int argc, char **argv)
         {0},
     };
     g_autoptr(GOptionContext) context =
-        g_option_context_new("slurm|sge|condor|mountstats|ps|sdiag|lmod|scans");
+        g_option_context_new("slurm|sge|condor|mountstats|ps|sdiag|lmod|scans|nodes|gpus");
     g_option_context_add_main_entries(context, entries, NULL);
     bool is_valid = g_option_context_parse(context, &argc, &argv, NULL) && argc == 2
                     && options.jobs >= 0 && options.users > 0 && options.month >= -24;

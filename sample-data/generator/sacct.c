@@ -51,14 +51,15 @@ static const char *const outcomes[][2] = {
 static char *allocation_columns(const MadeJob *job, const JobTexts *texts)
 {
     const Habit *habit = job->habit;
-    char gpus[24] = "";
+    int cores = habit->exclusive ? NODE_CORES : habit->cores;
+    char gpus[48] = "";
     if (habit->gpus > 0) {
-        snprintf(gpus, sizeof gpus, "gres/gpu=%d,", habit->gpus);
+        snprintf(gpus, sizeof gpus, "gres/gpu:a100=%d,gres/gpu=%d,", habit->gpus, habit->gpus);
     }
     return g_strdup_printf("%s|%s|%s|1|%d|%d|cpu=%d,%smem=%" PRId64 "G,node=1|%s",
                            time_label(job->start_time).text, time_label(job->end_time).text,
-                           duration_label(job->wall_s).text, habit->cores, habit->cores,
-                           habit->cores, gpus, habit->mem_req_bytes / GIB, texts->host);
+                           duration_label(job->wall_s).text, habit->cores, cores, cores, gpus,
+                           habit->mem_req_bytes / GIB, texts->host);
 }
 
 static void write_job(const Writer *writer, const MadeJob *job)

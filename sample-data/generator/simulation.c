@@ -48,6 +48,18 @@ static int64_t submission_time(const Habit *habit, const Month *month, GRand *ra
     }
 }
 
+static int choose_node(const Habit *habit, const Month *month, GRand *random)
+{
+    if (habit->node > 0) {
+        return habit->node;
+    }
+    int node = g_rand_int_range(random, 1, month->nodes + 1);
+    if (g_strcmp0(habit->queue, "gpu") == 0) {
+        return WATCHED_GPU_NODE + 1 + node % (gpu_nodes(month) - 1);
+    }
+    return g_strcmp0(habit->queue, "bigmem") == 0 ? FIRST_BIG_NODE + node % 2 : node;
+}
+
 static void simulate_habit(GArray *jobs, const Habit *habit, const Month *month, GRand *random)
 {
     int batch = MAX(habit->batch, 1);
@@ -63,7 +75,7 @@ static void simulate_habit(GArray *jobs, const Habit *habit, const Month *month,
             .habit = habit,
             .task = habit->is_array ? place + 1 : 0,
             .serial = serial,
-            .node = habit->node > 0 ? habit->node : g_rand_int_range(random, 1, month->nodes + 1),
+            .node = choose_node(habit, month, random),
             .submit_time = batch_time + (habit->is_array ? 0 : place / 8),
         };
         decide_outcome(&job, random);
@@ -96,8 +108,13 @@ GArray *simulate(const GArray *habits, const Month *month, GRand *random)
         simulate_habit(jobs, &g_array_index(habits, Habit, i), month, random);
     }
     g_array_sort(jobs, by_submission); /* stable, so an array's tasks stay together */
+    int64_t free_time = 0;
     for (guint i = 0; i < jobs->len; i++) {
         MadeJob *job = &g_array_index(jobs, MadeJob, i);
+        if (job->node == WATCHED_GPU_NODE) {
+            job->start_time = MAX(job->start_time, free_time);
+            job->end_time = free_time = job->start_time + job->wall_s;
+        }
         job->raw_number = month->first_number + i;
         job->number = job->raw_number - MAX(job->task - 1, 0);
     }

@@ -3,6 +3,16 @@
 
 #include "core/job.h"
 
+#define NODE_CORES 32
+#define NODE_GPUS 4
+
+/* Nodes of the queues gpu and bigmem are numbered from these. */
+#define FIRST_GPU_NODE 901
+#define FIRST_BIG_NODE 991
+
+/* The one node whose GPUs are sampled. It runs one job at a time. */
+#define WATCHED_GPU_NODE FIRST_GPU_NODE
+
 /* One kind of work that one user repeats. A zero means "none" or "the usual". */
 typedef struct {
     int user; /* 7 is user07 */
@@ -14,6 +24,7 @@ typedef struct {
     bool numbered; /* each job's name ends in a number */
 
     int cores;
+    bool exclusive; /* it is granted all of a node's cores */
     int gpus;
     int64_t mem_req_bytes;
     int64_t wall_req_s;
@@ -24,7 +35,8 @@ typedef struct {
     int64_t mem_peak_bytes;
     int64_t io_bytes;
     int64_t wait_s;
-    int gpu_use_pct;
+    int gpu_use_pct;    /* the peak, summed over its GPUs, as Slurm records it */
+    int gpu_mean_pct;   /* of each GPU that it uses, as snapshots see it */
     int meta_ops_per_s; /* sent to the file server */
     const char *module; /* that each job loads */
 
@@ -57,6 +69,11 @@ typedef struct {
     int64_t first_number;
     int nodes; /* that jobs are spread over, counted from 1 */
 } Month;
+
+static inline int gpu_nodes(const Month *month)
+{
+    return month->nodes / 16;
+}
 
 /* An array of MadeJob, in the order of submission. All end within the month. `habits` is an array
  * of Habit that must outlive it. */

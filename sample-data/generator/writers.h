@@ -9,6 +9,7 @@ typedef struct {
     FILE *stream;
     int groups;
     bool unique_texts; /* no two jobs share a name or a working directory */
+    const Month *month;
 } Writer;
 
 /* `jobs` is an array of MadeJob. */
@@ -21,6 +22,8 @@ void write_mountstats(const Writer *writer, const GArray *jobs);
 void write_ps(const Writer *writer, const GArray *jobs);
 void write_sdiag(const Writer *writer, const GArray *jobs);
 void write_lmod(const Writer *writer, const GArray *jobs);
+void write_nodes(const Writer *writer, const GArray *jobs);
+void write_gpu_snapshots(const Writer *writer, const GArray *jobs);
 void write_scans(const Writer *writer, const GArray *jobs);
 
 typedef struct {

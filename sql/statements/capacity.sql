@@ -105,7 +105,7 @@ WHERE (end_time < :period_end
        OR coalesce(submit_time, start_time, end_time - wall_s, 0) < :period_end)
   AND survey_run(
     id, workload, hosts, state, flags, submit_time + coalesce(held_s, 0), start_time, end_time,
-    wall_s, cores, nodes,
+    wall_s, nullif(cores, 0), nodes,
     CASE WHEN nodes IS NULL THEN (SELECT pe FROM contexts WHERE contexts.id = context) END,
     (:group IS NULL OR :group = (
         SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
