@@ -32,15 +32,19 @@ static bool read_settings(const Config *config, WalkOptions *options, GError **e
     *options = (WalkOptions){
         .shard = {1, 1},
         .time_us = UNKNOWN,
+        .takes_sizes = config_flag(config, "site", "scan_sizes"),
+        .cold_days = survey_cold_days(config),
         .trusts_link_counts = config_flag(config, "site", "scan_trust_links"),
     };
     return read_setting(config, "scan_threads", WALK_THREAD_LIMIT, &options->threads, error)
            && read_setting(config, "scan_rate", RATE_LIMIT, &options->rate, error)
-           && read_setting(config, "scan_keep_entries", G_MAXINT, &options->keep_entries, error);
+           && read_setting(config, "scan_keep_entries", G_MAXINT, &options->keep_entries, error)
+           && read_setting(config, "scan_keep_largest", G_MAXINT, &options->keep_largest, error);
 }
 
 static bool read_options(const Invocation *invocation, WalkOptions *options, GError **error)
 {
+    options->takes_sizes |= invocation_flag(invocation, "sizes");
     const char *shard = invocation_option(invocation, "shard");
     if (shard != NULL && !shard_parse(text_of(shard), &options->shard)) {
         return usage_failure(error,
@@ -81,7 +85,8 @@ static int64_t tell_of_unknown(const Scanning *scanning, const Survey *survey)
 static void add_row(Scanning *scanning, const Survey *survey, int64_t unknown)
 {
     static const char *const columns[] = {
-        "root", "directories", "entries", "unknown", "skipped", "largest_entries", "largest", NULL,
+        "root",    "directories", "entries",    "unknown", "skipped", "largest_entries",
+        "largest", "size_bytes",  "cold_bytes", NULL,
     };
     if (scanning->table == NULL) {
         scanning->table = table_new(&scanning->invocation->output, columns);
@@ -103,6 +108,9 @@ static void add_row(Scanning *scanning, const Survey *survey, int64_t unknown)
     table_add_integer(scanning->table, survey->gaps->len - unknown);
     table_add_integer(scanning->table, largest.entries);
     table_add_text(scanning->table, largest.path);
+    Space space = survey_space(survey);
+    table_add_integer(scanning->table, space.size_bytes);
+    table_add_integer(scanning->table, space.cold_bytes);
 }
 
 static bool keep(const Scanning *scanning, const Survey *survey, GError **error)
@@ -168,8 +176,8 @@ bool scan_warn_of_flaws(Store *store, GError **error)
     g_autoptr(Statement) rows = statement_new(store, "directories/flawed_scans", error);
     Step step = STEP_FAILED;
     while (rows != NULL && (step = statement_step(rows, error)) == STEP_ROW) {
-        complain("the latest scan of %s is incomplete: %s", statement_string(rows, 0),
-                 statement_string(rows, 1));
+        complain("the latest scan of %s is incomplete: %s", row_string(rows, "root"),
+                 row_string(rows, "flaw"));
     }
     return step == STEP_DONE;
 }
@@ -212,6 +220,7 @@ static bool run_scan(Invocation *invocation, GError **error)
 }
 
 static const Option options[] = {
+    {"sizes", NULL, "also add up space and cold data, with a stat for each file"},
     {"threads", "N", "read this many directories at once (default 4)"},
     {"rate", "N", "at most N requests a second (default 1000 on a network file system)"},
     {"shard", "I/N", "scan only the Ith of N shares of each tree, counted from 1"},
@@ -222,10 +231,10 @@ static const Option options[] = {
 const Command scan_command = {
     .name = "scan",
     .synopsis = "DIR...",
-    .summary = "count the entries of every directory, to find the crowded ones",
+    .summary = "find the crowded directories and, with --sizes, the large and cold ones",
     .examples = "  jobaudit scan /home /projects --rate 500\n"
                 "  jobaudit scan /scratch --shard 3/16 --listing pieces/3.scan\n"
-                "  jobaudit query crowded-directories\n",
+                "  jobaudit scan /home --sizes && jobaudit query largest-directories\n",
     .min_arguments = 1,
     .max_arguments = ANY_NUMBER,
     .takes = NAMES_CLUSTER | TAKES_FORMAT,

@@ -40,6 +40,14 @@ static void first_host(sqlite3_context *context, int count, sqlite3_value **valu
     hostlist_each(text_of((const char *)sqlite3_value_text(values[0])), give_host, context);
 }
 
+static void has_address(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    const char *user = text_of((const char *)sqlite3_value_text(values[0])).data;
+    sqlite3_result_int(context,
+                       user[strspn(user, "0123456789")] != '\0' && strcmp(user, "root") != 0);
+}
+
 static bool add_function(Store *store, const char *name, int arguments,
                          void (*function)(sqlite3_context *, int, sqlite3_value **), GError **error)
 {
@@ -53,6 +61,8 @@ bool signals_prepare(Store *store, const Selection *selection, GError **error)
 {
     return add_function(store, "path_under", 2, path_under, error)
            && add_function(store, "first_host", 1, first_host, error)
-           && store_run(store, "signals/create", error) && nfs_load_fill(store, selection, error)
+           && add_function(store, "has_address", 1, has_address, error)
+           && store_run(store, "signals/create", error) && store_run(store, "storage/create", error)
+           && nfs_load_fill(store, selection, error)
            && store_run(store, "signals/add_server_reports", error);
 }

@@ -2,10 +2,16 @@
 
 #include "ingest/signals/fields.h"
 
+#define LATEST_TIME INT64_C(100000000000)
+
 static const Entry blank = {
     .uid = UNKNOWN,
     .device = UNKNOWN,
+    .links = UNKNOWN,
+    .size_bytes = UNKNOWN,
     .modified_us = UNKNOWN,
+    .accessed_us = UNKNOWN,
+    .changed_us = UNKNOWN,
     .is_exact = true,
 };
 
@@ -51,4 +57,44 @@ bool entry_fits(Text record, EntryParser parse)
 bool entry_parse_uid(Text text, int64_t *uid)
 {
     return field_count(text, uid) && *uid <= UINT32_MAX;
+}
+
+bool entry_parse_size(Text text, int64_t unit_bytes, int64_t *size_bytes)
+{
+    int64_t units = 0;
+    if (!field_count(text, &units) || units > ENTRY_LIMIT_BYTES / unit_bytes) {
+        return false;
+    }
+    *size_bytes = units * unit_bytes;
+    return true;
+}
+
+bool entry_parse_digits(Text text, uint64_t *number)
+{
+    *number = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (!g_ascii_isdigit(text.data[i])) {
+            return false;
+        }
+        *number = *number * 10 + (uint64_t)(text.data[i] - '0');
+    }
+    return text.length > 0;
+}
+
+bool entry_parse_time(Text text, int64_t *time_us)
+{
+    int64_t seconds = 0;
+    if (!text_to_integer(text_cut(&text, '.'), &seconds)) {
+        return false;
+    }
+    int64_t fraction_us = 0;
+    for (size_t i = 0; i < MAX(text.length, 6); i++) {
+        char digit = i < text.length ? text.data[i] : '0';
+        if (!g_ascii_isdigit(digit)) {
+            return false;
+        }
+        fraction_us = i < 6 ? fraction_us * 10 + (digit - '0') : fraction_us;
+    }
+    *time_us = CLAMP(seconds, 0, LATEST_TIME) * G_USEC_PER_SEC + fraction_us;
+    return true;
 }

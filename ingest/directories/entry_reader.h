@@ -18,3 +18,12 @@ bool entries_read(Reading *reading, const EntrySyntax *syntax, GError **error);
 bool entry_fits(Text record, EntryParser parse);
 
 bool entry_parse_uid(Text text, int64_t *uid);
+
+/* A count of blocks of `unit_bytes` each. */
+bool entry_parse_size(Text text, int64_t unit_bytes, int64_t *size_bytes);
+
+/* For inode and device numbers, which use all 64 bits. */
+bool entry_parse_digits(Text text, uint64_t *number);
+
+/* Unix seconds, with or without a fraction. A time before 1970 reads as 1970. */
+bool entry_parse_time(Text text, int64_t *time_us);

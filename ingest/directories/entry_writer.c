@@ -2,6 +2,7 @@
 
 #include "core/statement.h"
 #include "ingest/directories/listing_roots.h"
+#include "ingest/directories/listing_space.h"
 #include "ingest/directories/survey_store.h"
 #include "ingest/hash.h"
 #include "ingest/signals/fields.h"
@@ -16,14 +17,16 @@ typedef struct {
     int64_t uid;
     bool is_mount;
     char path[];
-} Tally;
+} ListedDirectory;
 
 typedef struct {
     Store *store;
     const ReadOptions *options;
     LoadCounts *counts;
     ListingRoots *roots;
-    GHashTable *tallies; /* path -> Tally */
+    ListingSpace *space;
+    GPtrArray *report_tops;
+    GHashTable *tallies; /* path -> ListedDirectory */
     size_t tally_bytes;
     GString *path;
     GString *key;
@@ -32,10 +35,10 @@ typedef struct {
     Hash fingerprint;
     int64_t first_device;
     int64_t now_us;
-    int64_t newest_us; /* of the directories' changes; 0 if unknown */
+    int64_t newest_us; /* of the records' times; 0 if they have none */
     bool is_exact;
     bool is_cut;
-} Writer;
+} EntryWriter;
 
 static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
                          GError **error)
@@ -43,12 +46,13 @@ static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *c
     if (!store_run(store, "directories/start_listing", error)) {
         return NULL;
     }
-    Writer *writer = g_new(Writer, 1);
-    *writer = (Writer){
+    EntryWriter *writer = g_new(EntryWriter, 1);
+    *writer = (EntryWriter){
         .store = store,
         .options = options,
         .counts = counts,
         .roots = listing_roots_new(),
+        .report_tops = g_ptr_array_new_with_free_func(g_free),
         .tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .path = g_string_new(NULL),
         .key = g_string_new(NULL),
@@ -56,25 +60,28 @@ static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *c
         .now_us = g_get_real_time(),
         .is_exact = true,
     };
+    writer->space = listing_space_new(store, options->config, writer->now_us);
     return writer;
 }
 
 static void writer_free(void *state)
 {
-    Writer *writer = state;
+    EntryWriter *writer = state;
     listing_roots_free(writer->roots);
+    listing_space_free(writer->space);
+    g_ptr_array_unref(writer->report_tops);
     g_hash_table_unref(writer->tallies);
     g_string_free(writer->path, TRUE);
     g_string_free(writer->key, TRUE);
     g_free(writer);
 }
 
-static Tally *tally_of(Writer *writer, Text path)
+static ListedDirectory *tally_of(EntryWriter *writer, Text path)
 {
     g_string_append_len(g_string_truncate(writer->key, 0), path.data, (gssize)path.length);
-    Tally *tally = g_hash_table_lookup(writer->tallies, writer->key->str);
+    ListedDirectory *tally = g_hash_table_lookup(writer->tallies, writer->key->str);
     if (tally == NULL) {
-        tally = g_malloc0(sizeof(Tally) + path.length + 1);
+        tally = g_malloc0(sizeof(ListedDirectory) + path.length + 1);
         tally->uid = UNKNOWN;
         memcpy(tally->path, path.data, path.length);
         g_hash_table_insert(writer->tallies, tally->path, tally);
@@ -83,14 +90,14 @@ static Tally *tally_of(Writer *writer, Text path)
     return tally;
 }
 
-static bool put_tallies_away(Writer *writer, GError **error)
+static bool put_tallies_away(EntryWriter *writer, GError **error)
 {
     g_autoptr(Statement) add = statement_new(writer->store, "directories/add_listed", error);
     bool added = add != NULL;
     GHashTableIter tallies;
     g_hash_table_iter_init(&tallies, writer->tallies);
     for (gpointer value; added && g_hash_table_iter_next(&tallies, NULL, &value);) {
-        const Tally *tally = value;
+        const ListedDirectory *tally = value;
         statement_bind_text(add, ":path", text_of(tally->path));
         statement_bind_integer(add, ":entries", tally->entries);
         statement_bind_integer(add, ":mentions", tally->mentions);
@@ -126,22 +133,31 @@ static bool listed_twice(Text path, GError **error)
                    TEXT_ARGS(text_head(path, 200)));
 }
 
-static void note_directory(Writer *writer, Text path, const Entry *entry)
+static void note_directory(EntryWriter *writer, Text path, const Entry *entry)
 {
-    Tally *tally = tally_of(writer, path);
+    ListedDirectory *tally = tally_of(writer, path);
     tally->mentions++;
     tally->uid = entry->uid;
     tally->is_mount = entry->device != writer->first_device;
+}
+
+static void note_identity(EntryWriter *writer, Text path, const Entry *entry)
+{
+    hash_add_text(&writer->fingerprint, path);
     hash_add_integer(&writer->fingerprint, entry->uid);
-    hash_add_integer(&writer->fingerprint, entry->modified_us);
-    if (entry->modified_us <= writer->now_us) {
-        writer->newest_us = MAX(writer->newest_us, entry->modified_us);
+    hash_add_integer(&writer->fingerprint, entry->size_bytes);
+    const int64_t times_us[] = {entry->modified_us, entry->accessed_us, entry->changed_us};
+    for (size_t i = 0; i < G_N_ELEMENTS(times_us); i++) {
+        hash_add_integer(&writer->fingerprint, times_us[i]);
+        if (times_us[i] <= writer->now_us) {
+            writer->newest_us = MAX(writer->newest_us, times_us[i]);
+        }
     }
 }
 
 static bool writer_add(void *state, const void *fact, GError **error)
 {
-    Writer *writer = state;
+    EntryWriter *writer = state;
     const Entry *entry = fact;
     if (entry->path.length == 0) {
         writer->is_cut = true;
@@ -154,7 +170,7 @@ static bool writer_add(void *state, const void *fact, GError **error)
     if (writer->records++ == 0) {
         writer->first_device = entry->device;
     }
-    hash_add_text(&writer->fingerprint, path);
+    note_identity(writer, path, entry);
     writer->is_exact = writer->is_exact && entry->is_exact;
     Text parent = listed_parent(path);
     if (!text_equal(parent, path)) {
@@ -163,10 +179,15 @@ static bool writer_add(void *state, const void *fact, GError **error)
     if (entry->type == ENTRY_DIRECTORY) {
         note_directory(writer, path, entry);
     }
-    return writer->tally_bytes < TALLY_LIMIT_BYTES || put_tallies_away(writer, error);
+    if (text_ends(path, "/" REPORT_MARK)) {
+        g_ptr_array_add(writer->report_tops, text_copy(listed_parent(parent)));
+    }
+    return listing_space_add(writer->space, entry->type == ENTRY_DIRECTORY ? path : parent, entry,
+                             writer->newest_us, error)
+           && (writer->tally_bytes < TALLY_LIMIT_BYTES || put_tallies_away(writer, error));
 }
 
-static bool fill_survey(const Writer *writer, Survey *survey, GError **error)
+static bool fill_survey(const EntryWriter *writer, Survey *survey, GError **error)
 {
     g_autoptr(Statement) rows = statement_new(writer->store, "directories/listed_under", error);
     if (rows == NULL) {
@@ -177,15 +198,15 @@ static bool fill_survey(const Writer *writer, Survey *survey, GError **error)
     int64_t keep_entries = config_integer(writer->options->config, "site", "scan_keep_entries");
     Step step;
     while ((step = statement_step(rows, error)) == STEP_ROW) {
-        const char *path = statement_string(rows, 0);
-        int64_t entries = statement_integer(rows, 1);
-        int64_t uid = statement_integer(rows, 3);
+        const char *path = row_string(rows, "path");
+        int64_t entries = row_integer(rows, "entries");
+        int64_t uid = row_integer(rows, "uid");
         const char *user = is_known(uid) ? user_name(names, (uint32_t)uid) : NULL;
-        if (statement_integer(rows, 2) > 1 && writer->is_exact) {
+        if (row_integer(rows, "mentions") > 1 && writer->is_exact) {
             return listed_twice(text_of(path), error);
         }
         /* find -xdev lists a mount point, and nothing in it. */
-        if (statement_integer(rows, 4) && entries == 0 && strcmp(path, survey->root) != 0) {
+        if (row_integer(rows, "is_mount") && entries == 0 && strcmp(path, survey->root) != 0) {
             survey_add_gap(survey, (Gap){path, NULL});
             continue;
         }
@@ -194,14 +215,17 @@ static bool fill_survey(const Writer *writer, Survey *survey, GError **error)
             survey_add_crowded(survey, (CrowdedDirectory){path, user, entries});
         }
     }
-    return step == STEP_DONE;
+    for (guint i = 0; i < writer->report_tops->len; i++) {
+        survey_excuse_report(survey, writer->report_tops->pdata[i]);
+    }
+    return step == STEP_DONE && listing_space_fill(writer->space, survey, error);
 }
 
-/* A listing does not say when it was made. It shows the tree as it was after the last change to a
- * directory, so that time puts listings in the right order. */
+/* A listing does not say when it was made. It shows the tree as it was after the latest time in it,
+ * so that time puts listings in the right order, and makes no file seem older than it was. */
 static bool writer_finish(void *state, GError **error)
 {
-    Writer *writer = state;
+    EntryWriter *writer = state;
     if (!put_tallies_away(writer, error)) {
         return false;
     }

@@ -3,6 +3,8 @@
 
 #include "ingest/fact_writer.h"
 
+#define ENTRY_LIMIT_BYTES (INT64_C(1) << 54)
+
 typedef enum {
     ENTRY_UNTYPED,
     ENTRY_DIRECTORY,
@@ -15,7 +17,12 @@ typedef struct {
     EntryType type;
     int64_t uid;
     int64_t device;
+    uint64_t inode;
+    int64_t links;
+    int64_t size_bytes; /* allocated, at most ENTRY_LIMIT_BYTES */
     int64_t modified_us;
+    int64_t accessed_us;
+    int64_t changed_us;
     bool is_exact; /* no file's name could have passed for this record */
 } Entry;
 

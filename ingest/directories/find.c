@@ -1,53 +1,53 @@
 /* Listings by find, lfs find and the like: -printf with the fields below, or -print0. */
 #include "ingest/directories/entry_reader.h"
+#include "ingest/directories/subtree.h"
 #include "ingest/format.h"
-
-#include <math.h>
+#include "ingest/signals/fields.h"
 
 #define FIELDS "%y %U %s %b %T@ %D %i %n %p"
-#define GOOD_COMMAND "find DIR -xdev -printf '" FIELDS "\\0'"
+#define GOOD_COMMAND "find DIR -xdev -printf '%y %U %s %b %T@,%A@,%C@ %D %i %n %p\\0'"
 #define LINES_TO_BID_ON 20
 
-static bool is_digits(Text text)
+/* "%T@", or "%T@,%A@,%C@". */
+static bool parse_times(Text times, Entry *entry)
 {
-    for (size_t i = 0; i < text.length; i++) {
-        if (!g_ascii_isdigit(text.data[i])) {
-            return false;
-        }
-    }
-    return text.length > 0;
+    return entry_parse_time(text_cut(&times, ','), &entry->modified_us)
+           && (times.length == 0
+               || (entry_parse_time(text_cut(&times, ','), &entry->accessed_us)
+                   && entry_parse_time(times, &entry->changed_us)));
 }
 
-static bool skip_numbers(Text *rest, int count)
+/* Takes "%D %i %n". lfs find has no %D, so its path, which must be absolute, comes a field sooner;
+ * before Lustre 2.16 it prints the other two as they were typed. */
+static bool parse_identity(Text *rest, Entry *entry)
 {
-    while (count > 0 && is_digits(text_cut(rest, ' '))) {
-        count--;
+    Text inode = text_cut(rest, ' ');
+    Text links = text_cut(rest, ' ');
+    if (!text_starts(*rest, "/")) {
+        uint64_t device = 0;
+        if (!text_is(inode, "%D") && !entry_parse_digits(inode, &device)) {
+            return false;
+        }
+        entry->device = (int64_t)(device & INT64_MAX);
+        inode = links;
+        links = text_cut(rest, ' ');
     }
-    return count == 0;
+    return (text_is(inode, "%i") && text_is(links, "%n"))
+           || (entry_parse_digits(inode, &entry->inode) && field_count(links, &entry->links));
 }
 
 static bool parse_printf(Text record, Entry *entry, GString *buffer G_GNUC_UNUSED)
 {
     Text type = text_cut(&record, ' ');
-    double modified;
+    uint64_t apparent_bytes;
     if (type.length != 1 || !g_ascii_isalpha(type.data[0])
-        || !entry_parse_uid(text_cut(&record, ' '), &entry->uid) || !skip_numbers(&record, 2)
-        || !text_to_number(text_cut(&record, ' '), &modified)) {
+        || !entry_parse_uid(text_cut(&record, ' '), &entry->uid)
+        || !entry_parse_digits(text_cut(&record, ' '), &apparent_bytes)
+        || !entry_parse_size(text_cut(&record, ' '), BLOCK_BYTES, &entry->size_bytes)
+        || !parse_times(text_cut(&record, ' '), entry) || !parse_identity(&record, entry)) {
         return false;
-    }
-    Text device = text_cut(&record, ' ');
-    if (!is_digits(device) || !skip_numbers(&record, 1)) {
-        return false;
-    }
-    /* lfs find has no %D. Its path, which must be absolute, comes one field sooner. */
-    if (!text_starts(record, "/")) {
-        if (!skip_numbers(&record, 1)) {
-            return false;
-        }
-        entry->device = text_to_integer(device, &entry->device) ? entry->device : UNKNOWN;
     }
     entry->type = text_is(type, "d") ? ENTRY_DIRECTORY : ENTRY_OTHER;
-    entry->modified_us = modified > 0 && modified < 1e11 ? llround(modified * 1e6) : UNKNOWN;
     entry->path = record;
     return true;
 }

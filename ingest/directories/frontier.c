@@ -11,6 +11,7 @@ struct Place {
     Place *parent;
     const char *name; /* in the parent's `names` */
     size_t depth;
+    void *data;
     size_t references; /* by children, by a thread and by the stack */
 
     /* The nearest place above whose descriptor is open; once this one is read, that or itself. */
@@ -32,9 +33,11 @@ struct Frontier {
     size_t taken;
     size_t anchors;
     size_t anchor_limit;
+    PlaceEnded ended;
+    void *state;
 };
 
-Frontier *frontier_new(const char *root)
+Frontier *frontier_new(const char *root, PlaceEnded ended, void *state)
 {
     Place *origin = g_new(Place, 1);
     *origin = (Place){
@@ -49,7 +52,13 @@ Frontier *frontier_new(const char *root)
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     Frontier *frontier = g_new(Frontier, 1);
-    *frontier = (Frontier){.stack = origin, .anchors = 1, .anchor_limit = files.rlim_cur / 2};
+    *frontier = (Frontier){
+        .stack = origin,
+        .anchors = 1,
+        .anchor_limit = files.rlim_cur / 2,
+        .ended = ended,
+        .state = state,
+    };
     g_mutex_init(&frontier->lock);
     g_cond_init(&frontier->changed);
     return frontier;
@@ -77,10 +86,13 @@ static void release_anchor(Frontier *frontier, Place *anchor)
     }
 }
 
-static void release(Place *place)
+static void release(const Frontier *frontier, Place *place)
 {
     while (place != NULL && --place->references == 0) {
         Place *parent = place->parent;
+        if (parent != NULL) {
+            frontier->ended(place, frontier->state);
+        }
         g_free(place->names);
         g_free(place);
         place = parent;
@@ -142,7 +154,7 @@ void frontier_finish(Frontier *frontier, Place *place, int descriptor, Text name
     g_mutex_lock(&frontier->lock);
     if (names.length == 0) {
         release_anchor(frontier, place->anchor);
-        release(place);
+        release(frontier, place);
     } else {
         if (may_anchor(frontier, place)) {
             release_anchor(frontier, place->anchor);
@@ -188,6 +200,21 @@ int place_open_parent(Place *place)
         errno = cause;
     }
     return descriptor;
+}
+
+void place_set_data(Place *place, void *data)
+{
+    place->data = data;
+}
+
+void *place_data(const Place *place)
+{
+    return place->data;
+}
+
+void *place_parent_data(const Place *place)
+{
+    return place->parent->data;
 }
 
 const char *place_name(const Place *place)

@@ -8,8 +8,11 @@
 typedef struct Frontier Frontier;
 typedef struct Place Place;
 
+/* Called once a place and all below it were given back: children first, and one call at a time. */
+typedef void (*PlaceEnded)(Place *place, void *state);
+
 /* `root` is an absolute path with no link in it. */
-Frontier *frontier_new(const char *root);
+Frontier *frontier_new(const char *root, PlaceEnded ended, void *state);
 
 /* Only after `frontier_take` has given every thread NULL. */
 void frontier_free(Frontier *frontier);
@@ -24,6 +27,11 @@ void frontier_finish(Frontier *frontier, Place *place, int descriptor, Text name
 /* What `place_name` is relative to; -1 with errno set if it cannot be reached. Good until the place
  * is given back. */
 int place_open_parent(Place *place);
+
+/* The walk's own pointer for a place, at first NULL, and that of its parent (NULL for the root). */
+void place_set_data(Place *place, void *data);
+void *place_data(const Place *place);
+void *place_parent_data(const Place *place);
 
 const char *place_name(const Place *place);
 

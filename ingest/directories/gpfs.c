@@ -1,10 +1,48 @@
 /* The lists of mmapplypolicy: "INODE GENERATION SNAPSHOT [SHOW text] -- PATH". Of the SHOW text,
- * the words uid=N and mode=drwxr-xr-x are read. */
+ * these words are read: uid=N, mode=drwxr-xr-x, kb=N (KB_ALLOCATED), nlink=N, and mtime=, atime=
+ * and ctime= with a date or Unix seconds. */
 #include "ingest/directories/entry_reader.h"
 #include "ingest/format.h"
+#include "ingest/signals/fields.h"
 
+#define JULIAN_DAY_OF_1970 719163
 #define SEPARATOR " -- "
 #define MISFIT "the line is not \"INODE GENERATION SNAPSHOT -- PATH\""
+
+/* GPFS shows "2026-11-03 14:05:00.000000", of which the word holds the day. */
+static bool parse_time(Text text, int64_t *time_us)
+{
+    if (entry_parse_time(text, time_us)) {
+        return true;
+    }
+    int64_t year;
+    int64_t month;
+    int64_t day;
+    if (!field_count(text_cut(&text, '-'), &year) || !field_count(text_cut(&text, '-'), &month)
+        || !field_count(text, &day) || year > 9999 || month > 12 || day > 31
+        || !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year)) {
+        return false;
+    }
+    GDate date = {0};
+    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
+    int64_t days = MAX((int64_t)g_date_get_julian(&date) - JULIAN_DAY_OF_1970, 0);
+    *time_us = days * DAY_S * G_USEC_PER_SEC;
+    return true;
+}
+
+static bool take_shown(Text key, Text value, Entry *entry)
+{
+    if (text_is_caseless(key, "mode")) {
+        entry->type = text_starts(value, "d") ? ENTRY_DIRECTORY : ENTRY_OTHER;
+    }
+    return text_is_caseless(key, "uid")     ? entry_parse_uid(value, &entry->uid)
+           : text_is_caseless(key, "kb")    ? entry_parse_size(value, KIB, &entry->size_bytes)
+           : text_is_caseless(key, "nlink") ? field_count(value, &entry->links)
+           : text_is_caseless(key, "mtime") ? parse_time(value, &entry->modified_us)
+           : text_is_caseless(key, "atime") ? parse_time(value, &entry->accessed_us)
+           : text_is_caseless(key, "ctime") ? parse_time(value, &entry->changed_us)
+                                            : true;
+}
 
 /* Leaves the path as it is written. */
 static bool split_line(Text line, Entry *entry)
@@ -16,22 +54,19 @@ static bool split_line(Text line, Entry *entry)
     }
     Text words = text_head(line, (size_t)(separator - line.data));
     entry->path = text_after(line, words.length + strlen(SEPARATOR));
-    for (int i = 0; i < 3; i++) {
-        int64_t number;
-        if (!text_to_integer(text_word(&words), &number)) {
-            return false;
-        }
+    int64_t unused;
+    if (!entry_parse_digits(text_word(&words), &entry->inode)
+        || !text_to_integer(text_word(&words), &unused)
+        || !text_to_integer(text_word(&words), &unused)) {
+        return false;
     }
     g_autofree char *written = text_copy(words);
     g_autofree char *shown = g_uri_unescape_string(written, NULL);
     words = text_of(shown);
     for (Text value = text_word(&words); value.length > 0; value = text_word(&words)) {
         Text key = text_cut(&value, '=');
-        if (text_is_caseless(key, "uid") && !entry_parse_uid(value, &entry->uid)) {
+        if (!take_shown(key, value, entry)) {
             return false;
-        }
-        if (text_is_caseless(key, "mode")) {
-            entry->type = text_starts(value, "d") ? ENTRY_DIRECTORY : ENTRY_OTHER;
         }
     }
     return true;

@@ -20,11 +20,36 @@ static void write_texts(FILE *stream, const char *first, const char *second)
     fputc('\n', stream);
 }
 
+static void write_sizes(const Survey *survey, FILE *stream)
+{
+    const SurveySizes *sizes = &survey->sizes;
+    fprintf(stream, "sizes %" PRId64 " %d %d\n", sizes->cold_days, sizes->shows_reads,
+            sizes->has_every_directory);
+    for (guint i = 0; i < survey->large->len; i++) {
+        const LargeDirectory *directory = &g_array_index(survey->large, LargeDirectory, i);
+        fprintf(stream, "large %d", directory->is_nextflow_work);
+        write_texts(stream, directory->user, directory->path);
+        for (guint j = 0; j < directory->shares->len; j++) {
+            const OwnerShare *share = &g_array_index(directory->shares, OwnerShare, j);
+            fprintf(stream, "share %" PRId64 " %" PRId64, share->space.size_bytes,
+                    share->space.cold_bytes);
+            write_texts(stream, share->user, NULL);
+        }
+    }
+}
+
 void scan_listing_write(const Survey *survey, FILE *stream)
 {
     fprintf(stream, MAGIC " " VERSION " %" PRId64 " %" PRId64 "/%" PRId64, survey->time_us,
             survey->shard.number, survey->shard.count);
     write_texts(stream, survey->root, NULL);
+    if (is_known(survey->capacity_bytes)) {
+        fprintf(stream, "system %" PRId64 " %" PRId64 "\n", survey->capacity_bytes,
+                survey->free_bytes);
+    }
+    if (survey->large->len > 0) {
+        write_sizes(survey, stream);
+    }
     g_autoptr(GList) owners = survey_owners(survey);
     for (const GList *item = owners; item != NULL; item = item->next) {
         const OwnerTotal *total = item->data;
@@ -47,6 +72,18 @@ void scan_listing_write(const Survey *survey, FILE *stream)
 static bool take_count(Text *rest, int64_t *count)
 {
     return field_count(text_word(rest), count) && *count < COUNT_LIMIT;
+}
+
+static bool take_bytes(Text *rest, int64_t *bytes)
+{
+    return text_to_integer(text_word(rest), bytes) && *bytes >= 0 && *bytes <= SPACE_LIMIT_BYTES;
+}
+
+static bool take_flag(Text *rest, bool *flag)
+{
+    Text word = text_word(rest);
+    *flag = text_is(word, "1");
+    return *flag || text_is(word, "0");
 }
 
 static bool take_text(Text *rest, char **text)
@@ -74,6 +111,30 @@ static Survey *parse_start(Text rest)
     return is_sound ? survey_new(root, time_us, shard) : NULL;
 }
 
+static bool parse_size_record(Survey *survey, Text kind, Text *rest)
+{
+    SurveySizes *sizes = &survey->sizes;
+    bool is_nextflow_work;
+    Space space;
+    g_autofree char *user = NULL;
+    g_autofree char *path = NULL;
+    if (text_is(kind, "large") && take_flag(rest, &is_nextflow_work) && take_text(rest, &user)
+        && take_path(rest, &path)) {
+        survey_add_large(survey, (LargeDirectory){path, user, is_nextflow_work, NULL});
+        return true;
+    }
+    if (text_is(kind, "share") && survey->large->len > 0 && take_bytes(rest, &space.size_bytes)
+        && take_bytes(rest, &space.cold_bytes) && take_text(rest, &user)) {
+        survey_add_share(survey, (OwnerShare){user, space});
+        return space.cold_bytes <= space.size_bytes;
+    }
+    if (text_is(kind, "system")) {
+        return take_bytes(rest, &survey->capacity_bytes) && take_bytes(rest, &survey->free_bytes);
+    }
+    return text_is(kind, "sizes") && take_count(rest, &sizes->cold_days)
+           && take_flag(rest, &sizes->shows_reads) && take_flag(rest, &sizes->has_every_directory);
+}
+
 static bool parse_record(Survey *survey, Text kind, Text rest)
 {
     int64_t directories;
@@ -88,7 +149,7 @@ static bool parse_record(Survey *survey, Text kind, Text rest)
         survey_add_crowded(survey, (CrowdedDirectory){path, text, entries});
     } else if (text_is(kind, "gap") && take_text(&rest, &text) && take_path(&rest, &path)) {
         survey_add_gap(survey, (Gap){path, text});
-    } else {
+    } else if (!parse_size_record(survey, kind, &rest)) {
         return false;
     }
     return text_word(&rest).length == 0;

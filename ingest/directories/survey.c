@@ -1,10 +1,29 @@
 #include "ingest/directories/survey.h"
 
+#include "ingest/paths.h"
+
+#define COLD_DAYS_LIMIT 36500
+
 bool shard_parse(Text text, Shard *shard)
 {
     return text_to_integer(text_cut(&text, '/'), &shard->number)
            && text_to_integer(text, &shard->count) && shard->number >= 1
            && shard->number <= shard->count && shard->count <= SHARD_LIMIT;
+}
+
+int64_t survey_cold_days(const Config *config)
+{
+    int64_t days = config_integer(config, "site", "cold_days");
+    double of_rule = 0;
+    if (text_to_number(text_of(config_written(config, "rule cold-data", "cold_days")), &of_rule)) {
+        days = (int64_t)CLAMP(of_rule, 0, COLD_DAYS_LIMIT);
+    }
+    return CLAMP(days, 0, COLD_DAYS_LIMIT);
+}
+
+static void large_directory_clear(gpointer directory)
+{
+    g_array_unref(((LargeDirectory *)directory)->shares);
 }
 
 static char *keep(Survey *survey, const char *string)
@@ -23,8 +42,13 @@ Survey *survey_new(const char *root, int64_t time_us, Shard shard)
         .owners = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .crowded = g_array_new(FALSE, FALSE, sizeof(CrowdedDirectory)),
         .gaps = g_array_new(FALSE, FALSE, sizeof(Gap)),
+        .large = g_array_new(FALSE, FALSE, sizeof(LargeDirectory)),
+        .sizes.cold_days = UNKNOWN,
+        .capacity_bytes = UNKNOWN,
+        .free_bytes = UNKNOWN,
         .texts = g_string_chunk_new(4 * KIB),
     };
+    g_array_set_clear_func(survey->large, large_directory_clear);
     survey->root = keep(survey, root);
     return survey;
 }
@@ -34,6 +58,7 @@ void survey_free(Survey *survey)
     g_hash_table_unref(survey->owners);
     g_array_unref(survey->crowded);
     g_array_unref(survey->gaps);
+    g_array_unref(survey->large);
     g_string_chunk_free(survey->texts);
     g_free(survey);
 }
@@ -65,6 +90,57 @@ void survey_add_gap(Survey *survey, Gap gap)
     g_array_append_val(survey->gaps, gap);
 }
 
+void survey_add_large(Survey *survey, LargeDirectory directory)
+{
+    directory.path = keep(survey, directory.path);
+    directory.user = keep(survey, directory.user);
+    directory.shares = g_array_new(FALSE, FALSE, sizeof(OwnerShare));
+    g_array_append_val(survey->large, directory);
+}
+
+void survey_add_share(Survey *survey, OwnerShare share)
+{
+    share.user = keep(survey, share.user);
+    g_array_append_val(g_array_index(survey->large, LargeDirectory, survey->large->len - 1).shares,
+                       share);
+}
+
+Space survey_space(const Survey *survey)
+{
+    for (guint i = 0; i < survey->large->len; i++) {
+        const LargeDirectory *directory = &g_array_index(survey->large, LargeDirectory, i);
+        if (strcmp(directory->path, survey->root) == 0) {
+            return large_directory_space(directory);
+        }
+    }
+    return (Space){UNKNOWN, UNKNOWN};
+}
+
+Space large_directory_space(const LargeDirectory *directory)
+{
+    Space sum = {0, 0};
+    for (guint i = 0; i < directory->shares->len; i++) {
+        space_add(&sum, g_array_index(directory->shares, OwnerShare, i).space);
+    }
+    return sum;
+}
+
+void survey_excuse_report(Survey *survey, const char *top)
+{
+    for (guint i = survey->crowded->len; i-- > 0;) {
+        Text path = text_of(g_array_index(survey->crowded, CrowdedDirectory, i).path);
+        if (path_is_under(path, text_of(top))
+            && (text_ends(path, "/users") || text_ends(path, "/groups"))) {
+            g_array_remove_index(survey->crowded, i);
+        }
+    }
+}
+
+static int compare_large(const void *left, const void *right)
+{
+    return strcmp(((const LargeDirectory *)left)->path, ((const LargeDirectory *)right)->path);
+}
+
 static int compare_crowded(const void *left, const void *right)
 {
     const CrowdedDirectory *a = left;
@@ -86,6 +162,7 @@ void survey_sort(Survey *survey)
 {
     g_array_sort(survey->crowded, compare_crowded);
     g_array_sort(survey->gaps, compare_gaps);
+    g_array_sort(survey->large, compare_large);
 }
 
 GList *survey_owners(const Survey *survey)

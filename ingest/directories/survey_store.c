@@ -1,6 +1,7 @@
 #include "ingest/directories/survey_store.h"
 
 #include "core/statement.h"
+#include "ingest/directories/listing_roots.h"
 
 typedef struct {
     const Survey *survey;
@@ -23,6 +24,13 @@ static Statement *prepare(const Storing *storing, const char *name, GError **err
         statement_offer_integer(statement, ":fingerprint", survey->fingerprint);
         statement_offer_integer(statement, ":is_exact", survey->is_exact);
         statement_offer_text(statement, ":flaw", text_of(survey->flaw));
+        statement_offer_integer(statement, ":has_sizes", survey->large->len > 0);
+        statement_offer_integer(statement, ":cold_days", survey->sizes.cold_days);
+        statement_offer_integer(statement, ":shows_reads", survey->sizes.shows_reads);
+        statement_offer_integer(statement, ":has_every_directory",
+                                survey->sizes.has_every_directory);
+        statement_offer_integer(statement, ":capacity_bytes", survey->capacity_bytes);
+        statement_offer_integer(statement, ":free_bytes", survey->free_bytes);
     }
     return statement;
 }
@@ -45,8 +53,9 @@ static bool join_scan(Storing *storing, GError **error)
 {
     return ask(storing, "directories/find_scan", &storing->scan, error)
            && (is_known(storing->scan)
-               || (ask(storing, "directories/free_time", &storing->scan, error)
-                   && run(storing, "directories/add_scan", error)))
+                   ? run(storing, "directories/join_scan", error)
+                   : ask(storing, "directories/free_time", &storing->scan, error)
+                         && run(storing, "directories/add_scan", error))
            && run(storing, "directories/add_shard", error)
            && run(storing, "directories/note_missing_shards", error);
 }
@@ -95,6 +104,58 @@ static bool add_gaps(const Storing *storing, GError **error)
     return added;
 }
 
+typedef struct {
+    Statement *add_path;
+    Statement *add_subtree;
+    Statement *add_holding;
+} LargeStatements;
+
+static void bind_space(Statement *statement, const Survey *survey, Space space)
+{
+    statement_bind_integer(statement, ":size_bytes", space.size_bytes);
+    statement_bind_integer(statement, ":cold_bytes",
+                           is_known(survey->sizes.cold_days) ? space.cold_bytes : UNKNOWN);
+}
+
+static bool add_large_directory(const Survey *survey, const LargeStatements *statements,
+                                const LargeDirectory *directory, GError **error)
+{
+    Text path = text_of(directory->path);
+    Statement *subtree = statements->add_subtree;
+    statement_bind_text(statements->add_path, ":path", path);
+    statement_bind_text(statements->add_path, ":parent", listed_parent(path));
+    statement_bind_text(subtree, ":path", path);
+    statement_bind_text(subtree, ":parent", listed_parent(path));
+    statement_bind_text(subtree, ":user", text_of(directory->user));
+    statement_bind_integer(subtree, ":is_nextflow_work", directory->is_nextflow_work);
+    bind_space(subtree, survey, large_directory_space(directory));
+    bool added = statement_run(statements->add_path, error) && statement_run(subtree, error);
+    statement_bind_text(statements->add_holding, ":path", path);
+    for (guint i = 0; added && i < directory->shares->len; i++) {
+        const OwnerShare *share = &g_array_index(directory->shares, OwnerShare, i);
+        statement_bind_text(statements->add_holding, ":user", text_of(share->user));
+        bind_space(statements->add_holding, survey, share->space);
+        added = statement_run(statements->add_holding, error);
+    }
+    return added;
+}
+
+static bool add_large(const Storing *storing, GError **error)
+{
+    g_autoptr(Statement) path = prepare(storing, "directories/add_sized_path", error);
+    g_autoptr(Statement) subtree =
+        path != NULL ? prepare(storing, "directories/add_subtree", error) : NULL;
+    g_autoptr(Statement) holding =
+        subtree != NULL ? prepare(storing, "directories/add_holding", error) : NULL;
+    const GArray *large = storing->survey->large;
+    bool added = holding != NULL;
+    for (guint i = 0; added && i < large->len; i++) {
+        added = add_large_directory(storing->survey, &(LargeStatements){path, subtree, holding},
+                                    &g_array_index(large, LargeDirectory, i), error);
+    }
+    return added && run(storing, "directories/add_owner_sizes", error);
+}
+
 bool survey_store(const Survey *survey, Store *store, const char *cluster, bool *is_new,
                   GError **error)
 {
@@ -107,6 +168,6 @@ bool survey_store(const Survey *survey, Store *store, const char *cluster, bool 
     return !*is_new
            || (join_scan(&storing, error) && add_owners(&storing, error)
                && add_crowded(&storing, "directories/add_path", error)
-               && add_crowded(&storing, "directories/add_count", error)
-               && add_gaps(&storing, error));
+               && add_crowded(&storing, "directories/add_count", error) && add_gaps(&storing, error)
+               && add_large(&storing, error));
 }

@@ -1,6 +1,8 @@
 #include "ingest/directories/walk.h"
 
 #include "ingest/directories/frontier.h"
+#include "ingest/directories/largest.h"
+#include "ingest/directories/link_set.h"
 #include "ingest/hash.h"
 #include "ingest/signals/fields.h"
 
@@ -9,6 +11,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -23,17 +26,24 @@
  * the directories above it, and one counts each. */
 #define SHARING_DEPTH 2
 
+/* The shards divide the places for large subtrees, but each gets this many. */
+#define FEWEST_KEPT_BY_SHARD 100
+
 typedef struct {
     const WalkOptions *options;
     ReadEntries read_entries;
     dev_t device;
-    int64_t request_ns; /* 0 for no limit */
+    int64_t request_ns;  /* 0 for no limit */
+    int64_t cold_before; /* a file that was last used earlier is cold */
     Frontier *frontier;
+    Largest *largest; /* guarded by the frontier */
 
     GMutex lock; /* of what follows */
     int64_t next_request_ns;
     Survey *survey;
     GHashTable *user_names;
+    LinkSet *links;
+    GPtrArray *report_tops;
 } Walk;
 
 typedef struct {
@@ -41,7 +51,9 @@ typedef struct {
     struct stat status;
     int64_t entries;
     nlink_t subdirectories;
-    GString *names; /* of those */
+    GString *names;   /* of those */
+    Subtree *subtree; /* NULL unless this shard adds up the files here */
+    bool is_report_top;
 } Visit;
 
 static ssize_t read_kernel_entries(int descriptor, void *buffer, size_t capacity)
@@ -86,6 +98,37 @@ static bool has_all_subdirectories(const Walk *walk, const Visit *visit)
     return walk->options->trusts_link_counts && visit->status.st_nlink == 2 + visit->subdirectories;
 }
 
+static bool is_counted_already(Walk *walk, const struct stat *status)
+{
+    if (status->st_nlink < 2 || S_ISDIR(status->st_mode)) {
+        return false;
+    }
+    g_mutex_lock(&walk->lock);
+    bool is_new = link_set_add(walk->links, status->st_dev, status->st_ino);
+    g_mutex_unlock(&walk->lock);
+    return !is_new;
+}
+
+static void add_size(Walk *walk, Subtree *subtree, const struct stat *status)
+{
+    /* tar and rsync keep the old mtime of a new copy. A scan itself moves a directory's atime. */
+    int64_t last_use = MAX(status->st_mtime, status->st_ctime);
+    if (!S_ISDIR(status->st_mode)) {
+        last_use = MAX(last_use, status->st_atime);
+    }
+    if (!is_counted_already(walk, status)) {
+        subtree_add_file(subtree, status->st_uid, status->st_blocks * BLOCK_BYTES,
+                         last_use < walk->cold_before);
+    }
+}
+
+static bool needs_status(const Walk *walk, const Visit *visit, const struct dirent64 *entry)
+{
+    return visit->subtree != NULL
+               ? entry->d_type != DT_DIR
+               : entry->d_type == DT_UNKNOWN && !has_all_subdirectories(walk, visit);
+}
+
 /* False with errno set. */
 static bool take_entry(Walk *walk, Visit *visit, const struct dirent64 *entry)
 {
@@ -95,15 +138,20 @@ static bool take_entry(Walk *walk, Visit *visit, const struct dirent64 *entry)
     }
     visit->entries++;
     bool is_directory = entry->d_type == DT_DIR;
-    if (entry->d_type == DT_UNKNOWN && !has_all_subdirectories(walk, visit)) {
+    if (needs_status(walk, visit, entry)) {
         wait_for_turn(walk);
         struct stat status;
         if (fstatat(visit->descriptor, name, &status, STAT_FLAGS) != 0) {
             return errno == ENOENT;
         }
         is_directory = S_ISDIR(status.st_mode);
+        if (!is_directory && visit->subtree != NULL) {
+            add_size(walk, visit->subtree, &status);
+        }
     }
     if (is_directory) {
+        visit->is_report_top |= strcmp(name, REPORT_MARK_FOLDER) == 0
+                                && faccessat(visit->descriptor, REPORT_MARK, F_OK, 0) == 0;
         g_string_append_len(visit->names, name, (gssize)strlen(name) + 1);
         /* A directory of snapshots may not be in the link count. */
         visit->subdirectories += !is_skipped(walk, name);
@@ -151,6 +199,44 @@ static void note_count(Walk *walk, const Place *place, const Visit *visit)
     g_mutex_unlock(&walk->lock);
 }
 
+static void note_report(Walk *walk, const Place *place)
+{
+    g_mutex_lock(&walk->lock);
+    g_ptr_array_add(walk->report_tops, place_path(place));
+    g_mutex_unlock(&walk->lock);
+}
+
+/* A directory that cannot be read still takes its own blocks. */
+static void begin_subtree(Walk *walk, Place *place, Visit *visit, bool is_ours)
+{
+    Subtree *subtree = subtree_new(visit->status.st_uid);
+    place_set_data(place, subtree);
+    if (is_ours) {
+        visit->subtree = subtree;
+        add_size(walk, subtree, &visit->status);
+    }
+}
+
+static void end_subtree(Place *place, void *state)
+{
+    const Walk *walk = state;
+    Subtree *subtree = place_data(place);
+    if (subtree == NULL) {
+        return;
+    }
+    size_t depth = place_depth(place);
+    if (depth > 0) {
+        subtree_add_child(place_parent_data(place), subtree, text_of(place_name(place)));
+    }
+    /* A directory that shards share is right only if every shard gives its part. */
+    bool pinned = depth == 0 || (walk->options->shard.count > 1 && depth < SHARING_DEPTH);
+    if (pinned || (depth <= LARGEST_DEPTH_LIMIT && largest_wants(walk->largest, subtree))) {
+        largest_add(walk->largest, place_path(place), subtree, pinned);
+    } else {
+        subtree_free(subtree);
+    }
+}
+
 /* False with errno set. */
 static bool visit_place(Walk *walk, Place *place, Visit *visit, char *buffer)
 {
@@ -169,12 +255,18 @@ static bool visit_place(Walk *walk, Place *place, Visit *visit, char *buffer)
         note_gap(walk, place, NULL);
         return true;
     }
+    if (walk->options->takes_sizes) {
+        begin_subtree(walk, place, visit, is_ours);
+    }
     visit->descriptor = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (visit->descriptor < 0 || !read_directory(walk, visit, buffer)) {
         return false;
     }
     if (is_ours) {
         note_count(walk, place, visit);
+    }
+    if (visit->is_report_top) {
+        note_report(walk, place);
     }
     return true;
 }
@@ -211,7 +303,7 @@ static void work_in_threads(Walk *walk)
     }
 }
 
-static bool is_on_network(int descriptor)
+static bool is_on_network(const struct statfs *system)
 {
     static const uint32_t types[] = {
         0x6969,     /* NFS */
@@ -223,54 +315,90 @@ static bool is_on_network(int descriptor)
         0xff534d42, /* CIFS */
         0xfe534d42, /* SMB 2 */
     };
-    struct statfs system = {0};
-    fstatfs(descriptor, &system);
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        if ((uint32_t)system.f_type == types[i]) {
+        if ((uint32_t)system->f_type == types[i]) {
             return true;
         }
     }
     return false;
 }
 
+static void note_file_system(Survey *survey, const struct statfs *system)
+{
+    survey->sizes.shows_reads = (system->f_flags & ST_NOATIME) == 0;
+    double capacity_bytes = (double)system->f_blocks * (double)system->f_frsize;
+    if (capacity_bytes > 0 && capacity_bytes < (double)SPACE_LIMIT_BYTES) {
+        survey->capacity_bytes = (int64_t)system->f_blocks * system->f_frsize;
+        survey->free_bytes = (int64_t)MIN(system->f_bavail, system->f_blocks) * system->f_frsize;
+    }
+}
+
 /* False with errno set. */
-static bool inspect_root(Walk *walk, const char *root)
+static bool inspect_root(const char *root, struct stat *status, struct statfs *system)
 {
     int descriptor = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0) {
         return false;
     }
-    struct stat status = {0};
-    bool is_there = fstat(descriptor, &status) == 0;
-    int64_t rate = known_or(walk->options->rate, is_on_network(descriptor) ? NETWORK_RATE : 0);
-    walk->device = status.st_dev;
-    walk->request_ns = rate > 0 ? SECOND_NS / rate : 0;
+    bool is_there = fstat(descriptor, status) == 0 && fstatfs(descriptor, system) == 0;
     close(descriptor);
     return is_there;
 }
 
-Survey *walk_tree(const char *directory, const WalkOptions *options, GError **error)
+static int64_t kept_by_shard(const WalkOptions *options)
 {
+    return MAX(options->keep_largest / options->shard.count,
+               CLAMP(options->keep_largest, 1, FEWEST_KEPT_BY_SHARD));
+}
+
+static void fill_survey(Survey *survey, const WalkOptions *options, dev_t device, int64_t rate)
+{
+    g_autoptr(GHashTable) user_names = user_names_new();
+    g_autoptr(GHashTable) links = link_set_new();
+    g_autoptr(Largest) largest = largest_new(kept_by_shard(options));
+    g_autoptr(GPtrArray) report_tops = g_ptr_array_new_with_free_func(g_free);
     Walk walk = {
         .options = options,
         .read_entries = options->read_entries != NULL ? options->read_entries : read_kernel_entries,
+        .device = device,
+        .request_ns = rate > 0 ? SECOND_NS / rate : 0,
+        .cold_before = survey->time_us / G_USEC_PER_SEC - options->cold_days * DAY_S,
+        .largest = largest,
+        .survey = survey,
+        .user_names = user_names,
+        .links = links,
+        .report_tops = report_tops,
     };
+    walk.frontier = frontier_new(survey->root, end_subtree, &walk);
+    g_mutex_init(&walk.lock);
+    work_in_threads(&walk);
+    g_mutex_clear(&walk.lock);
+    frontier_free(walk.frontier);
+
+    if (options->takes_sizes) {
+        survey->sizes.cold_days = options->cold_days;
+        largest_fill(largest, survey, user_names);
+    }
+    for (guint i = 0; i < report_tops->len; i++) {
+        survey_excuse_report(survey, report_tops->pdata[i]);
+    }
+    survey_sort(survey);
+}
+
+Survey *walk_tree(const char *directory, const WalkOptions *options, GError **error)
+{
     char root[PATH_MAX];
-    if (realpath(directory, root) == NULL || !inspect_root(&walk, root)) {
+    struct stat status;
+    struct statfs system;
+    if (realpath(directory, root) == NULL || !inspect_root(root, &status, &system)) {
         errno_failure(error, "cannot scan %s", directory);
         return NULL;
     }
     g_autoptr(Survey) survey =
         survey_new(root, known_or(options->time_us, g_get_real_time()), options->shard);
-    g_autoptr(GHashTable) user_names = user_names_new();
-    walk.survey = survey;
-    walk.user_names = user_names;
-    walk.frontier = frontier_new(root);
-    g_mutex_init(&walk.lock);
-    work_in_threads(&walk);
-    g_mutex_clear(&walk.lock);
-    frontier_free(walk.frontier);
-    survey_sort(survey);
+    note_file_system(survey, &system);
+    fill_survey(survey, options, status.st_dev,
+                known_or(options->rate, is_on_network(&system) ? NETWORK_RATE : 0));
 
     const Gap *first = survey->gaps->len > 0 ? &g_array_index(survey->gaps, Gap, 0) : NULL;
     if (first != NULL && strcmp(first->path, root) == 0) {

@@ -1,5 +1,5 @@
-/* Counts the entries of every directory of a tree, with no stat per file. It follows no link and
- * stays on one file system. */
+/* Counts the entries of every directory of a tree, with no stat per file unless it is to add up
+ * their sizes. It follows no link and stays on one file system. */
 #pragma once
 
 #include "core/error.h"
@@ -16,8 +16,11 @@ typedef struct {
     int64_t threads;
     int64_t rate; /* requests a second; UNKNOWN limits network file systems only */
     Shard shard;
-    int64_t time_us;          /* of the survey; UNKNOWN for now */
-    int64_t keep_entries;     /* a directory with this many is crowded */
+    int64_t time_us;      /* of the survey; UNKNOWN for now */
+    int64_t keep_entries; /* a directory with this many is crowded */
+    bool takes_sizes;
+    int64_t keep_largest; /* how many subtrees to keep the sizes of */
+    int64_t cold_days;
     const char *const *skip;  /* names of directories to stay out of; ends with NULL */
     bool trusts_link_counts;  /* a directory has two links, and one for each subdirectory */
     ReadEntries read_entries; /* NULL for the kernel's */

@@ -3,6 +3,7 @@ SELECT count(*)
 FROM tree_scans AS s
 JOIN scan_shards AS h ON h.scan = s.time_us AND h.shard = :shard
 WHERE s.root = :root AND s.shards = :shards AND coalesce(s.cluster = :cluster, 1)
+  AND s.has_sizes >= :has_sizes
   AND coalesce(h.fingerprint = :fingerprint, h.time_us = :time_us);
 
 -- name: find_scan
@@ -12,6 +13,7 @@ SELECT s.time_us
 FROM tree_scans AS s
 JOIN scan_shards AS h ON h.scan = s.time_us
 WHERE s.root = :root AND s.shards = :shards AND s.cluster IS :cluster
+  AND s.has_sizes = :has_sizes
   AND (h.time_us = :time_us
        OR h.time_us % 1000000 > 0 AND :time_us % 1000000 > 0
           AND abs(h.time_us - :time_us) < 12 * 3600 * 1000000)
@@ -28,8 +30,18 @@ WITH RECURSIVE tried(time_us) AS (
 SELECT max(time_us) FROM tried;
 
 -- name: add_scan
-INSERT OR IGNORE INTO tree_scans
-VALUES (:scan, :cluster, :root, :shards, :is_exact, strftime('%s', 'now'), :flaw);
+INSERT INTO tree_scans (
+    time_us, cluster, root, shards, is_exact, loaded_time, flaw, has_sizes, cold_days, shows_reads,
+    has_every_directory, capacity_bytes, free_bytes)
+VALUES (
+    :scan, :cluster, :root, :shards, :is_exact, strftime('%s', 'now'), :flaw, :has_sizes,
+    :cold_days, :shows_reads, :has_every_directory, :capacity_bytes, :free_bytes);
+
+-- name: join_scan
+UPDATE tree_scans
+SET shows_reads = shows_reads AND :shows_reads,
+    has_every_directory = has_every_directory AND :has_every_directory
+WHERE time_us = :scan;
 
 -- name: add_shard
 INSERT INTO scan_shards VALUES (:scan, :shard, :time_us, :fingerprint);
@@ -51,7 +63,8 @@ SET flaw = (
 WHERE time_us = :scan AND shards > 1;
 
 -- name: add_owner
-INSERT INTO scan_owners VALUES (:scan, coalesce(:user, ''), :directories, :entries)
+INSERT INTO scan_owners (scan, user, directories, entries)
+VALUES (:scan, coalesce(:user, ''), :directories, :entries)
 ON CONFLICT (scan, user) DO UPDATE
 SET directories = directories + excluded.directories, entries = entries + excluded.entries;
 
@@ -67,6 +80,36 @@ WHERE NOT EXISTS (SELECT 1 FROM directory_paths WHERE path = :path AND cluster I
 INSERT OR IGNORE INTO directory_counts
 SELECT id, :scan, :user, :entries FROM directory_paths WHERE path = :path AND cluster IS :cluster;
 
+-- name: add_sized_path
+INSERT OR IGNORE INTO sized_paths (path) VALUES (:path), (:parent);
+
+-- name: add_subtree
+-- Each shard adds its part of the directories that they share.
+INSERT INTO scan_subtrees
+VALUES (
+    :scan, (SELECT id FROM sized_paths WHERE path = :path),
+    (SELECT id FROM sized_paths WHERE path = :parent AND :path <> :root),
+    :user, :size_bytes, :cold_bytes, :is_nextflow_work)
+ON CONFLICT (scan, directory) DO UPDATE
+SET size_bytes = size_bytes + excluded.size_bytes, cold_bytes = cold_bytes + excluded.cold_bytes,
+    is_nextflow_work = max(is_nextflow_work, excluded.is_nextflow_work);
+
+-- name: add_holding
+INSERT INTO scan_holdings
+VALUES (
+    :scan, coalesce(:user, ''), (SELECT id FROM sized_paths WHERE path = :path), :size_bytes,
+    :cold_bytes)
+ON CONFLICT (scan, user, directory) DO UPDATE
+SET size_bytes = size_bytes + excluded.size_bytes, cold_bytes = cold_bytes + excluded.cold_bytes;
+
+-- name: add_owner_sizes
+INSERT INTO scan_owners (scan, user, directories, entries, size_bytes, cold_bytes)
+SELECT scan, user, 0, 0, size_bytes, cold_bytes
+FROM scan_holdings
+WHERE scan = :scan AND directory = (SELECT id FROM sized_paths WHERE path = :root)
+ON CONFLICT (scan, user) DO UPDATE
+SET size_bytes = excluded.size_bytes, cold_bytes = excluded.cold_bytes;
+
 -- name: flawed_scans
 SELECT root, flaw FROM scans WHERE is_latest AND flaw IS NOT NULL ORDER BY root;
 
@@ -79,6 +122,25 @@ CREATE TEMP TABLE IF NOT EXISTS listed_directories (
     is_mount INTEGER NOT NULL
 ) WITHOUT ROWID;
 DELETE FROM temp.listed_directories;
+
+CREATE TEMP TABLE IF NOT EXISTS listed_space (
+    path TEXT NOT NULL,
+    uid INTEGER,
+    day INTEGER NOT NULL, -- of last use: see ingest/directories/listing_space.c
+    bytes INTEGER NOT NULL
+);
+DELETE FROM temp.listed_space;
+
+-- name: add_listed_space
+INSERT INTO temp.listed_space VALUES (:path, :uid, :day, :bytes);
+
+-- name: space_under
+-- With a slash after each path, a subtree's rows sort together.
+SELECT path, uid, day, bytes,
+    (SELECT uid FROM temp.listed_directories WHERE path = s.path) AS directory_uid
+FROM temp.listed_space AS s
+WHERE :root IN (path, '.') OR path > rtrim(:root, '/') || '/' AND path < rtrim(:root, '/') || '0'
+ORDER BY path || '/';
 
 -- name: add_listed
 INSERT INTO temp.listed_directories VALUES (:path, :entries, :mentions, :uid, :is_mount)

@@ -39,6 +39,14 @@ SELECT user, cluster, max(jobs) AS jobs
 FROM temp.user_summary
 GROUP BY user;
 
+-- With --cluster, the users who have jobs, but none there in the period.
+CREATE TEMP VIEW IF NOT EXISTS strangers AS
+SELECT DISTINCT w.user
+FROM temp.selection AS s
+CROSS JOIN workloads AS w
+WHERE s.cluster IS NOT NULL AND w.user IS NOT NULL
+  AND w.user NOT IN (SELECT user FROM temp.user_summary WHERE user IS NOT NULL);
+
 -- The users that the filters select, for evidence that names no group.
 CREATE TEMP VIEW IF NOT EXISTS selected_members AS
 SELECT DISTINCT m.user

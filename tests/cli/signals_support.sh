@@ -9,6 +9,12 @@ load() {
     jobaudit ingest --quiet "$@"
 }
 
+# Runs it without the right to read everything, which root has.
+unprivileged() {
+    if ((EUID == 0)); then set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"; fi
+    "$@"
+}
+
 # Rows without their header, with commas between the columns.
 rows() {
     jobaudit query --format csv "$@" | tr -d '\r' | tail -n +2

@@ -21,12 +21,6 @@ make_tree() {
     ln -s .. tree/ann/loop
 }
 
-# Runs it without the right to read everything, which root has.
-unprivileged() {
-    if ((EUID == 0)); then set -- setpriv --bounding-set=-dac_override,-dac_read_search "$@"; fi
-    "$@"
-}
-
 # counts [DATABASE]
 counts() {
     sqlite3 "${1:-jobaudit.db}" "SELECT directories, entries FROM scans WHERE is_latest;
