@@ -89,7 +89,7 @@ bool entry_parse_time(Text text, int64_t *time_us)
     }
     int64_t fraction_us = 0;
     for (size_t i = 0; i < MAX(text.length, 6); i++) {
-        char digit = i < text.length ? text.data[i] : '0';
+        int digit = i < text.length ? text.data[i] : '0';
         if (!g_ascii_isdigit(digit)) {
             return false;
         }

@@ -72,7 +72,9 @@ static void drop_losers(Largest *largest)
 
 void largest_add(Largest *largest, char *path, Subtree *subtree, bool pinned)
 {
-    Candidate candidate = {path, subtree};
+    Candidate candidate;
+    candidate.path = path;
+    candidate.subtree = subtree;
     bool is_certain = pinned || subtree->space.size_bytes >= ALWAYS_KEPT_BYTES;
     g_array_append_val(is_certain ? largest->certain : largest->rivals, candidate);
     if (largest->rivals->len / 2 >= largest->count) {

@@ -7,7 +7,7 @@ DAY=86400
 
 # Sparse, preallocated, hard-linked and special files.
 make_tree() {
-    mkdir -p tree/{a,b/$'new\nline',closed,empty} tree/c{1..6}/d{1..3}
+    mkdir -p tree/{a,closed,empty} tree/b/$'new\nline' tree/c{1..6}/d{1..3}
     head -c 1M /dev/urandom >tree/a/data
     ln tree/a/data tree/a/again
     truncate -s 1G tree/a/sparse
