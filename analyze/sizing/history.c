@@ -3,45 +3,47 @@
 /* No calendar reaches further. */
 #define LATEST_TIME INT64_C(250000000000)
 
-typedef struct {
-    Period span;
-    bool is_recent;
-    GHashTable *owners; /* as from scan_span; NULL if the store has them */
-} Month;
+#define WEEK_DAYS 7
 
 struct History {
     Store *store;
     const Config *config;
+    SizedRuns *runs;
     Selection filters;
-    GArray *months; /* the latest first */
+    bool keeps;
+    char *method;      /* all that a tally depends on beside the runs */
+    GHashTable *weeks; /* Period -> PackedTallies */
     Statement *newest_end;
     Statement *basis;
-    Statement *tallies;
-    Tally tally;
+    Statement *kept_basis;
 };
 
-static void month_clear(gpointer data)
+static gboolean periods_equal(gconstpointer a, gconstpointer b)
 {
-    g_clear_pointer(&((Month *)data)->owners, g_hash_table_unref);
+    return memcmp(a, b, sizeof(Period)) == 0;
 }
 
-static GArray *months_new(void)
+History *history_new(Store *store, const Config *config, SizedRuns *runs, const Selection *filters,
+                     GError **error)
 {
-    GArray *months = g_array_new(FALSE, FALSE, sizeof(Month));
-    g_array_set_clear_func(months, month_clear);
-    return months;
-}
-
-History *history_new(Store *store, const Config *config, const Selection *filters, GError **error)
-{
-    History *history = g_new0(History, 1);
-    history->store = store;
-    history->config = config;
-    history->filters = (Selection){.cluster = filters->cluster, .user = filters->user};
-    history->months = months_new();
+    g_autofree char *settings = sized_runs_settings(config);
+    History *history = g_new(History, 1);
+    *history = (History){
+        .store = store,
+        .config = config,
+        .runs = runs,
+        .keeps = store_is_writable(store) && filters->user == NULL
+                 && sqlite3_get_autocommit(store_connection(store)),
+        .method = g_strdup_printf("%d.%d.%x", TALLY_VERSION, MEASURE_VERSION, g_str_hash(settings)),
+        .weeks = g_hash_table_new_full(g_int64_hash, periods_equal, g_free,
+                                       (GDestroyNotify)g_hash_table_unref),
+    };
+    if (!history->keeps) {
+        history->filters = (Selection){.cluster = filters->cluster, .user = filters->user};
+    }
     if ((history->newest_end = statement_new(store, "sizing/newest_end", error)) == NULL
         || (history->basis = statement_new(store, "sizing/basis", error)) == NULL
-        || (history->tallies = statement_new(store, "sizing/tallies", error)) == NULL) {
+        || (history->kept_basis = statement_new(store, "sizing/kept_basis", error)) == NULL) {
         g_clear_pointer(&history, history_free);
     }
     return history;
@@ -49,93 +51,98 @@ History *history_new(Store *store, const Config *config, const Selection *filter
 
 void history_free(History *history)
 {
-    g_array_unref(history->months);
+    g_free(history->method);
+    g_hash_table_unref(history->weeks);
     sqlite3_finalize(history->newest_end);
     sqlite3_finalize(history->basis);
-    sqlite3_finalize(history->tallies);
+    sqlite3_finalize(history->kept_basis);
     g_free(history);
 }
 
-static void bind_span(Statement *statement, Period span)
+bool history_keeps(const History *history)
 {
-    selection_bind(&(Selection){.period = span}, statement);
+    return history->keeps;
 }
 
-/* UNKNOWN if no run ended in `span`. */
-static bool find_newest_end(History *history, Period span, int64_t *end_time, GError **error)
+Period history_week(const Config *config, int64_t time, int weeks)
 {
-    bind_span(history->newest_end, span);
+    GTimeZone *zone = config_zone(config);
+    time = CLAMP(time, 0, LATEST_TIME);
+    int days = weeks * WEEK_DAYS - (zone_format(zone, time, "%u").text[0] - '1');
+    return (Period){MAX(zone_day_start(zone, time, days), 0),
+                    zone_day_start(zone, time, days + WEEK_DAYS)};
+}
+
+static void bind_span(const History *history, Statement *statement, Period span)
+{
+    Selection selection = history->filters;
+    selection.period = span;
+    selection_bind(&selection, statement);
+}
+
+bool history_newest_end(History *history, Period span, int64_t *end_time, GError **error)
+{
+    bind_span(history, history->newest_end, span);
     Step step = statement_step(history->newest_end, error);
-    *end_time = step == STEP_ROW ? statement_integer(history->newest_end, 0) : UNKNOWN;
+    *end_time = step == STEP_ROW ? row_integer(history->newest_end, "end_time") : UNKNOWN;
     sqlite3_reset(history->newest_end);
     return step != STEP_FAILED;
 }
 
-/* All that a tally depends on beside the runs. */
-static char *describe_method(const Config *config)
+char *history_basis(History *history, Period span, GError **error)
 {
-    GString *method = g_string_new(NULL);
-    g_string_printf(method, "%d %" G_GINT64_FORMAT, TALLY_VERSION,
-                    config_integer(config, "site", "sizing_sampled_s"));
-    g_auto(GStrv) clusters = config_sections(config, "cluster");
-    for (char **section = clusters; *section != NULL; section++) {
-        const char *written = config_written(config, *section, "sizing_sampled_s");
-        if (written != NULL) {
-            g_string_append_printf(method, " [%s] %s", *section, written);
-        }
-    }
-    return g_string_free(method, FALSE);
-}
-
-/* A text that changes whenever the month's tallies would. Free with g_free. */
-static char *read_basis(History *history, Period span, bool *is_kept, GError **error)
-{
-    g_autofree char *method = describe_method(history->config);
-    bind_span(history->basis, span);
-    statement_bind_text(history->basis, ":method", text_of(method));
+    bind_span(history, history->basis, span);
+    statement_bind_text(history->basis, ":method", text_of(history->method));
     if (statement_step(history->basis, error) == STEP_FAILED) {
         return NULL;
     }
-    char *basis = g_strdup(statement_string(history->basis, 0));
-    *is_kept = g_strcmp0(basis, statement_string(history->basis, 1)) == 0;
+    char *basis = g_strdup(row_string(history->basis, "basis"));
     sqlite3_reset(history->basis);
     return basis;
 }
 
-static Period month_around(const History *history, int64_t time)
+static bool has_kept(History *history, Period week, const char *basis, bool *is_kept,
+                     GError **error)
 {
-    GTimeZone *zone = config_zone(history->config);
-    return (Period){zone_month_start(zone, time, 0), zone_month_start(zone, time, 1)};
+    bind_span(history, history->kept_basis, week);
+    Step step = statement_step(history->kept_basis, error);
+    *is_kept = step == STEP_ROW && strcmp(basis, row_string(history->kept_basis, "basis")) == 0;
+    sqlite3_reset(history->kept_basis);
+    return step != STEP_FAILED;
 }
 
-bool history_has_month(History *history, int64_t time, bool *is_kept, GError **error)
+bool history_is_kept(History *history, Period week, bool *is_kept, GError **error)
 {
-    g_autofree char *basis = read_basis(history, month_around(history, time), is_kept, error);
-    return basis != NULL;
+    g_autofree char *basis = history_basis(history, week, error);
+    return basis != NULL && has_kept(history, week, basis, is_kept, error);
 }
 
-static bool write_month(Store *store, const Month *month, const char *basis, GError **error)
+static PackedTallies *read_kept(History *history, Period week, GError **error)
 {
-    static const char *const steps[] = {"sizing/forget_tallies", "sizing/keep_month"};
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        g_autoptr(Statement) statement = statement_new(store, steps[i], error);
-        if (statement == NULL) {
-            return false;
-        }
-        bind_span(statement, month->span);
-        statement_offer_text(statement, ":basis", text_of(basis));
-        if (!statement_run(statement, error)) {
-            return false;
-        }
+    g_autoptr(Statement) row = statement_new(history->store, "sizing/kept_tallies", error);
+    if (row == NULL) {
+        return NULL;
     }
-    g_autoptr(Statement) keep = statement_new(store, "sizing/keep_tallies", error);
-    bool written = keep != NULL;
-    GHashTableIter owners;
-    g_hash_table_iter_init(&owners, month->owners);
-    for (gpointer owner, value; written && g_hash_table_iter_next(&owners, &owner, &value);) {
+    bind_span(history, row, week);
+    g_autoptr(GHashTable) tallies = packed_tallies_new();
+    Step step;
+    while ((step = statement_step(row, error)) == STEP_ROW) {
+        Text packed = row_text(row, "tallies");
+        g_byte_array_append(
+            packed_tallies_open(tallies, row_string(row, "cluster"), row_string(row, "user")),
+            (const guint8 *)packed.data, (guint)packed.length);
+    }
+    return step == STEP_DONE ? g_steal_pointer(&tallies) : NULL;
+}
+
+static bool write_users(Statement *keep, GHashTable *users, GError **error)
+{
+    bool written = true;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, users);
+    for (gpointer user, value; written && g_hash_table_iter_next(&iterator, &user, &value);) {
         const GByteArray *packed = value;
-        bind_span(keep, month->span);
-        statement_offer_text(keep, ":owner", text_of(owner));
+        statement_bind_text(keep, ":user", text_of(user));
         sqlite3_bind_blob64(keep, sqlite3_bind_parameter_index(keep, ":tallies"), packed->data,
                             packed->len, SQLITE_STATIC);
         written = statement_run(keep, error);
@@ -143,128 +150,127 @@ static bool write_month(Store *store, const Month *month, const char *basis, GEr
     return written;
 }
 
-static bool scan_month(History *history, Month *month, const Selection *filters, GError **error)
+static bool write_week(Store *store, Period week, const char *basis, PackedTallies *tallies,
+                       GError **error)
 {
-    month->owners = scan_span(history->store, history->config, filters, month->span, error);
-    return month->owners != NULL;
-}
-
-static bool load_whole_month(History *history, Month *month, GError **error)
-{
-    /* Read before the runs: a load in between then makes what is kept stale, not wrong. */
-    bool is_kept = false;
-    g_autofree char *basis = read_basis(history, month->span, &is_kept, error);
-    if (basis == NULL || is_kept) {
-        return is_kept;
-    }
-    Store *store = history->store;
-    if (!store_is_writable(store) || history->filters.user != NULL) {
-        return scan_month(history, month, &history->filters, error);
-    }
-    return scan_month(history, month, &(Selection){0}, error) && store_begin(store, error)
-           && store_finish(store, write_month(store, month, basis, error), error);
-}
-
-static bool take_from_last_cover(History *history, Month *month)
-{
-    for (guint i = 0; i < history->months->len; i++) {
-        const Month *known = &g_array_index(history->months, Month, i);
-        if (known->span.start == month->span.start && known->span.end == month->span.end) {
-            month->owners = known->owners != NULL ? g_hash_table_ref(known->owners) : NULL;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool load_month(History *history, Month *month, int64_t moment, GError **error)
-{
-    int64_t later_end = UNKNOWN;
-    if (!find_newest_end(history, (Period){moment, month->span.end}, &later_end, error)) {
+    g_autoptr(Statement) mark = statement_new(store, "sizing/keep_week", error);
+    g_autoptr(Statement) keep =
+        mark != NULL ? statement_new(store, "sizing/keep_tallies", error) : NULL;
+    if (keep == NULL) {
         return false;
     }
-    if (is_known(later_end)) {
-        month->span.end = moment;
-        return scan_month(history, month, &history->filters, error);
+    statement_bind_integer(mark, ":week_start", week.start);
+    statement_bind_text(mark, ":basis", text_of(basis));
+    statement_bind_integer(keep, ":week_start", week.start);
+    bool written = store_run_with(store, "sizing/forget_tallies", ":week_start", week.start, error)
+                   && statement_run(mark, error);
+    GHashTableIter clusters;
+    g_hash_table_iter_init(&clusters, tallies);
+    for (gpointer name, users; written && g_hash_table_iter_next(&clusters, &name, &users);) {
+        statement_bind_text(keep, ":cluster", text_of(name));
+        written = write_users(keep, users, error);
     }
-    return take_from_last_cover(history, month) || load_whole_month(history, month, error);
+    return written;
 }
 
-static bool add_dated_months(History *history, Period period, GArray *months, GError **error)
+static PackedTallies *count_span(History *history, Period span, GError **error)
 {
-    GTimeZone *zone = config_zone(history->config);
+    Selection selection = history->filters;
+    selection.period = span;
+    return packed_tallies_count(history->runs, &selection, error);
+}
+
+static PackedTallies *load_whole_week(History *history, Period week, GError **error)
+{
+    /* Read before the runs: a load in between then makes what is kept stale, not wrong. */
+    g_autofree char *basis = history_basis(history, week, error);
+    bool is_kept = false;
+    if (basis == NULL || !has_kept(history, week, basis, &is_kept, error)) {
+        return NULL;
+    }
+    if (is_kept) {
+        return read_kept(history, week, error);
+    }
+    g_autoptr(GHashTable) tallies = count_span(history, week, error);
+    Store *store = history->store;
+    if (tallies != NULL && history->keeps
+        && !(store_begin(store, error)
+             && store_finish(store, write_week(store, week, basis, tallies, error), error))) {
+        return NULL;
+    }
+    return g_steal_pointer(&tallies);
+}
+
+PackedTallies *history_tallies(History *history, Period span, GError **error)
+{
+    PackedTallies *tallies = g_hash_table_lookup(history->weeks, &span);
+    if (tallies != NULL) {
+        return tallies;
+    }
+    bool is_whole = span.start >= 0 && history_week(history->config, span.start, 0).end == span.end;
+    tallies = is_whole ? load_whole_week(history, span, error) : count_span(history, span, error);
+    if (tallies != NULL) {
+        Period *key = g_new(Period, 1);
+        *key = span;
+        g_hash_table_insert(history->weeks, key, tallies);
+    }
+    return tallies;
+}
+
+static gboolean ends_by(gpointer span, gpointer tallies G_GNUC_UNUSED, gpointer time)
+{
+    return ((const Period *)span)->end <= *(const int64_t *)time;
+}
+
+void history_forget_before(History *history, int64_t time)
+{
+    g_hash_table_foreach_remove(history->weeks, ends_by, &time);
+}
+
+static void week_clear(gpointer data)
+{
+    g_clear_pointer(&((HistoryWeek *)data)->tallies, g_hash_table_unref);
+}
+
+GArray *history_list(History *history, Period period, GError **error)
+{
+    g_autoptr(GArray) weeks = g_array_new(FALSE, FALSE, sizeof(HistoryWeek));
+    g_array_set_clear_func(weeks, week_clear);
+    const Config *config = history->config;
     int64_t moment = CLAMP(period.end, 1, LATEST_TIME);
-    Period left = {MIN(zone_month_start(zone, MIN(period.start, moment), 0),
-                       zone_month_start(zone, moment - 1, 1 - HISTORY_MONTHS)),
+    Period left = {MIN(history_week(config, period.start, 0).start,
+                       history_week(config, moment - 1, 1 - HISTORY_WEEKS).start),
                    moment};
-    left.start = MAX(left.start, 0);
-    for (int64_t end_time = 0; find_newest_end(history, left, &end_time, error);) {
+    for (int64_t end_time = 0; history_newest_end(history, left, &end_time, error);) {
         if (!is_known(end_time)) {
-            return true;
+            return g_steal_pointer(&weeks);
         }
-        Period span = month_around(history, end_time);
-        Month month = {span, end_time >= period.start, NULL};
-        bool loaded = load_month(history, &month, moment, error);
-        g_array_append_val(months, month);
-        if (!loaded) {
-            return false;
+        HistoryWeek week = {history_week(config, end_time, 0), end_time >= period.start, NULL};
+        int64_t later_end = UNKNOWN;
+        if (week.span.end > moment
+            && !history_newest_end(history, (Period){moment, week.span.end}, &later_end, error)) {
+            return NULL;
         }
-        left.end = MIN(span.start, end_time);
+        week.span.end = is_known(later_end) ? moment : week.span.end;
+        g_array_append_val(weeks, week);
+        left.end = MIN(week.span.start, end_time);
     }
-    return false;
+    return NULL;
 }
 
-bool history_cover(History *history, Period period, GError **error)
+GArray *history_read(History *history, Period period, GError **error)
 {
-    GArray *months = months_new();
-    bool covered = true;
-    if (period_is_all(period)) {
-        Month undated = {SPAN_UNDATED, true, NULL};
-        covered = scan_month(history, &undated, &history->filters, error);
-        g_array_append_val(months, undated);
+    g_autoptr(GArray) weeks = history_list(history, period, error);
+    if (weeks != NULL && period_is_all(period)) {
+        g_array_prepend_vals(weeks, &(HistoryWeek){SPAN_UNDATED, true, NULL}, 1);
     }
-    covered = covered && add_dated_months(history, period, months, error);
-    g_array_unref(history->months);
-    history->months = months;
-    return covered;
-}
-
-static bool visit_packed(History *history, Text packed, guint index, TallyVisit visit, void *state,
-                         GError **error)
-{
-    while (packed.length > 0) {
-        if (!tally_unpack(&packed, &history->tally)) {
-            return failure(error, "the stored sizing history is damaged: empty the table "
-                                  "sizing_months, and it is made again");
+    for (guint i = 0; weeks != NULL && i < weeks->len; i++) {
+        HistoryWeek *week = &g_array_index(weeks, HistoryWeek, i);
+        PackedTallies *tallies = history_tallies(history, week->span, error);
+        if (tallies == NULL) {
+            return NULL;
         }
-        visit(state, &history->tally, index,
-              g_array_index(history->months, Month, index).is_recent);
+        week->tallies = g_hash_table_ref(tallies);
     }
-    return true;
-}
-
-bool history_visit(History *history, const char *owner, TallyVisit visit, void *state,
-                   GError **error)
-{
-    bool visited = true;
-    for (guint i = 0; visited && i < history->months->len; i++) {
-        const Month *month = &g_array_index(history->months, Month, i);
-        Text packed = text_of(NULL);
-        if (month->owners != NULL) {
-            const GByteArray *bytes = g_hash_table_lookup(month->owners, owner);
-            packed = bytes != NULL ? (Text){(const char *)bytes->data, bytes->len} : packed;
-        } else {
-            bind_span(history->tallies, month->span);
-            statement_offer_text(history->tallies, ":owner", text_of(owner));
-            Step step = statement_step(history->tallies, error);
-            if (step == STEP_ROW) {
-                packed.data = sqlite3_column_blob(history->tallies, 0);
-                packed.length = (size_t)sqlite3_column_bytes(history->tallies, 0);
-            }
-            visited = step != STEP_FAILED;
-        }
-        visited = visited && visit_packed(history, packed, i, visit, state, error);
-        sqlite3_reset(history->tallies);
-    }
-    return visited;
+    return g_steal_pointer(&weeks);
 }

@@ -1,10 +1,6 @@
 #include "analyze/sizing/method.h"
 
-#include "analyze/dialect/wording.h"
-
-#include <math.h>
-
-#define WORDING "analyze/sizing/reasons.txt"
+#include "analyze/sizing/first_try.h"
 
 /* The margin shrinks towards this as days of evidence add up. */
 #define LEAST_MARGIN 1.15
@@ -14,185 +10,225 @@
 #define GROWTH_AFTER_KILL 2
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
-#define LARGEST_ADVICE 1e18
+#define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
+#define IDLE_RUNS_PER_BUSY 10
+#define LARGEST_CEILING 1e18
 
-typedef struct {
-    int64_t up_to;
-    int64_t step;
-} Rung;
-
-typedef struct {
-    const char *name;
+static const struct {
     double worthwhile_share; /* of the request: a smaller cut is not worth its risk */
     double doubt;            /* divided by the days of evidence, it adds to the margin */
-    Rung ladder[6];          /* the values that people type */
-    Label (*label)(double value);
-} NeedKind;
-
-static const NeedKind kinds[NEED_COUNT] = {
-    [NEED_MEMORY] = {"memory",
-                     0.85,
-                     1.5,
-                     {{1000 * MIB, 100 * MIB},
-                      {4 * GIB, 256 * MIB},
-                      {32 * GIB, GIB},
-                      {256 * GIB, 4 * GIB},
-                      {INT64_MAX, 16 * GIB}},
-                     human_bytes},
-    [NEED_TIME] = {"time",
-                   2.0 / 3,
-                   3,
-                   {{10 * MINUTE_S, 10 * MINUTE_S},
-                    {20 * MINUTE_S, 5 * MINUTE_S},
-                    {HOUR_S, 10 * MINUTE_S},
-                    {4 * HOUR_S, 30 * MINUTE_S},
-                    {2 * DAY_S, HOUR_S},
-                    {INT64_MAX, 12 * HOUR_S}},
-                   human_duration},
+} cautions[NEED_COUNT] = {
+    [NEED_MEMORY] = {0.85, 1.5},
+    [NEED_TIME] = {2.0 / 3, 3},
 };
 
 static int64_t read_ceiling(const Config *config, const char *section, const char *key,
                             int64_t unit)
 {
     double ceiling = config_number(config, section, key) * (double)unit;
-    return ceiling >= 1 ? llround(fmin(ceiling, LARGEST_ADVICE)) : UNKNOWN;
+    return ceiling >= 1 ? llround(fmin(ceiling, LARGEST_CEILING)) : UNKNOWN;
 }
 
-Method method_of_cluster(const Config *config, const char *cluster)
+SizingMethod method_of_cluster(const Config *config, const char *cluster)
 {
     g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
-    return (Method){
+    return (SizingMethod){
         .min_runs = config_integer(config, section, "sizing_min_runs"),
         .min_days = config_integer(config, section, "sizing_min_days"),
         .ceilings[NEED_MEMORY] = read_ceiling(config, section, "sizing_max_gib", GIB),
         .ceilings[NEED_TIME] = read_ceiling(config, section, "sizing_max_hours", HOUR_S),
+        .node_mem_bytes = UNKNOWN,
     };
 }
 
-static int64_t round_up(Need need, double amount)
+int64_t method_ceiling(const SizingMethod *method, Need need, int64_t nodes)
 {
-    int64_t value = llround(ceil(fmin(fmax(amount, 1), LARGEST_ADVICE)));
-    const Rung *rung = kinds[need].ladder;
-    while (value > rung->up_to) {
-        rung++;
+    int64_t ceiling = known_or(method->ceilings[need], INT64_MAX);
+    if (need == NEED_MEMORY && is_known(method->node_mem_bytes)) {
+        double all_nodes = (double)method->node_mem_bytes * (double)MAX(nodes, 1);
+        ceiling = MIN(ceiling, (int64_t)fmin(all_nodes, LARGEST_CEILING));
     }
-    return (value + rung->step - 1) / rung->step * rung->step;
+    return ceiling;
 }
 
-static double with_margin(Need need, int64_t use, int64_t days)
-{
-    return (double)use * (LEAST_MARGIN + kinds[need].doubt / (double)MAX(days, FEWEST_MARGIN_DAYS));
-}
-
-/* Sets the advice, with the sentence of the section "[NEED CASE]" filled from `values`. */
-static void give(Need need, const char *wording_case, Values *values, SizeAdvice *advice)
-{
-    values_set(values, "advised", "%s", kinds[need].label((double)advice->value).text);
-    g_autofree char *section = g_strconcat(kinds[need].name, " ", wording_case, NULL);
-    g_autoptr(GString) sentence = g_string_new(NULL);
-    wording_expand(wording_section(WORDING, section), values, sentence);
-    g_snprintf(advice->reason, sizeof advice->reason, "%s.",
-               g_strchomp(g_strdelimit(sentence->str, "\n", ' ')));
-}
-
-static void set_count(Values *values, const char *name, const char *singular_name, int64_t count)
-{
-    values_set(values, count == 1 ? singular_name : name, "%s", human_number((double)count).text);
-}
-
-static bool is_proven(const Method *method, const Pool *pool)
-{
-    return pool->trusted_runs >= MAX(method->min_runs, 1) && pool->days >= method->min_days;
-}
-
-/* Only a name, and a record that bears it out, set a workload apart from its user's other work. */
-static bool stands_alone(const Method *method, const Evidence *evidence)
-{
-    const Pool *own = evidence->own;
-    return evidence->same_program != NULL && is_proven(method, own)
-           && own->highest / STEADY_SPREAD <= own->median;
-}
-
-static void advise_smaller(const Method *method, Need need, const Evidence *evidence,
-                           SizeAdvice *advice)
-{
-    const Pool *peers = evidence->same_request;
-    if (evidence->ever_fell_short || evidence->own->trusted_runs == 0
-        || !is_proven(method, peers)) {
-        return;
-    }
-    int64_t level = MAX(evidence->own->level, peers->level);
-    if (!stands_alone(method, evidence)) {
-        level = MAX(level, evidence->user->level);
-    }
-    if (evidence->same_program != NULL) {
-        level = MAX(level, evidence->same_program->kill_bound);
-    }
-    /* Memory is granted node by node, and the records do not say how it was spread. */
-    int64_t nodes = need == NEED_MEMORY ? MAX(evidence->nodes, 1) : 1;
-    int64_t value = round_up(need, with_margin(need, level, peers->days) * (double)nodes);
-    if ((double)value > kinds[need].worthwhile_share * (double)evidence->request) {
-        return;
-    }
-    *advice = (SizeAdvice){.change = SIZE_SMALLER, .value = value};
-    g_autoptr(Values) values = values_new();
-    set_count(values, "runs", "one_run", peers->trusted_runs);
-    set_count(values, "days", "one_day", peers->days);
-    values_set(values, "asked", "%s", kinds[need].label((double)evidence->request).text);
-    values_set(values, "used", "%s", kinds[need].label((double)peers->level).text);
-    values_set_flag(values, "outliers", peers->level < peers->highest);
-    values_set_flag(values, "other_work", level > peers->level);
-    values_set_flag(values, "nodes", nodes > 1);
-    give(need, "smaller", values, advice);
-}
-
-static bool is_frequent(int64_t mishaps, const Evidence *evidence)
+bool mishaps_are_frequent(int64_t mishaps, const SizingEvidence *evidence)
 {
     return mishaps > 0 && mishaps * RUNS_PER_MISHAP >= evidence->recent_runs;
 }
 
-static double amount_to_cover(Need need, const Pool *pool)
+static int64_t note_if(bool holds, GroundsNote note)
 {
+    return holds ? note : 0;
+}
+
+static double with_margin(Need need, int64_t use, int64_t days)
+{
+    double doubt = cautions[need].doubt / (double)MAX(days, FEWEST_MARGIN_DAYS);
+    return (double)use * (LEAST_MARGIN + doubt);
+}
+
+static bool is_proven(const SizingMethod *method, const Pool *pool)
+{
+    return pool->trusted_runs >= MAX(method->min_runs, 1) && pool->days >= method->min_days;
+}
+
+/* A process is one program. Other work is set apart from the rest of its user's only by a name, and
+ * a record that bears it out. */
+static bool stands_alone(const SizingMethod *method, const SizingEvidence *evidence, Need need)
+{
+    const Pool *own = &evidence->needs[need].own;
+    return evidence->is_process
+           || (evidence->has_name && is_proven(method, own)
+               && own->highest / STEADY_SPREAD <= own->median);
+}
+
+/* Such work may be told to take fewer cores, and then runs longer. */
+static bool leaves_cores_idle(const SizingEvidence *evidence)
+{
+    int64_t busy_runs = evidence->recent_loaded_runs - evidence->recent_idle_runs;
+    return evidence->recent_idle_runs > busy_runs * IDLE_RUNS_PER_BUSY;
+}
+
+static Size smaller_size(const SizingMethod *method, const SizingEvidence *evidence, Need need)
+{
+    const NeedEvidence *of_need = &evidence->needs[need];
+    const Pool *peers = &of_need->peers;
+    if (of_need->ever_fell_short || of_need->own.trusted_runs == 0 || !is_proven(method, peers)
+        || (need == NEED_TIME && leaves_cores_idle(evidence))) {
+        return (Size){.change = SIZE_KEEP};
+    }
+    int64_t own_level = evidence->is_process ? 0 : of_need->own.level;
+    int64_t near_level = MAX(MAX(own_level, peers->level), of_need->same_program.kill_bound);
+    int64_t level =
+        stands_alone(method, evidence, need) ? near_level : MAX(near_level, of_need->user.level);
+
+    /* Memory is granted node by node, and the records do not say how it was spread. */
+    double nodes = need == NEED_MEMORY ? (double)MAX(evidence->nodes, 1) : 1;
+    Grounds grounds = {
+        .kind = GROUNDS_SMALLER,
+        .runs = peers->trusted_runs,
+        .days = peers->days,
+        .asked = of_need->request,
+        .used = peers->level,
+        .advised = need_round_up(need, with_margin(need, level, peers->days) * nodes),
+        .notes = note_if(peers->level < peers->highest, NOTE_OUTLIERS)
+                 | note_if(level > peers->level, NOTE_OTHER_WORK) | note_if(nodes > 1, NOTE_NODES)
+                 | note_if(evidence->is_process, NOTE_PROCESS),
+    };
+    int64_t half = need_round_up(need, (double)of_need->request / 2);
+    if (need == NEED_MEMORY && half < grounds.advised
+        && (double)near_level * nodes * HALVED_USE_RATIO <= (double)of_need->request) {
+        grounds.kind = GROUNDS_HALF;
+        grounds.advised = half;
+    }
+    bool is_worthwhile =
+        (double)grounds.advised <= cautions[need].worthwhile_share * (double)of_need->request;
+    return is_worthwhile ? (Size){SIZE_SMALLER, grounds} : (Size){.change = SIZE_KEEP};
+}
+
+static double amount_to_cover(const SizingEvidence *evidence, Need need, const Pool *pool)
+{
+    /* The retries of the tasks that were killed show how much those take. */
+    const TaskPool *tasks = &evidence->tasks;
+    if (need == NEED_MEMORY && tasks->retried_tasks > 0 && tasks->stranded_tasks == 0) {
+        return LEAST_MARGIN * (double)pool->highest;
+    }
     double after_kill = GROWTH_AFTER_KILL * (double)pool->kill_bound;
     return pool->highest > pool->kill_bound
                ? fmax(after_kill, with_margin(need, pool->highest, pool->days))
                : after_kill;
 }
 
-static void advise_larger(const Method *method, Need need, const Evidence *evidence,
-                          SizeAdvice *advice)
+static Size larger_size(const SizingMethod *method, const SizingEvidence *evidence, Need need)
 {
-    /* Retries with a larger request, such as Nextflow's, show how much it takes. */
-    const Pool *pool = evidence->own;
-    const Pool *retries = evidence->same_program;
-    if (evidence->recent_kills > 0 && retries != NULL
-        && retries->highest / RELATIVE_REACH <= pool->highest) {
-        pool = retries;
+    const NeedEvidence *of_need = &evidence->needs[need];
+    const Pool *pool = &of_need->own;
+    bool was_killed = of_need->recent_kills > 0;
+    /* Runs that were submitted again with a larger request show how much it takes. */
+    if (evidence->is_process
+        || (was_killed && evidence->has_name
+            && of_need->same_program.highest / RELATIVE_REACH <= pool->highest)) {
+        pool = &of_need->same_program;
     }
-    int64_t value = round_up(need, fmax(amount_to_cover(need, pool), (double)evidence->request));
-    value = MIN(value, known_or(method->ceilings[need], value));
-    if (pool->highest == 0 || value <= pool->highest || value < evidence->request) {
-        return;
+    int64_t wanted =
+        need_round_up(need, fmax(amount_to_cover(evidence, need, pool), (double)of_need->request));
+    int64_t ceiling = method_ceiling(method, need, evidence->nodes);
+    Grounds grounds = {
+        .kind = was_killed ? GROUNDS_KILLED : GROUNDS_OVERRUN,
+        .used = pool->highest,
+        .advised = MIN(wanted, ceiling),
+        .notes = note_if(pool->highest <= pool->kill_bound, NOTE_BOUND_ONLY)
+                 | note_if(need == NEED_MEMORY && evidence->nodes > 1, NOTE_NODES)
+                 | note_if(ceiling < wanted, NOTE_CAPPED),
+    };
+    if (pool->highest == 0) {
+        return (Size){.change = SIZE_KEEP};
     }
-    *advice = (SizeAdvice){.change = SIZE_LARGER, .value = value};
-    bool killed = evidence->recent_kills > 0;
-    g_autoptr(Values) values = values_new();
-    values_set(values, "used", "%s", kinds[need].label((double)pool->highest).text);
-    values_set_flag(values, "bound_only", pool->highest <= pool->kill_bound);
-    give(need, killed ? "killed" : "overrun", values, advice);
+    if (grounds.advised <= pool->highest || grounds.advised < of_need->request) {
+        grounds.kind = GROUNDS_AT_CEILING;
+        return (Size){SIZE_KEEP, grounds};
+    }
+    return (Size){SIZE_LARGER, grounds};
 }
 
-void method_advise(const Method *method, const Evidence *needs, WorkloadSizes *sizes)
+static Size size_need(const SizingMethod *method, const SizingEvidence *evidence, Need need)
 {
-    SizeAdvice *advices[NEED_COUNT] = {[NEED_MEMORY] = &sizes->memory, [NEED_TIME] = &sizes->time};
-    for (Need need = 0; need < NEED_COUNT; need++) {
-        const Evidence *evidence = &needs[need];
-        /* Runs that were cut short for one thing never showed all they need of the other. */
-        const Evidence *other = &needs[need == NEED_MEMORY ? NEED_TIME : NEED_MEMORY];
-        if (is_frequent(evidence->recent_kills + evidence->recent_overruns, evidence)) {
-            advise_larger(method, need, evidence, advices[need]);
-        } else if (!is_frequent(other->recent_kills, other)) {
-            advise_smaller(method, need, evidence, advices[need]);
-        }
+    const NeedEvidence *of_need = &evidence->needs[need];
+    int64_t mishaps = of_need->recent_kills + of_need->recent_overruns;
+    if (need == NEED_MEMORY && method->kills_for_memory) {
+        mishaps -= evidence->recent_shared_page_overruns;
     }
+    if (mishaps_are_frequent(mishaps, evidence)) {
+        return larger_size(method, evidence, need);
+    }
+    /* Runs that were cut short for one thing never showed all they need of the other. */
+    const NeedEvidence *other = &evidence->needs[need == NEED_MEMORY ? NEED_TIME : NEED_MEMORY];
+    return mishaps_are_frequent(other->recent_kills, evidence)
+               ? (Size){.change = SIZE_KEEP}
+               : smaller_size(method, evidence, need);
+}
+
+static Size safer_size(Size a, Size b)
+{
+    static const int safety[] = {[SIZE_SMALLER] = 0, [SIZE_KEEP] = 1, [SIZE_LARGER] = 2};
+    if (a.change != b.change) {
+        return safety[a.change] > safety[b.change] ? a : b;
+    }
+    return a.grounds.advised >= b.grounds.advised ? a : b;
+}
+
+static void make_safe_for_both(Sizes *sizes, const Sizes *other)
+{
+    for (Need need = 0; need < NEED_COUNT; need++) {
+        sizes->needs[need] = safer_size(sizes->needs[need], other->needs[need]);
+    }
+    sizes->retries_as_planned &= other->retries_as_planned;
+    if (sizes->first_try.kind == GROUNDS_NONE || other->first_try.kind == GROUNDS_NONE) {
+        sizes->first_try = (Grounds){.kind = GROUNDS_NONE};
+        return;
+    }
+    int64_t retry = MAX(sizes->first_try.retry, other->first_try.retry);
+    if (other->first_try.advised > sizes->first_try.advised) {
+        sizes->first_try = other->first_try;
+    }
+    sizes->first_try.retry = retry;
+    sizes->last_try_mem_bytes = MAX(sizes->last_try_mem_bytes, other->last_try_mem_bytes);
+}
+
+Sizes method_advise(const SizingMethod *method, const GArray *evidence)
+{
+    Sizes all = {0};
+    for (guint i = 0; i < evidence->len; i++) {
+        const SizingEvidence *process = &g_array_index(evidence, SizingEvidence, i);
+        Sizes sizes = {0};
+        for (Need need = 0; need < NEED_COUNT; need++) {
+            sizes.needs[need] = size_need(method, process, need);
+        }
+        first_try_advise(method, process, &sizes);
+        if (i > 0) {
+            make_safe_for_both(&sizes, &all);
+        }
+        all = sizes;
+    }
+    return all;
 }

@@ -1,181 +1,237 @@
 #include "analyze/sizing/replay.h"
 
+#include "analyze/sizing/brake.h"
 #include "analyze/sizing/sizing.h"
-
-#include <math.h>
 
 #define LAST_JOB_MARGIN 1.2
 #define PERCENTILE 0.9
 #define PERCENTILE_MARGIN 1.15
-
-typedef enum {
-    COLUMN_WORKLOAD,
-    COLUMN_IS_SELECTED,
-    COLUMN_IS_NEW,
-    COLUMN_STATE,
-    COLUMN_CORES,
-    COLUMN_WALL_S,
-    COLUMN_WALL_REQ_S,
-    COLUMN_PEAK_BYTES,
-    COLUMN_MEM_REQ_BYTES,
-} Column;
-
-/* A workload in one month. */
-typedef struct {
-    int64_t id;
-    GArray *uses[NEED_COUNT];                 /* of its completed runs, as they ended */
-    double advice[NEED_COUNT][ADVISER_COUNT]; /* at the month's end; 0 for none */
-} Workload;
+#define WAIT_WEEKS 4
 
 typedef struct {
-    const Selection *selection;
-    Statement *runs;
-    Sizing *sizing;
-    GHashTable *advised; /* the workloads of the month before */
-    ReplayScore *scores;
+    int64_t end_time;
+    int64_t use;
+} PastUse;
+
+/* What each adviser said of a workload for one week; 0 for nothing. */
+typedef struct {
+    Period week;
+    double amounts[NEED_COUNT][ADVISER_COUNT];
+    double retry_mem_bytes;
+} WeekAdvice;
+
+typedef struct {
+    const SizedWorkload *workload;
+    int64_t last_end_time;
+    GArray *uses[NEED_COUNT]; /* PastUse of its latest completed runs, as they ended */
+    GArray *advice;           /* WeekAdvice, the latest last */
+    double freed[NEED_COUNT][ADVISER_COUNT];
+} Replayed;
+
+typedef struct {
+    Period scored;
+    GHashTable *workloads; /* SizedWorkload -> Replayed */
+    GPtrArray *active;     /* those that ran lately */
+    ReplayResult *result;
 } Replay;
 
-/* One run's side of one need. */
-typedef struct {
-    int64_t request;
-    int64_t use;
-    int64_t weight; /* what the reservation is multiplied by: seconds, or cores */
-    bool was_killed;
-} Trial;
-
-static void workload_free(gpointer data)
+static void replayed_free(gpointer data)
 {
-    Workload *workload = data;
+    Replayed *replayed = data;
     for (Need need = 0; need < NEED_COUNT; need++) {
-        g_array_unref(workload->uses[need]);
+        g_array_unref(replayed->uses[need]);
     }
-    g_free(workload);
+    g_array_unref(replayed->advice);
+    g_free(replayed);
 }
 
-static GHashTable *workloads_new(void)
+static Replayed *find_or_add(Replay *replay, const SizedWorkload *workload)
 {
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, workload_free, NULL);
-}
-
-static Workload *find_or_add(GHashTable *workloads, int64_t id)
-{
-    Workload *workload = g_hash_table_lookup(workloads, &id);
-    if (workload == NULL) {
-        workload = g_new0(Workload, 1);
-        workload->id = id;
+    Replayed *replayed = g_hash_table_lookup(replay->workloads, workload);
+    if (replayed == NULL) {
+        replayed = g_new(Replayed, 1);
+        *replayed = (Replayed){.workload = workload,
+                               .last_end_time = UNKNOWN,
+                               .advice = g_array_new(FALSE, FALSE, sizeof(WeekAdvice))};
         for (Need need = 0; need < NEED_COUNT; need++) {
-            workload->uses[need] = g_array_new(FALSE, FALSE, sizeof(double));
+            replayed->uses[need] = g_array_new(FALSE, FALSE, sizeof(PastUse));
         }
-        g_hash_table_add(workloads, workload);
+        g_hash_table_insert(replay->workloads, (gpointer)workload, replayed);
     }
-    return workload;
+    return replayed;
 }
 
-static void score_trial(ReplayScore *score, Trial trial, const double *advice)
+static const WeekAdvice *advice_at(const Replayed *replayed, int64_t time)
 {
-    if (trial.request <= 0 || !is_known(trial.use)) {
+    for (guint i = replayed->advice->len; i > 0; i--) {
+        const WeekAdvice *advice = &g_array_index(replayed->advice, WeekAdvice, i - 1);
+        if (advice->week.start <= time) {
+            return time < advice->week.end ? advice : NULL;
+        }
+    }
+    return NULL;
+}
+
+static void score_need(ReplayScore *score, Replayed *replayed, const SizedRun *run, Need need)
+{
+    const RunNeed *shown = &run->needs[need];
+    double request = (double)run->workload->requests[need];
+    if (request <= 0 || !shown->is_whole) {
         return;
     }
-    double request = (double)trial.request;
-    double use = trial.was_killed ? fmax(request, (double)trial.use) : (double)trial.use;
+    double use = (double)shown->use;
+    double weight = need == NEED_MEMORY ? run->wall_s : MAX(run->cores, 1);
     score->jobs++;
-    score->unused += fmax(request - use, 0) * (double)trial.weight;
+    score->retriable_jobs += need == NEED_MEMORY && run->can_retry;
+    score->unused += fmax(request - use, 0) * weight;
+    const WeekAdvice *advice = advice_at(replayed, run->submit_time);
     for (Adviser adviser = 0; advice != NULL && adviser < ADVISER_COUNT; adviser++) {
+        double amount = advice->amounts[need][adviser];
+        if (!(amount > 0 && amount < request)) {
+            continue;
+        }
         ReplayOutcome *outcome = &score->outcomes[adviser];
-        if (advice[adviser] > 0 && advice[adviser] < request) {
-            bool is_killed = use > advice[adviser];
-            outcome->advised_jobs++;
-            outcome->killed_jobs += is_killed;
-            outcome->freed += is_killed ? 0 : (request - advice[adviser]) * (double)trial.weight;
+        double held = amount;
+        outcome->advised_jobs++;
+        if (use > amount) {
+            outcome->killed_jobs++;
+            outcome->lost_core_s += run->cores * (need == NEED_TIME ? amount : run->wall_s);
+            held = adviser == ADVISER_FIRST_TRY ? amount + advice->retry_mem_bytes : request;
         }
+        outcome->freed += (request - held) * weight;
+        replayed->freed[need][adviser] += (request - held) * weight;
     }
 }
 
-static void take_run(Replay *replay, GHashTable *workloads)
+static void take_run(void *state, const SizedRun *run)
 {
-    Statement *row = replay->runs;
-    int64_t id = statement_integer(row, COLUMN_WORKLOAD);
-    int64_t state = statement_integer(row, COLUMN_STATE);
-    int64_t wall_s = statement_integer(row, COLUMN_WALL_S);
-    const Trial trials[NEED_COUNT] = {
-        [NEED_MEMORY] = {statement_integer(row, COLUMN_MEM_REQ_BYTES),
-                         statement_integer(row, COLUMN_PEAK_BYTES), known_or(wall_s, 0),
-                         state == JOB_OUT_OF_MEMORY},
-        [NEED_TIME] = {statement_integer(row, COLUMN_WALL_REQ_S), wall_s,
-                       known_or(statement_integer(row, COLUMN_CORES), 1), state == JOB_TIMEOUT},
-    };
-    const Workload *before = statement_integer(row, COLUMN_IS_NEW) == 1
-                                 ? g_hash_table_lookup(replay->advised, &id)
-                                 : NULL;
-    Workload *workload = find_or_add(workloads, id);
+    Replay *replay = state;
+    Replayed *replayed = find_or_add(replay, run->workload);
+    if (!is_known(replayed->last_end_time)) {
+        g_ptr_array_add(replay->active, replayed);
+    }
+    replayed->last_end_time = run->end_time;
+    bool is_scored = run->is_selected && run->end_time >= replay->scored.start
+                     && run->end_time < replay->scored.end;
+    replay->result->core_s += is_scored ? run->cores * run->wall_s : 0;
     for (Need need = 0; need < NEED_COUNT; need++) {
-        if (statement_integer(row, COLUMN_IS_SELECTED) == 1) {
-            score_trial(&replay->scores[need], trials[need],
-                        before != NULL ? before->advice[need] : NULL);
+        if (is_scored) {
+            score_need(&replay->result->needs[need], replayed, run, need);
         }
-        if ((state == JOB_COMPLETED || state == JOB_STATE_UNKNOWN) && is_known(trials[need].use)) {
-            double use = (double)trials[need].use;
-            g_array_append_val(workload->uses[need], use);
+        if (run->needs[NEED_TIME].is_trusted && run->needs[need].is_whole) {
+            g_array_append_vals(replayed->uses[need],
+                                &(PastUse){run->end_time, run->needs[need].use}, 1);
         }
     }
 }
 
-static int ascending(gconstpointer a, gconstpointer b)
+static int ascending(const void *a, const void *b)
 {
-    const double *left = a;
-    const double *right = b;
+    const int64_t *left = a;
+    const int64_t *right = b;
     return (*left > *right) - (*left < *right);
 }
 
-static void advise_need(GArray *uses, const SizeAdvice *ours, double *advice)
+/* The rules of thumb that jobaudit is compared with. Forgets the runs before `since`. */
+static void advise_simply(GArray *uses, int64_t since, double *amounts)
 {
-    advice[ADVISER_JOBAUDIT] = ours->change == SIZE_SMALLER ? (double)ours->value : 0;
-    if (uses->len > 0) {
-        advice[ADVISER_LAST_JOB] = g_array_index(uses, double, uses->len - 1) * LAST_JOB_MARGIN;
-        g_array_sort(uses, ascending);
-        guint rank = (guint)ceil(PERCENTILE * uses->len);
-        advice[ADVISER_PERCENTILE] = g_array_index(uses, double, rank - 1) * PERCENTILE_MARGIN;
+    guint old = 0;
+    while (old < uses->len && g_array_index(uses, PastUse, old).end_time < since) {
+        old++;
     }
+    if (old > 0) {
+        g_array_remove_range(uses, 0, old);
+    }
+    if (uses->len == 0) {
+        return;
+    }
+    g_autofree int64_t *sorted = g_new(int64_t, uses->len);
+    for (guint i = 0; i < uses->len; i++) {
+        sorted[i] = g_array_index(uses, PastUse, i).use;
+    }
+    amounts[ADVISER_LAST_JOB] = (double)sorted[uses->len - 1] * LAST_JOB_MARGIN;
+    qsort(sorted, uses->len, sizeof *sorted, ascending);
+    guint rank = (guint)ceil(PERCENTILE * uses->len);
+    amounts[ADVISER_PERCENTILE] = (double)sorted[rank - 1] * PERCENTILE_MARGIN;
 }
 
-static bool advise_workloads(Replay *replay, Period month, GError **error)
+static bool advise_workload(Sizing *sizing, Replayed *replayed, Period week, int64_t since,
+                            GError **error)
 {
-    if (!sizing_move(replay->sizing, month, error)) {
+    WorkloadSizes sizes;
+    if (!sizing_advise(sizing, replayed->workload->id, &sizes, error)) {
         return false;
     }
-    GHashTableIter workloads;
-    g_hash_table_iter_init(&workloads, replay->advised);
-    for (gpointer key; g_hash_table_iter_next(&workloads, &key, NULL);) {
-        Workload *workload = key;
-        WorkloadSizes sizes;
-        if (!sizing_advise(replay->sizing, workload->id, &sizes, error)) {
-            return false;
-        }
-        advise_need(workload->uses[NEED_MEMORY], &sizes.memory, workload->advice[NEED_MEMORY]);
-        advise_need(workload->uses[NEED_TIME], &sizes.time, workload->advice[NEED_TIME]);
+    WeekAdvice advice = {.week = week,
+                         .retry_mem_bytes = (double)known_or(sizes.retry_mem_bytes, 0)};
+    advice.amounts[NEED_MEMORY][ADVISER_JOBAUDIT] = (double)known_or(sizes.memory.value, 0);
+    advice.amounts[NEED_MEMORY][ADVISER_FIRST_TRY] = (double)known_or(sizes.first_try_mem_bytes, 0);
+    advice.amounts[NEED_TIME][ADVISER_JOBAUDIT] = (double)known_or(sizes.time.value, 0);
+    for (Need need = 0; need < NEED_COUNT; need++) {
+        advise_simply(replayed->uses[need], since, advice.amounts[need]);
     }
+    g_array_append_val(replayed->advice, advice);
     return true;
 }
 
-/* Tries the last month's advice on this one's runs, and leaves its workloads in `advised`. */
-static bool score_month(Replay *replay, Period month, GError **error)
+static int by_user(gconstpointer a, gconstpointer b)
 {
-    selection_bind(replay->selection, replay->runs);
-    statement_bind_integer(replay->runs, ":month_start", month.start);
-    statement_bind_integer(replay->runs, ":month_end", month.end);
-    GHashTable *workloads = workloads_new();
-    Step step;
-    while ((step = statement_step(replay->runs, error)) == STEP_ROW) {
-        take_run(replay, workloads);
-    }
-    g_hash_table_unref(replay->advised);
-    replay->advised = workloads;
-    return step == STEP_DONE;
+    const SizedWorkload *left = (*(const Replayed *const *)a)->workload;
+    const SizedWorkload *right = (*(const Replayed *const *)b)->workload;
+    return left->user != right->user ? strcmp(left->user, right->user)
+                                     : strcmp(left->cluster, right->cluster);
 }
 
-/* From the month before the period's first job to the period's last job. Empty if it has none. */
-static bool find_extent(Store *store, GTimeZone *zone, const Selection *selection, Period *extent,
+static bool advise_week(Replay *replay, Sizing *sizing, const Config *config, Period week,
                         GError **error)
+{
+    Period lately = brake_advice_period(config, week);
+    for (guint i = replay->active->len; i > 0; i--) {
+        Replayed *replayed = g_ptr_array_index(replay->active, i - 1);
+        if (replayed->last_end_time < lately.start) {
+            replayed->last_end_time = UNKNOWN;
+            g_ptr_array_remove_index_fast(replay->active, i - 1);
+        }
+    }
+    g_ptr_array_sort(replay->active, by_user);
+    bool advised = replay->active->len == 0 || sizing_move(sizing, lately, error);
+    for (guint i = 0; advised && i < replay->active->len; i++) {
+        advised = advise_workload(sizing, replay->active->pdata[i], week, lately.start, error);
+    }
+    return advised;
+}
+
+static void find_top_users(const Replay *replay)
+{
+    typedef double Freed[NEED_COUNT][ADVISER_COUNT];
+    g_autoptr(GHashTable) users = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, replay->workloads);
+    for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const Replayed *replayed = value;
+        Freed *freed = g_hash_table_lookup(users, replayed->workload->user);
+        if (freed == NULL) {
+            freed = g_new0(Freed, 1);
+            g_hash_table_insert(users, (gpointer)replayed->workload->user, freed);
+        }
+        for (int i = 0; i < NEED_COUNT * ADVISER_COUNT; i++) {
+            (*freed)[i % NEED_COUNT][i / NEED_COUNT] +=
+                replayed->freed[i % NEED_COUNT][i / NEED_COUNT];
+        }
+    }
+    g_hash_table_iter_init(&iterator, users);
+    for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        for (int i = 0; i < NEED_COUNT * ADVISER_COUNT; i++) {
+            double *top =
+                &replay->result->needs[i % NEED_COUNT].outcomes[i / NEED_COUNT].top_user_freed;
+            *top = fmax(*top, (*(Freed *)value)[i % NEED_COUNT][i / NEED_COUNT]);
+        }
+    }
+}
+
+/* From the weeks that advise the period's first job to its last job. Empty if it has none. */
+static bool find_extent(Store *store, const Config *config, const Selection *selection,
+                        Period *extent, GError **error)
 {
     g_autoptr(Statement) ends = statement_new(store, "sizing/replay_extent", error);
     if (ends == NULL) {
@@ -184,35 +240,40 @@ static bool find_extent(Store *store, GTimeZone *zone, const Selection *selectio
     selection_bind(selection, ends);
     Step step = statement_step(ends, error);
     *extent = (Period){0, 0};
-    if (step == STEP_ROW && is_known(statement_integer(ends, 0))) {
-        *extent = (Period){zone_month_start(zone, statement_integer(ends, 0), -1),
-                           statement_integer(ends, 1) + 1};
+    if (step == STEP_ROW && is_known(row_integer(ends, "first_end"))) {
+        /* A job may have been submitted weeks before it ended. */
+        Period first_week = history_week(config, row_integer(ends, "first_end"), -WAIT_WEEKS);
+        *extent = (Period){brake_advice_period(config, first_week).start,
+                           row_integer(ends, "last_end") + 1};
     }
     return step != STEP_FAILED;
 }
 
-bool replay_run(Store *store, const Config *config, const Selection *selection, ReplayScore *scores,
-                GError **error)
+bool replay_run(Store *store, const Config *config, const Selection *selection,
+                ReplayResult *result, GError **error)
 {
-    memset(scores, 0, NEED_COUNT * sizeof *scores);
-    GTimeZone *zone = config_zone(config);
-    Selection before_any_job = *selection;
-    before_any_job.period = (Period){0, 1};
-    g_autoptr(Sizing) sizing = sizing_new(store, config, &before_any_job, error);
-    g_autoptr(Statement) runs =
-        sizing != NULL ? statement_new(store, "sizing/replay_runs", error) : NULL;
+    *result = (ReplayResult){0};
+    Selection step = *selection;
+    step.period = (Period){0, 1};
+    g_autoptr(Sizing) sizing = sizing_new(store, config, &step, error);
+    g_autoptr(SizedRuns) runs = sizing != NULL ? sized_runs_new(store, config, error) : NULL;
     Period extent;
-    if (runs == NULL || !find_extent(store, zone, selection, &extent, error)) {
+    if (runs == NULL || !find_extent(store, config, selection, &extent, error)) {
         return false;
     }
-    Replay replay = {selection, runs, sizing, workloads_new(), scores};
-    bool replayed = true;
-    for (Period month = {0, extent.start}; replayed && month.end < extent.end;) {
-        replayed =
-            g_hash_table_size(replay.advised) == 0 || advise_workloads(&replay, month, error);
-        month = (Period){month.end, zone_month_start(zone, MAX(month.end, 0), 1)};
-        replayed = replayed && score_month(&replay, month, error);
+    g_autoptr(GHashTable) workloads = g_hash_table_new_full(NULL, NULL, NULL, replayed_free);
+    g_autoptr(GPtrArray) active = g_ptr_array_new();
+    Replay replay = {selection->period, workloads, active, result};
+    for (int64_t time = extent.start; time < extent.end; time = step.period.end) {
+        step.period = history_week(config, time, 0);
+        if (step.period.end <= time) {
+            break; /* the calendar ends */
+        }
+        if (!advise_week(&replay, sizing, config, step.period, error)
+            || !sized_runs_visit(runs, &step, take_run, &replay, error)) {
+            return false;
+        }
     }
-    g_hash_table_unref(replay.advised);
-    return replayed;
+    find_top_users(&replay);
+    return true;
 }

@@ -1,33 +1,65 @@
 #include "analyze/sizing/sizing.h"
 
-#include "analyze/sizing/method.h"
+#include "analyze/sizing/brake.h"
+#include "analyze/sizing/reasons.h"
 
+/* What is known of the cluster, queue and user that were last asked about. */
 typedef struct {
-    Method method;
-    UserEvidence *evidence;
-} Owner;
+    const char *cluster;
+    const char *queue;
+    const char *user;
+    SizingMethod method;
+    UserPools *pools;
+} Asked;
 
 struct Sizing {
+    Store *store;
     const Config *config;
+    Selection selection;
+    SizedRuns *runs;
     History *history;
-    Statement *workload;
-    GHashTable *owners; /* each is read when it is first asked about */
+    GArray *weeks;
+    Reasons *reasons;
+    Asked asked;
+    GHashTable *strict_clusters; /* name -> whether it kills for memory, once that was asked */
+
+    /* The brake needs every user's history. For one user's advice, it waits until it matters. */
+    History *site_history;
+    Brake *brake;
+    bool brake_is_read;
 };
 
-static void owner_free(gpointer data)
+static bool read_brake(Sizing *sizing, GError **error)
 {
-    Owner *owner = data;
-    user_evidence_free(owner->evidence);
-    g_free(owner);
+    if (sizing->brake == NULL) {
+        History *history = sizing->history;
+        if (sizing->selection.user != NULL) {
+            Selection site = {.cluster = sizing->selection.cluster};
+            history = sizing->site_history =
+                history_new(sizing->store, sizing->config, sizing->runs, &site, error);
+        }
+        if (history == NULL) {
+            return false;
+        }
+        sizing->brake = brake_new(sizing->store, sizing->config, history);
+    }
+    sizing->brake_is_read =
+        sizing->brake_is_read || brake_move(sizing->brake, sizing->selection.period.end, error);
+    return sizing->brake_is_read;
 }
 
 Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error)
 {
-    g_autoptr(Sizing) sizing = g_new0(Sizing, 1);
-    sizing->config = config;
-    sizing->owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, owner_free);
-    if ((sizing->workload = statement_new(store, "sizing/workload", error)) == NULL
-        || (sizing->history = history_new(store, config, selection, error)) == NULL
+    g_autoptr(Sizing) sizing = g_new(Sizing, 1);
+    *sizing = (Sizing){
+        .store = store,
+        .config = config,
+        .selection = *selection,
+        .reasons = reasons_new(),
+        .strict_clusters = g_hash_table_new(NULL, NULL),
+    };
+    if ((sizing->runs = sized_runs_new(store, config, error)) == NULL
+        || (sizing->history = history_new(store, config, sizing->runs, selection, error)) == NULL
         || !sizing_move(sizing, selection->period, error)) {
         return NULL;
     }
@@ -36,60 +68,139 @@ Sizing *sizing_new(Store *store, const Config *config, const Selection *selectio
 
 void sizing_free(Sizing *sizing)
 {
+    g_clear_pointer(&sizing->brake, brake_free);
+    g_clear_pointer(&sizing->site_history, history_free);
+    g_clear_pointer(&sizing->asked.pools, user_pools_free);
+    g_clear_pointer(&sizing->weeks, g_array_unref);
     g_clear_pointer(&sizing->history, history_free);
-    sqlite3_finalize(sizing->workload);
-    g_hash_table_unref(sizing->owners);
+    g_clear_pointer(&sizing->runs, sized_runs_free);
+    g_hash_table_unref(sizing->strict_clusters);
+    reasons_free(sizing->reasons);
     g_free(sizing);
 }
 
 bool sizing_move(Sizing *sizing, Period period, GError **error)
 {
-    g_hash_table_remove_all(sizing->owners);
-    return history_cover(sizing->history, period, error);
+    sizing->selection.period = period;
+    sizing->brake_is_read = false;
+    g_hash_table_remove_all(sizing->strict_clusters);
+    g_clear_pointer(&sizing->asked.pools, user_pools_free);
+    g_clear_pointer(&sizing->weeks, g_array_unref);
+    sizing->weeks = history_read(sizing->history, period, error);
+    if (sizing->weeks == NULL || (history_keeps(sizing->history) && !read_brake(sizing, error))) {
+        return false;
+    }
+    history_forget_before(sizing->history,
+                          history_week(sizing->config, period.start, -HISTORY_WEEKS).start);
+    return true;
 }
 
-static const Owner *find_owner(Sizing *sizing, const char *cluster, const char *user,
-                               GError **error)
+static bool turn_to(Sizing *sizing, const SizedWorkload *workload, GError **error)
 {
-    g_autofree char *key = scan_owner(cluster, user);
-    Owner *owner = g_hash_table_lookup(sizing->owners, key);
-    if (owner != NULL) {
-        return owner;
+    Asked *asked = &sizing->asked;
+    if (asked->pools != NULL && asked->cluster == workload->cluster
+        && asked->user == workload->user) {
+        return true;
     }
-    UserEvidence *evidence = user_evidence_read(sizing->history, key, error);
-    if (evidence == NULL) {
-        return NULL;
+    g_clear_pointer(&asked->pools, user_pools_free);
+    if (asked->cluster != workload->cluster) {
+        asked->method = method_of_cluster(sizing->config, workload->cluster);
     }
-    owner = g_new(Owner, 1);
-    *owner = (Owner){method_of_cluster(sizing->config, cluster), evidence};
-    g_hash_table_insert(sizing->owners, g_steal_pointer(&key), owner);
-    return owner;
+    asked->cluster = workload->cluster;
+    asked->user = workload->user;
+    asked->pools = user_pools_new(sizing->weeks, workload->cluster, workload->user, error);
+    return asked->pools != NULL;
 }
 
-bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error)
+static bool ask_if_strict(Sizing *sizing, const char *cluster, bool *kills, GError **error)
 {
-    *sizes = (WorkloadSizes){.memory.value = UNKNOWN, .time.value = UNKNOWN};
-    Statement *row = sizing->workload;
-    statement_bind_integer(row, ":workload", workload);
-    Step step = statement_step(row, error);
-    if (step != STEP_ROW) {
-        return step == STEP_DONE;
+    gpointer known = NULL;
+    if (!g_hash_table_lookup_extended(sizing->strict_clusters, cluster, NULL, &known)) {
+        g_autoptr(Statement) row = statement_new(sizing->store, "sizing/memory_kill", error);
+        if (row == NULL) {
+            return false;
+        }
+        selection_bind(&(Selection){.period = sizing->selection.period, .cluster = cluster}, row);
+        Step step = statement_step(row, error);
+        if (step == STEP_FAILED) {
+            return false;
+        }
+        known = GINT_TO_POINTER(step == STEP_ROW);
+        g_hash_table_insert(sizing->strict_clusters, (gpointer)cluster, known);
     }
-    const Owner *owner =
-        find_owner(sizing, statement_string(row, 0), statement_string(row, 1), error);
-    sqlite3_reset(row);
-    const Evidence *needs = owner != NULL ? user_evidence_find(owner->evidence, workload) : NULL;
-    if (needs != NULL) {
-        method_advise(&owner->method, needs, sizes);
+    *kills = known != NULL;
+    return true;
+}
+
+static bool apply_brake(Sizing *sizing, const char *cluster, Sizes *sizes, GError **error)
+{
+    for (Need need = 0; need < NEED_COUNT; need++) {
+        if (sizes->needs[need].change != SIZE_SMALLER) {
+            continue;
+        }
+        if (!read_brake(sizing, error)) {
+            return false;
+        }
+        BrakeRecord record = brake_record(sizing->brake, cluster, need);
+        if (brake_is_on(record)) {
+            sizes->needs[need] = (Size){
+                SIZE_KEEP,
+                {.kind = GROUNDS_BRAKED, .runs = record.advised_jobs, .kills = record.killed_jobs}};
+        }
     }
-    return owner != NULL;
+    return true;
+}
+
+static SizeAdvice advice_of(Sizing *sizing, Need need, const Size *size, const Grounds *grounds)
+{
+    SizeAdvice advice = {.change = size->change,
+                         .value = size->change != SIZE_KEEP ? size->grounds.advised : UNKNOWN};
+    g_strlcpy(advice.reason, reasons_explain(sizing->reasons, need, grounds), sizeof advice.reason);
+    return advice;
+}
+
+static WorkloadSizes put_in_words(Sizing *sizing, const Sizes *sizes)
+{
+    const Size *memory = &sizes->needs[NEED_MEMORY];
+    const Size *time = &sizes->needs[NEED_TIME];
+    bool retries = sizes->first_try.kind != GROUNDS_NONE;
+    return (WorkloadSizes){
+        .memory =
+            advice_of(sizing, NEED_MEMORY, memory, retries ? &sizes->first_try : &memory->grounds),
+        .time = advice_of(sizing, NEED_TIME, time, &time->grounds),
+        .first_try_mem_bytes = retries ? sizes->first_try.advised : UNKNOWN,
+        .retry_mem_bytes = retries ? sizes->first_try.retry : UNKNOWN,
+        .last_try_mem_bytes = retries ? sizes->last_try_mem_bytes : UNKNOWN,
+        .retries_as_planned = sizes->retries_as_planned,
+    };
+}
+
+bool sizing_advise(Sizing *sizing, int64_t id, WorkloadSizes *result, GError **error)
+{
+    const SizedWorkload *workload = sized_runs_workload(sizing->runs, id, error);
+    if (workload == NULL || !turn_to(sizing, workload, error)) {
+        return false;
+    }
+    const GArray *evidence = user_pools_evidence(sizing->asked.pools, id);
+    SizingMethod method = sizing->asked.method;
+    for (guint i = 0; i < evidence->len; i++) {
+        if (g_array_index(evidence, SizingEvidence, i).recent_shared_page_overruns > 0
+            && !ask_if_strict(sizing, workload->cluster, &method.kills_for_memory, error)) {
+            return false;
+        }
+    }
+    Sizes sizes = method_advise(&method, evidence);
+    if (!apply_brake(sizing, workload->cluster, &sizes, error)) {
+        return false;
+    }
+    *result = put_in_words(sizing, &sizes);
+    return true;
 }
 
 bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
                           GError **error)
 {
-    History *history = history_new(store, config, &(Selection){0}, error);
-    bool checked = history != NULL && history_has_month(history, time, is_kept, error);
-    g_clear_pointer(&history, history_free);
-    return checked;
+    g_autoptr(History) history = history_new(store, config, NULL, &(Selection){0}, error);
+    return history != NULL
+           && history_is_kept(history, history_week(config, time, 0), is_kept, error);
 }

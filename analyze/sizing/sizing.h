@@ -12,33 +12,45 @@ typedef enum {
 
 typedef struct {
     SizeChange change;
-    int64_t value;    /* bytes for the whole job, or seconds; UNKNOWN with SIZE_KEEP */
-    char reason[256]; /* one sentence for the user; empty with SIZE_KEEP */
+    int64_t value; /* bytes for the whole job, or seconds; UNKNOWN with SIZE_KEEP */
+
+    /* For the user; empty if there is nothing to say. It explains the first try if there is one,
+     * and with SIZE_KEEP may say why a number is withheld. */
+    char reason[320];
 } SizeAdvice;
 
 typedef struct {
-    SizeAdvice memory;
+    SizeAdvice memory; /* safe without a retry */
     SizeAdvice time;
+
+    /* For work that can be retried: the memory of three attempts, or UNKNOWN. The second is at
+     * least what the work has asked for so far. */
+    int64_t first_try_mem_bytes;
+    int64_t retry_mem_bytes;
+    int64_t last_try_mem_bytes;
+
+    /* Its kills for memory were all retried with more, and are as rare as a first try allows. */
+    bool retries_as_planned;
 } WorkloadSizes;
 
 typedef struct Sizing Sizing;
 
 /* Sizes as of the end of the selection's period: later jobs do not count, earlier months do. The
  * cluster and user filters only save work, and no filter changes a workload's advice. Works on a
- * read-only store; on another it keeps its monthly tallies, so call it outside a transaction. The
+ * read-only store; on another it keeps its weekly tallies, so call it outside a transaction. The
  * store, the configuration and the filters' strings must outlive the result. */
 Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error);
 
 void sizing_free(Sizing *sizing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sizing, sizing_free)
 
-/* Goes on to another period, without reading again the months that the two share. */
+/* Goes on to a later period, without reading again the weeks that the two share. */
 bool sizing_move(Sizing *sizing, Period period, GError **error);
 
 /* `workload` is an id of the table `workloads`. The advice holds for the workload's own cores:
- * with fewer cores a job may run longer. */
+ * with fewer cores a job may run longer. Ask about one user's workloads together. */
 bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error);
 
-/* Whether the tallies of the month around `time` were kept after the last load that touched it. */
+/* Whether the tallies of the week around `time` were kept after the last load that touched it. */
 bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
                           GError **error);

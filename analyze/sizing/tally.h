@@ -1,72 +1,75 @@
-/* What one workload's runs of one month say about its needs, and the packed form that is stored. */
+/* What one workload's runs of one week say about its needs, and the packed form that is stored. A
+ * workload that holds several processes of a pipeline has a tally for each. */
 #pragma once
 
-#include "core/job.h"
+#include "analyze/sizing/sized_runs.h"
 
 /* Raise this with any change to what is counted or how it is packed. */
-#define TALLY_VERSION 1
+#define TALLY_VERSION 2
 
-#define BINS_PER_OCTAVE 8
-#define BIN_LIMIT (64 * BINS_PER_OCTAVE)
-
-typedef enum {
-    NEED_MEMORY,
-    NEED_TIME,
-    NEED_COUNT,
-} Need;
-
-/* The columns of a run that sizing reads. */
-typedef struct {
-    int64_t wall_s;
-    int64_t peak_bytes;
-    uint32_t flags;
-    uint32_t nodes;
-    uint8_t state;      /* a JobState */
-    uint8_t peak_basis; /* a PeakBasis */
-    uint8_t day;        /* of the month, from 0 */
-    bool is_dated;
-    bool caps_address_space; /* its memory request does, as h_vmem */
-} SizedRun;
-
-/* Runs whose use is within 9% of each other. */
+/* Runs whose use is within 9% of each other, and rounds up to the same amount. */
 typedef struct {
     int64_t high;
     int64_t runs;
-} Bin;
+} UseBin;
 
-/* Every run is in the bins, since even a failed one needed what it used. Only a trusted one shows
- * that no more was needed. */
+/* Every run that was not killed is in the bins, since even a failed one needed what it used. Only a
+ * trusted one shows that no more was needed. */
 typedef struct {
     int64_t request; /* 0 if unknown */
-    int64_t runs;
     int64_t trusted_runs;
-    int64_t trusted_days; /* a bit for each day of the month */
+    int64_t trusted_days; /* a bit for each day of the week */
     int64_t kills;
     int64_t kill_bound; /* the most that did not suffice */
-    int64_t overruns;   /* not killed, but needed more than they were first given */
-    int64_t nodes;      /* the most of any run */
+    int64_t overruns;
     int64_t bin_count;
-} Counts;
-
-typedef struct {
-    Counts counts;
-    Bin bins[BIN_LIMIT];
-    uint16_t places[BIN_LIMIT]; /* of each size's bin, from 1; only while runs are added */
+    guint first_bin; /* in the Tallies that it was unpacked into */
 } NeedTally;
 
+/* The counts are of the runs that have the SizedRun member of a like name. */
 typedef struct {
     int64_t workload;
-    int64_t program; /* a hash of the name stem and the cores; 0 if its jobs have no name */
+    int64_t program;
+    int64_t process;
+    int64_t runs;
+    int64_t nodes; /* the most of any run */
+    int64_t retriable_runs;
+    int64_t rough_peaks;
+    int64_t shared_page_overruns;
+    int64_t loaded_runs;
+    int64_t idle_runs;
     NeedTally needs[NEED_COUNT];
-} Tally;
+} SizingTally;
 
-/* `requests` has one for each Need, or UNKNOWN. */
-void tally_start(Tally *tally, int64_t workload, int64_t program, const int64_t *requests);
+/* Unpacked tallies. */
+typedef struct {
+    GArray *all;  /* of SizingTally */
+    GArray *bins; /* of UseBin */
+} Tallies;
 
-/* A memory peak is trusted only if the run lasted `sampled_s`. */
-void tally_add(Tally *tally, const SizedRun *run, int64_t sampled_s);
+Tallies tallies_new(void);
+void tallies_clear(Tallies *tallies);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tallies, tallies_clear)
 
-void tally_pack(const Tally *tally, GByteArray *packed);
+/* Appends those in `packed`. */
+bool tallies_unpack(Tallies *tallies, const GByteArray *packed, GError **error);
 
-/* Takes the next tally from the front of `packed`. False if the bytes are not one. */
-bool tally_unpack(Text *packed, Tally *tally);
+static inline const UseBin *tallies_bins(const Tallies *tallies, const NeedTally *part)
+{
+    return part->bin_count > 0 ? &g_array_index(tallies->bins, UseBin, part->first_bin) : NULL;
+}
+
+/* Packed tallies: a table by cluster of tables by user of GByteArray. */
+typedef GHashTable PackedTallies;
+
+PackedTallies *packed_tallies_new(void);
+
+/* NULL if the user has none. */
+const GByteArray *packed_tallies_find(PackedTallies *packed, const char *cluster, const char *user);
+
+/* The user's, to append to. */
+GByteArray *packed_tallies_open(PackedTallies *packed, const char *cluster, const char *user);
+
+/* Tallies the runs of the selection, whose period begins with a week and ends within it. NULL on
+ * failure. */
+PackedTallies *packed_tallies_count(SizedRuns *runs, const Selection *selection, GError **error);

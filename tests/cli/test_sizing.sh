@@ -51,14 +51,15 @@ replay_row() {
                | \"\(.jobs) \(.advised) \(.killed) \(.freed_pct | round)\""
 }
 
-# Next month 18 runs are as before, one takes a quarter more, and one ten times as much.
-test_replay_tries_each_months_advice_on_the_next() {
-    slurm_jobs 20 "${LARGE[@]}"
-    slurm_jobs 18 "${LARGE[@]}" day=31
-    slurm_jobs 1 mem=65536 peak=2500 day=45
-    slurm_jobs 1 mem=65536 peak=20000 day=46
-    expect_advice advised_mem_bytes "ann|$((2816 << 20))"
-    # 19 x (65536 - 2816) MiB are freed, of 38 x 63536 + 63036 + 45536.
+# Twenty runs from Monday to Friday. Next week 18 are as before, one takes a quarter more, and one ten
+# times as much.
+test_replay_tries_each_weeks_advice_on_the_next() {
+    slurm_jobs 20 "${LARGE[@]}" day=1 gap=18000
+    slurm_jobs 18 "${LARGE[@]}" day=8 gap=18000
+    slurm_jobs 1 mem=65536 peak=2500 day=9
+    slurm_jobs 1 mem=65536 peak=20000 day=10
+    PERIOD=2026-11-01..2026-11-08 expect_advice advised_mem_bytes "ann|$((3072 << 20))"
+    # 19 x (65536 - 3072) MiB are freed, of 38 x 63536 + 63036 + 45536.
     expect_equal "$(replay_row jobaudit)" '40 20 1 47'
     expect_equal "$(replay_row 'last x 1.2')" '40 20 2 45'
     expect_equal "$(replay_row 'p90 x 1.15')" '40 20 2 45'

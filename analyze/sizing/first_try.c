@@ -1,0 +1,76 @@
+#include "analyze/sizing/first_try.h"
+
+#define FEWEST_TASKS 3
+#define LEAST_MARGIN 1.1
+#define LEAST_FIRST_TRY_BYTES (256.0 * MIB)
+#define WORTHWHILE_SHARE 0.85 /* of what the tasks ask for now */
+#define GROWTH_AFTER_KILL 2
+#define LEAST_GROWTH 1.5 /* a retry with less would likely fail again */
+#define PLANNED_RETRY_PCT 3
+
+/* The next task passes the highest so far by about the spread of their peaks, and less far the more
+ * there were. */
+static double amount_to_cover(const TaskPool *tasks)
+{
+    double count = (double)MAX(tasks->measured_tasks, 1);
+    double spread = (double)(tasks->level - tasks->median);
+    double amount = (double)tasks->level * (LEAST_MARGIN + 0.5 / count) + 2 * spread / sqrt(count);
+    return fmax(amount, LEAST_FIRST_TRY_BYTES);
+}
+
+static bool is_within_plan(int64_t kills, const TaskPool *tasks)
+{
+    return kills * 100 <= PLANNED_RETRY_PCT * (tasks->runs - tasks->retried_tasks);
+}
+
+static double retry_amount(const TaskPool *tasks, int64_t first_try)
+{
+    double amount = (double)tasks->highest_request;
+    if (amount < LEAST_GROWTH * (double)first_try) {
+        amount = (double)need_round_up(NEED_MEMORY, GROWTH_AFTER_KILL * (double)first_try);
+    }
+    double known_need = fmax(LEAST_MARGIN * (double)tasks->highest,
+                             GROWTH_AFTER_KILL * (double)tasks->stranded_bound);
+    return known_need > amount ? (double)need_round_up(NEED_MEMORY, known_need) : amount;
+}
+
+void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence, Sizes *sizes)
+{
+    const TaskPool *tasks = &evidence->tasks;
+    const NeedEvidence *memory = &evidence->needs[NEED_MEMORY];
+    if (!evidence->can_retry || memory->request == 0) {
+        return;
+    }
+    sizes->retries_as_planned = tasks->retried_tasks > 0 && tasks->stranded_tasks == 0
+                                && is_within_plan(tasks->retried_tasks, tasks);
+    bool is_too_small = !is_within_plan(tasks->retried_tasks + tasks->stranded_tasks, tasks)
+                        || (memory->recent_kills > 0 && tasks->stranded_tasks > 0
+                            && mishaps_are_frequent(memory->recent_kills, evidence));
+    if (tasks->measured_tasks < FEWEST_TASKS && !is_too_small) {
+        return;
+    }
+    double amount = amount_to_cover(tasks);
+    if (!is_within_plan(tasks->stranded_tasks, tasks)) {
+        amount = fmax(amount, GROWTH_AFTER_KILL * (double)tasks->stranded_bound);
+    }
+    int64_t ceiling = method_ceiling(method, NEED_MEMORY, 1);
+    int64_t first_try = need_round_up(NEED_MEMORY, amount);
+    int64_t retry = (int64_t)fmin(retry_amount(tasks, first_try), (double)ceiling);
+    bool saves =
+        (double)first_try <= WORTHWHILE_SHARE * tasks->mean_request && first_try < memory->request;
+    if ((!saves && !is_too_small) || retry <= first_try || retry < memory->request) {
+        return;
+    }
+    sizes->first_try = (Grounds){
+        .kind = GROUNDS_FIRST_TRY,
+        .runs = tasks->measured_tasks,
+        .kills = tasks->retried_tasks + tasks->stranded_tasks,
+        .used = tasks->measured_tasks > 0 ? tasks->level : tasks->stranded_bound,
+        .advised = first_try,
+        .retry = retry,
+        .notes = (tasks->level < tasks->highest ? NOTE_OUTLIERS : 0)
+                 | (evidence->is_process ? NOTE_PROCESS : 0),
+    };
+    sizes->last_try_mem_bytes =
+        retry <= ceiling / GROWTH_AFTER_KILL ? GROWTH_AFTER_KILL * retry : ceiling;
+}
