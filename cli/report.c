@@ -7,11 +7,16 @@
 bool report_run(const Invocation *invocation, Store *store, const Selection *selection,
                 GError **error)
 {
-    const char *out = invocation_flag(invocation, "out")
-                          ? invocation_option(invocation, "out")
-                          : config_text(invocation->config, "site", "report_dir");
+    SiteOptions options = {
+        .folder = invocation_flag(invocation, "out")
+                      ? invocation_option(invocation, "out")
+                      : config_text(invocation->config, "site", "report_dir"),
+        /* Whoever has just named the files knows how old they are. */
+        .expects_fresh_records = invocation->arguments[0] == NULL,
+    };
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *page = site_write(store, invocation->config, selection, out, warnings, error);
+    g_autofree char *page =
+        site_write(store, invocation->config, selection, &options, warnings, error);
     if (page == NULL) {
         return false;
     }

@@ -4,6 +4,8 @@
 
 struct Archive {
     char *stem;
+    bool is_latest;
+    json_t *listing; /* of the period being written */
     json_t *homes;
 };
 
@@ -19,19 +21,19 @@ typedef struct {
 
 typedef struct {
     Text home;
-    Text stem; /* empty for index.html */
-    bool is_page;
-} Place;
+    Text stem;    /* empty for a page of the latest report */
+    bool is_page; /* the main one of its period */
+} ArchivePlace;
 
-static Place place_of(const char *path)
+static ArchivePlace place_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash != NULL ? slash + 1 : path;
-    Place place = {.home = {path, (size_t)(name - path)}, .stem = text_of("")};
+    ArchivePlace place = {.home = {path, (size_t)(name - path)}, .stem = text_of("")};
     if (strcmp(name, "index.html") != 0 && text_ends(place.home, ARCHIVE_FOLDER)) {
         place.home.length -= strlen(ARCHIVE_FOLDER);
         place.stem = (Text){name, strcspn(name, "_.")};
-        place.is_page = g_str_has_suffix(name, ".html");
+        place.is_page = strcmp(name + place.stem.length, ".html") == 0;
     }
     return place;
 }
@@ -119,7 +121,7 @@ static void list_pages(GPtrArray *editions, const GPtrArray *files, GTimeZone *z
                        const char *only_home)
 {
     for (unsigned i = 0; i < files->len; i++) {
-        Place place = place_of(g_ptr_array_index(files, i));
+        ArchivePlace place = place_of(g_ptr_array_index(files, i));
         bool is_touched = only_home == NULL || text_is(place.home, only_home);
         if (place.is_page && (is_touched || place.home.length == 0)) {
             Edition *edition = find_edition(editions, place.stem, zone);
@@ -131,53 +133,90 @@ static void list_pages(GPtrArray *editions, const GPtrArray *files, GTimeZone *z
     }
 }
 
-static void add_to_homes(json_t *homes, const Edition *edition)
+static json_t *listing_of(const Edition *edition)
 {
-    json_auto_t *entry = json_pack("{ss ss}", "stem", edition->stem, "label", edition->label);
-    for (unsigned i = 0; i < edition->homes->len; i++) {
-        const char *home = g_ptr_array_index(edition->homes, i);
-        if (json_object_get(homes, home) == NULL) {
-            json_object_set_new(homes, home, json_array());
-        }
-        json_array_append(json_object_get(homes, home), entry);
-    }
+    return json_pack("{ss ss sI}", "stem", edition->stem, "label", edition->label, "end",
+                     (json_int_t)edition->period.end);
 }
 
-Archive *archive_open(WebFolder *folder, Period period, GTimeZone *zone, int64_t months,
-                      const char *only_home)
+static json_int_t end_of(const json_t *listing)
 {
-    Archive *archive = g_new0(Archive, 1);
-    archive->stem = respell(period_label(period, zone).text, "..", "--", ":", 'h');
-    archive->homes = json_object();
+    return json_integer_value(json_object_get(listing, "end"));
+}
 
-    const GPtrArray *files = web_folder_files(folder);
-    g_autoptr(GPtrArray) editions = g_ptr_array_new_with_free_func(edition_free);
-    Edition *current = find_edition(editions, text_of(archive->stem), zone);
-    current->in_cluster_home = true;
-    list_pages(editions, files, zone, only_home);
-    g_ptr_array_sort(editions, compare_latest_first);
-    choose(editions, months, only_home == NULL);
-    current->stays = false; /* it is written anew */
+static void add_listing(json_t *homes, const char *home, json_t *listing)
+{
+    if (json_object_get(homes, home) == NULL) {
+        json_object_set_new(homes, home, json_array());
+    }
+    json_t *listings = json_object_get(homes, home);
+    size_t index = json_array_size(listings);
+    while (index > 0 && end_of(json_array_get(listings, index - 1)) < end_of(listing)) {
+        index--;
+    }
+    json_array_insert(listings, index, listing);
+}
 
-    for (unsigned i = 0; i < editions->len; i++) {
-        const Edition *edition = g_ptr_array_index(editions, i);
-        if (edition->stays) {
-            add_to_homes(archive->homes, edition);
+/* A period that reaches yesterday is the latest, so that one which was written ahead of its time,
+ * or "all", cannot hold the front page for good. */
+static bool has_later_edition(const GPtrArray *editions, Period period)
+{
+    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    for (unsigned i = 0; i < editions->len && period.end < now - DAY_S; i++) {
+        const Edition *other = g_ptr_array_index(editions, i);
+        if (other->period.end > period.end && other->period.start <= now
+            && !period_is_all(other->period) && other->homes->len > 0) {
+            return true;
         }
     }
+    return false;
+}
+
+static void retire_files(const Archive *archive, WebFolder *folder, GPtrArray *editions,
+                         GTimeZone *zone, const char *only_home)
+{
+    const GPtrArray *files = web_folder_files(folder);
     for (unsigned i = 0; i < files->len; i++) {
-        Place place = place_of(g_ptr_array_index(files, i));
-        if ((only_home == NULL || text_is(place.home, only_home))
-            && !find_edition(editions, place.stem, zone)->stays) {
+        ArchivePlace place = place_of(g_ptr_array_index(files, i));
+        bool stays = place.stem.length > 0 ? find_edition(editions, place.stem, zone)->stays
+                                           : !archive->is_latest && place.home.length == 0;
+        if (!stays && (only_home == NULL || text_is(place.home, only_home))) {
             web_folder_retire(folder, g_ptr_array_index(files, i));
         }
     }
+}
+
+Archive *archive_open(WebFolder *folder, const ArchiveEntry *entry, GTimeZone *zone, int64_t months)
+{
+    Archive *archive = g_new0(Archive, 1);
+    archive->stem = respell(period_label(entry->period, zone).text, "..", "--", ":", 'h');
+    archive->homes = json_object();
+
+    g_autoptr(GPtrArray) editions = g_ptr_array_new_with_free_func(edition_free);
+    Edition *current = find_edition(editions, text_of(archive->stem), zone);
+    current->in_cluster_home = true;
+    list_pages(editions, web_folder_files(folder), zone, entry->only_home);
+    g_ptr_array_sort(editions, compare_latest_first);
+    choose(editions, months, entry->only_home == NULL);
+    current->stays = false; /* it is written anew */
+    archive->is_latest = !entry->may_be_earlier || !has_later_edition(editions, current->period);
+    archive->listing = listing_of(current);
+
+    for (unsigned i = 0; i < editions->len; i++) {
+        const Edition *edition = g_ptr_array_index(editions, i);
+        json_auto_t *listing = listing_of(edition);
+        for (unsigned home = 0; edition->stays && home < edition->homes->len; home++) {
+            add_listing(archive->homes, g_ptr_array_index(edition->homes, home), listing);
+        }
+    }
+    retire_files(archive, folder, editions, zone, entry->only_home);
     return archive;
 }
 
 void archive_close(Archive *archive)
 {
     json_decref(archive->homes);
+    json_decref(archive->listing);
     g_free(archive->stem);
     g_free(archive);
 }
@@ -185,6 +224,16 @@ void archive_close(Archive *archive)
 const char *archive_stem(const Archive *archive)
 {
     return archive->stem;
+}
+
+bool archive_is_latest(const Archive *archive)
+{
+    return archive->is_latest;
+}
+
+void archive_add_home(Archive *archive, const char *home)
+{
+    add_listing(archive->homes, home, archive->listing);
 }
 
 json_t *archive_homes(const Archive *archive)

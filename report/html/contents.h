@@ -2,16 +2,8 @@
 #pragma once
 
 #include "core/selection.h"
+#include "report/html/layout.h"
 #include "report/plot/plots.h"
-
-typedef enum {
-    PAGE_CLUSTER,
-    PAGE_USER,
-    PAGE_GROUP,
-} PageKind;
-
-/* "cluster", "user" or "group" */
-const char *page_kind_name(PageKind kind);
 
 typedef struct Contents Contents;
 
@@ -28,7 +20,7 @@ GPtrArray *contents_owners(Contents *contents, PageKind kind, GError **error);
 /* What every page says of the report as a whole. Borrowed. */
 json_t *contents_heading(const Contents *contents);
 
-/* `owner` is NULL for the cluster. The page's plots are queued in `plots`, and listed under the
- * key "plots". */
-json_t *contents_of_page(Contents *contents, PageKind kind, const char *owner, Plots *plots,
-                         GError **error);
+/* `owner` is NULL for the cluster. A row with a `plot_script` gains the `plot` that this draws of
+ * the page's values and its own. The plots are queued in `plots`, and listed under "plots". */
+json_t *contents_of_page(Contents *contents, const PageLayout *layout, const char *owner,
+                         Plots *plots, GError **error);

@@ -32,3 +32,12 @@ char *page_name(const char *name)
     }
     return g_string_free(encoded, FALSE);
 }
+
+char *page_home(PageKind kind, const char *owner)
+{
+    if (kind == PAGE_CLUSTER) {
+        return g_strdup("");
+    }
+    g_autofree char *name = page_name(owner);
+    return g_strdup_printf("%ss/%s/", page_kind_name(kind), name);
+}

@@ -83,6 +83,13 @@ static bool read_list(WebFolder *folder, GError **error)
     return true;
 }
 
+bool web_folder_exists(const char *path)
+{
+    g_autofree char *list = g_build_filename(path, LIST, NULL);
+    /* One that cannot be looked into may hold a report, and opening it will tell why not. */
+    return g_access(list, F_OK) == 0 || errno != ENOENT;
+}
+
 WebFolder *web_folder_open(const char *path, GError **error)
 {
     g_autoptr(WebFolder) folder = g_new0(WebFolder, 1);
@@ -120,6 +127,13 @@ void web_folder_close(WebFolder *folder)
 const GPtrArray *web_folder_files(const WebFolder *folder)
 {
     return folder->files;
+}
+
+char *web_folder_read(const WebFolder *folder, const char *path, GError **error)
+{
+    g_autofree char *source = full_path(folder, path);
+    char *content = NULL;
+    return g_file_get_contents(source, &content, NULL, error) ? content : NULL;
 }
 
 /* Not g_file_set_contents, which waits for the disk after each of thousands of files. */

@@ -9,6 +9,9 @@
 
 typedef struct WebFolder WebFolder;
 
+/* Whether a report has been written there. */
+bool web_folder_exists(const char *path);
+
 /* Makes the folder if need be, and waits for any other writer. */
 WebFolder *web_folder_open(const char *path, GError **error);
 
@@ -18,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WebFolder, web_folder_close)
 
 /* Our files as the last commit left them. Borrowed. */
 const GPtrArray *web_folder_files(const WebFolder *folder);
+
+/* One of our files as the last commit left it, or NULL. Free with g_free. */
+char *web_folder_read(const WebFolder *folder, const char *path, GError **error);
 
 /* Fails if a file that is not ours is in the way. */
 bool web_folder_write(WebFolder *folder, const char *path, Text content, GError **error);

@@ -1,6 +1,6 @@
 #include "report/plot/finding_plot.h"
 
-#include "report/values.h"
+#include "core/values.h"
 
 #define BAR_HEIGHT 32
 
@@ -19,8 +19,7 @@ bool finding_plot_add(Plots *plots, Statement *statement, json_t *finding, GErro
     }
     json_object_set_new(finding, "bars", bars);
     int count = (int)json_array_size(bars);
-    if (count < 2) {
-        json_array_clear(bars);
+    if (count == 0) {
         json_object_set_new(finding, "plot", json_null());
         return true;
     }

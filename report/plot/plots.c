@@ -1,15 +1,19 @@
 #include "report/plot/plots.h"
 
+#include "core/child.h"
 #include "core/text.h"
 
 #include <glib/gstdio.h>
 
 #define MOST_PROCESSES 4
 #define FEWEST_PLOTS_PER_PROCESS 50
+#define SVG_END "</svg>"
+#define PNG_END "IEND\xae\x42\x60\x82"
 
 struct Plots {
     Templates *templates;
     PlotFormat format;
+    int64_t deadline_s;
     GPtrArray *scripts; /* each writes the file that is named by its index */
     GPtrArray *images;  /* of GBytes */
 };
@@ -21,7 +25,7 @@ typedef struct {
     unsigned first;
     unsigned stride;
     GError *error;
-} Share;
+} PlotShare;
 
 Plots *plots_new(Templates *templates, PlotFormat format)
 {
@@ -55,7 +59,7 @@ json_t *plots_add(Plots *plots, const char *script, const json_t *values, int he
     return json_incref(plot);
 }
 
-static bool write_script(const Share *share, const char *name, GError **error)
+static bool write_script(const PlotShare *share, const char *name, GError **error)
 {
     g_autoptr(GString) script = g_string_new("");
     for (unsigned i = share->first; i < share->plots->scripts->len; i += share->stride) {
@@ -65,31 +69,18 @@ static bool write_script(const Share *share, const char *name, GError **error)
     return g_file_set_contents(path, script->str, (gssize)script->len, error);
 }
 
-static bool run_gnuplot(const char *folder, const char *script, GError **error)
-{
-    g_autofree char *program = g_find_program_in_path("gnuplot");
-    if (program == NULL) {
-        return failure(error, "gnuplot is not installed, so there are no plots");
-    }
-    const char *arguments[] = {program, "--default-settings", script, NULL};
-    g_autofree char *complaints = NULL;
-    int status = 0;
-    if (!g_spawn_sync(folder, (GStrv)arguments, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                      &complaints, &status, error)) {
-        return false;
-    }
-    const char *last_line = strrchr(g_strstrip(complaints), '\n');
-    return status == 0
-           || failure(error, "gnuplot failed, so there are no plots: %.*s",
-                      TEXT_ARGS(text_trim(text_of(last_line != NULL ? last_line : complaints))));
-}
-
 static void *draw_share(void *data)
 {
-    Share *share = data;
+    PlotShare *share = data;
     g_autofree char *name = g_strdup_printf("%u.gp", share->first);
+    Child gnuplot = {
+        .name = "gnuplot",
+        .arguments = (const char *const[]){"gnuplot", "--default-settings", name, NULL},
+        .folder = share->folder,
+        .deadline_s = share->plots->deadline_s,
+    };
     if (write_script(share, name, &share->error)) {
-        run_gnuplot(share->folder, name, &share->error);
+        child_run(&gnuplot, &share->error);
     }
     return NULL;
 }
@@ -98,10 +89,10 @@ static bool draw_shares(const Plots *plots, const char *folder, GError **error)
 {
     unsigned most = MIN(g_get_num_processors(), MOST_PROCESSES);
     unsigned count = CLAMP(plots->scripts->len / FEWEST_PLOTS_PER_PROCESS, 1, most);
-    Share shares[MOST_PROCESSES];
+    PlotShare shares[MOST_PROCESSES];
     GThread *threads[MOST_PROCESSES];
     for (unsigned i = 0; i < count; i++) {
-        shares[i] = (Share){.plots = plots, .folder = folder, .first = i, .stride = count};
+        shares[i] = (PlotShare){.plots = plots, .folder = folder, .first = i, .stride = count};
         threads[i] = g_thread_new("gnuplot", draw_share, &shares[i]);
     }
     bool drawn = true;
@@ -115,18 +106,41 @@ static bool draw_shares(const Plots *plots, const char *folder, GError **error)
     return drawn;
 }
 
+/* gnuplot ends with status 0 even if the disk filled under it. */
+static bool is_whole(Text image, PlotFormat format)
+{
+    return format == PLOT_SVG ? text_ends(text_trim(image), SVG_END) : text_ends(image, PNG_END);
+}
+
+/* gnuplot cannot write a style sheet, which an SVG needs to suit a phone and a dark theme. */
+static GBytes *with_style(Text image, const char *style)
+{
+    Text drawing = text_trim(image);
+    drawing.length -= strlen(SVG_END);
+    char *styled =
+        g_strdup_printf("%.*s<style>\n%s</style>\n" SVG_END "\n", TEXT_ARGS(drawing), style);
+    return g_bytes_new_take(styled, strlen(styled));
+}
+
 static bool read_images(Plots *plots, const char *folder, GError **error)
 {
+    g_autoptr(GString) style = g_string_new("");
+    if (!templates_render(plots->templates, "plot/style.css", json_null(), style, error)) {
+        return false;
+    }
     for (unsigned i = 0; i < plots->scripts->len; i++) {
         g_autofree char *path = g_strdup_printf("%s/%u", folder, i);
-        char *image = NULL;
+        g_autofree char *data = NULL;
         gsize length = 0;
-        if (!g_file_get_contents(path, &image, &length, NULL) || length == 0) {
-            g_free(image);
+        if (!g_file_get_contents(path, &data, &length, NULL)
+            || !is_whole((Text){data, length}, plots->format)) {
             g_ptr_array_set_size(plots->images, 0);
-            return failure(error, "gnuplot drew nothing in %s, so there are no plots", folder);
+            return failure(error, "gnuplot left an image unfinished (is TMPDIR, %s, full?)",
+                           g_get_tmp_dir());
         }
-        g_ptr_array_add(plots->images, g_bytes_new_take(image, length));
+        g_ptr_array_add(plots->images, plots->format == PLOT_SVG
+                                           ? with_style((Text){data, length}, style->str)
+                                           : g_bytes_new(data, length));
     }
     return true;
 }
@@ -141,10 +155,11 @@ static void remove_folder(const char *folder)
     g_rmdir(folder);
 }
 
-bool plots_draw(Plots *plots, GError **error)
+static bool draw_all(Plots *plots, GError **error)
 {
-    if (plots->scripts->len == 0) {
-        return true;
+    g_autofree char *program = g_find_program_in_path("gnuplot");
+    if (program == NULL) {
+        return failure(error, "gnuplot is not installed");
     }
     g_autofree char *folder = g_dir_make_tmp("jobaudit-plots-XXXXXX", error);
     if (folder == NULL) {
@@ -153,6 +168,19 @@ bool plots_draw(Plots *plots, GError **error)
     bool drawn = draw_shares(plots, folder, error) && read_images(plots, folder, error);
     remove_folder(folder);
     return drawn;
+}
+
+bool plots_draw_within(Plots *plots, int64_t deadline_s, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    plots->deadline_s = deadline_s;
+    return plots->scripts->len == 0 || draw_all(plots, &problem)
+           || failure(error, "%s, so there are no plots", problem->message);
+}
+
+bool plots_draw(Plots *plots, GError **error)
+{
+    return plots_draw_within(plots, 10 * MINUTE_S, error);
 }
 
 GBytes *plots_image(const Plots *plots, const json_t *plot)

@@ -1,7 +1,7 @@
 /* Many plots, drawn together by a few gnuplot processes. */
 #pragma once
 
-#include "report/template.h"
+#include "core/template.h"
 
 typedef enum {
     PLOT_SVG,
@@ -24,8 +24,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plots, plots_free)
 json_t *plots_add(Plots *plots, const char *script, const json_t *values, int height,
                   GError **error);
 
-/* Draws everything queued; call it once. If it fails, as without gnuplot, there are no images: the
- * message is a warning, and the caller carries on. */
+/* Draws everything queued; call it once, with no lock on the database. If it fails, as without
+ * gnuplot or at the deadline, there are no images: the message is a warning, and the caller carries
+ * on. */
+bool plots_draw_within(Plots *plots, int64_t deadline_s, GError **error);
+
+/* The same, within ten minutes. */
 bool plots_draw(Plots *plots, GError **error);
 
 /* The image of what `plots_add` gave. Borrowed; NULL if `plot` is null or was not drawn. */

@@ -1,126 +1,150 @@
--- What only the cluster page shows. A `page` is the folder of a user's or group's page, if any.
+-- What only the admins' pages show. A `page` is the folder of a user's or group's page, if any.
 
--- name: attention
+-- name: contacts
+-- The users with a warning that nobody has acknowledged, each with their worst.
 SELECT
     t.*,
     o.page,
-    t.audience = 'admin' AS is_admin_only,
-    (SELECT third_person(f.summary)
-     FROM temp.page_findings AS p CROSS JOIN temp.findings AS f ON f.rowid = p.finding
-     WHERE p.kind = 'cluster' AND p.owner IS NULL AND p.user IS t.user AND p.rule = t.rule
-       AND p.cluster IS t.cluster AND p.audience = t.audience AND p.harm_unit = t.harm_unit
-     ORDER BY p.is_remainder, p.level DESC, p.cost DESC LIMIT 1) AS summary
-FROM temp.page_topics AS t
+    c.all_cost,
+    third_person(f.summary) AS summary,
+    (SELECT group_name FROM temp.member_summary WHERE user = t.user
+     ORDER BY core_hours DESC LIMIT 1) AS group_name
+FROM (
+    SELECT min(rank) AS rank, max(level) AS level, sum(cost) AS all_cost
+    FROM temp.page_topics
+    WHERE kind = 'cluster' AND is_pressing AND user IS NOT NULL
+    GROUP BY user
+    ORDER BY 2 DESC, 3 DESC, 1
+    LIMIT 10
+) AS c
+CROSS JOIN temp.page_topics AS t ON t.kind = 'cluster' AND t.owner IS NULL AND t.rank = c.rank
+CROSS JOIN temp.page_shown AS s ON s.topic = t.rowid
+CROSS JOIN temp.findings AS f ON f.rowid = s.finding
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
-WHERE t.kind = 'cluster' AND level > 0
-ORDER BY is_pressing DESC, level DESC, cost DESC, t.rowid
-LIMIT 300;
+ORDER BY c.level DESC, c.all_cost DESC, c.rank;
+
+-- name: other_warnings
+SELECT rule, title
+FROM temp.page_topics
+WHERE kind = 'cluster' AND owner IS NULL AND is_pressing AND rank <> :rank
+  AND user = (SELECT user FROM temp.page_topics WHERE kind = 'cluster' AND owner IS NULL AND rank = :rank)
+ORDER BY rank;
+
+-- name: incidents
+-- Warnings that are held against no user, such as a bad node.
+SELECT r.rule, r.title, p.cluster, f.severity, f.evidence = 'estimated' AS is_estimated, f.summary
+FROM temp.page_findings AS p
+CROSS JOIN temp.findings AS f ON f.rowid = p.finding
+JOIN temp.rules AS r ON r.rule = p.rule
+WHERE kind = 'cluster' AND owner IS NULL AND p.user IS NULL AND level > 0
+ORDER BY level DESC, p.cost DESC
+LIMIT 10;
+
+-- name: findings
+SELECT t.*, o.page, third_person(f.summary) AS summary
+FROM temp.page_topics AS t
+CROSS JOIN temp.page_shown AS s ON s.topic = t.rowid
+CROSS JOIN temp.findings AS f ON f.rowid = s.finding
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
+WHERE t.kind = 'cluster' AND t.owner IS NULL AND rank <= 1000
+ORDER BY rank;
 
 -- name: rules
 SELECT
     rule,
     title,
-    count(DISTINCT CASE WHEN level > 0 THEN coalesce(user, '') END) AS warned_users,
-    count(DISTINCT CASE WHEN level = 0 THEN coalesce(user, '') END) AS noted_users,
+    count(DISTINCT CASE WHEN level > 0 THEN user END) AS warned_users,
+    count(DISTINCT CASE WHEN level = 0 THEN user END) AS noted_users,
     sum(harm) AS harm,
     harm_unit,
+    sum(cost) / sum(harm) AS weight,
     sum(cost) AS cost
 FROM temp.page_topics
 WHERE kind = 'cluster'
 GROUP BY rule, harm_unit
 ORDER BY sum(cost) DESC, rule;
 
+-- name: leaders
+-- The users whose findings under a rule weigh most, notes included.
+SELECT user, o.page
+FROM temp.page_topics AS t
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
+WHERE t.kind = 'cluster' AND rule = :rule AND harm_unit = :harm_unit AND user IS NOT NULL
+GROUP BY user
+ORDER BY sum(cost) DESC
+LIMIT 3;
+
 -- name: repeaters
-SELECT t.cluster, t.user, o.page, title, periods, since_date, harm, harm_unit, cost
+SELECT t.*, o.page
 FROM temp.page_topics AS t
 JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
 WHERE t.kind = 'cluster' AND level > 0 AND periods > 1
-ORDER BY periods DESC, cost DESC
+ORDER BY is_pressing DESC, periods DESC, cost DESC
 LIMIT 100;
+
+-- name: ended
+-- Warnings of the periods compared with that are warnings no more.
+SELECT
+    s.cluster, s.user, o.page, r.title, r.harm_unit, s.earlier_harm,
+    period_words(s.earlier_start, s.earlier_end) AS earlier_words,
+    CASE WHEN s.severity = 'note' THEN 'now a note' ELSE s.standing END AS outcome,
+    s.standing = 'fixed' AS is_fixed,
+    CASE WHEN s.severity = 'note' OR s.standing = 'fixed' THEN s.harm END AS harm
+FROM temp.standings AS s
+JOIN temp.rules AS r USING (rule)
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = s.user
+WHERE s.earlier_severity <> 'note' AND coalesce(s.severity, 'note') = 'note'
+ORDER BY outcome, s.earlier_harm DESC
+LIMIT 300;
+
+-- name: points
+-- Those with warnings, then the largest, are surest of a place in the plot.
+SELECT
+    o.owner AS user, o.page, core_hours, cpu_pct, memory_pct, completed_pct, is_overloaded,
+    (SELECT count(*) FROM temp.page_topics AS t
+     WHERE t.kind = 'cluster' AND t.owner IS NULL AND t.user = o.owner AND level > 0) AS warnings
+FROM temp.page_owners AS o
+CROSS JOIN temp.page_usage USING (kind, owner)
+WHERE kind = 'user'
+ORDER BY warnings > 0 DESC, core_hours DESC, owner;
+
+-- name: memory_trend
+SELECT 'plot/memory.gp' AS plot_script
+FROM temp.page_usage, temp.page_calendar
+WHERE kind = 'cluster' AND knows_memory AND first_day IS NOT NULL;
+
+-- name: job_trend
+SELECT 'plot/jobs.gp' AS plot_script
+FROM temp.page_usage, temp.page_calendar
+WHERE kind = 'cluster' AND first_day IS NOT NULL;
 
 -- name: users
 SELECT
     o.owner AS user,
     o.page,
     (SELECT group_name FROM temp.member_summary WHERE user = o.owner
-     ORDER BY jobs DESC LIMIT 1) AS group_name,
-    coalesce(sum(jobs), 0) AS jobs,
-    sum(core_hours) AS core_hours,
-    round(100 * sum(core_hours) / sum(sum(core_hours)) OVER (), 1) AS share_pct,
-    round(100 * sum(cpu_hours) / sum(measured_core_hours)) AS cpu_pct,
-    sum(idle_core_hours) AS idle_core_hours,
-    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
-    round(100.0 * sum(completed_jobs) / sum(jobs)) AS completed_pct,
-    sum(failed_jobs) AS failed_jobs,
+     ORDER BY core_hours DESC LIMIT 1) AS group_name,
+    u.*,
+    round(100 * core_hours / sum(core_hours) OVER (), 1) AS share_pct,
     (SELECT count(*) FROM temp.page_topics AS t
-     WHERE t.kind = o.kind AND t.owner = o.owner AND level > 0) AS warnings
+     WHERE t.kind = 'cluster' AND t.owner IS NULL AND t.user = o.owner AND level > 0) AS warnings
 FROM temp.page_owners AS o
-LEFT JOIN temp.page_members AS m ON m.kind = o.kind AND m.owner = o.owner
+LEFT JOIN temp.page_usage AS u ON u.kind = o.kind AND u.owner = o.owner
 WHERE o.kind = 'user'
-GROUP BY o.owner
-ORDER BY sum(core_hours) DESC, sum(jobs) DESC, o.owner;
+ORDER BY core_hours DESC, jobs DESC, o.owner;
 
 -- name: groups
 SELECT
     o.owner AS group_name,
     o.page,
-    count(DISTINCT user) AS members,
-    coalesce(sum(jobs), 0) AS jobs,
-    sum(core_hours) AS core_hours,
-    round(100 * sum(core_hours) / sum(sum(core_hours)) OVER (), 1) AS share_pct,
-    round(100 * sum(cpu_hours) / sum(measured_core_hours)) AS cpu_pct,
-    sum(idle_core_hours) AS idle_core_hours,
-    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
-    sum(failed_jobs) AS failed_jobs,
+    u.*,
+    round(100 * core_hours / sum(core_hours) OVER (), 1) AS share_pct,
     (SELECT count(*) FROM temp.page_topics AS t
      WHERE t.kind = o.kind AND t.owner = o.owner AND level > 0) AS warnings
 FROM temp.page_owners AS o
-LEFT JOIN temp.page_members AS m ON m.kind = o.kind AND m.owner = o.owner
+LEFT JOIN temp.page_usage AS u ON u.kind = o.kind AND u.owner = o.owner
 WHERE o.kind = 'group'
-GROUP BY o.owner
-ORDER BY sum(core_hours) DESC, sum(jobs) DESC, o.owner;
-
--- name: queues
-SELECT *, round(100.0 * wait_p90_s / max(wait_p90_s) OVER ()) AS wait_share
-FROM temp.queue_summary
-WHERE wait_p50_s IS NOT NULL
-ORDER BY wait_p90_s DESC, jobs DESC
-LIMIT 100;
-
--- name: file_servers
--- Data and metadata hurt a server in different ways, so the leaders in either are listed.
-SELECT
-    l.*,
-    o.page,
-    CASE class WHEN 'sole' THEN 'measured' WHEN 'shared' THEN 'estimated' ELSE class END AS evidence
-FROM (
-    SELECT
-        *,
-        row_number() OVER (ORDER BY coalesce(read_bytes, 0) + coalesce(write_bytes, 0) DESC)
-            AS data_rank,
-        row_number() OVER (ORDER BY coalesce(meta_ops, ops) DESC) AS metadata_rank
-    FROM temp.selected_nfs_load) AS l
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = l.user
-WHERE min(data_rank, metadata_rank) <= 20
-ORDER BY min(data_rank, metadata_rank), data_rank;
-
--- name: directories
-SELECT f.path, f.user, o.page, harm AS entries, max(d.added_entries) AS added_entries
-FROM temp.findings AS f
-LEFT JOIN crowded_directories AS d ON d.path = f.path AND d.entries = f.harm
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = f.user
-WHERE rule = 'oversized-directory' AND f.path IS NOT NULL
-GROUP BY f.rowid
-ORDER BY harm DESC
-LIMIT 50;
-
--- name: directory_owners
-SELECT root, user, o.page, directories, entries, added_entries, scan_time AS scan_date
-FROM directory_owners
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = user
-WHERE coalesce(cluster = (SELECT cluster FROM temp.selection), 1)
-ORDER BY entries DESC
-LIMIT 20;
+ORDER BY core_hours DESC, jobs DESC, o.owner;
 
 -- name: stale
 -- Not on the page of an earlier period, whose records are all there.
@@ -131,28 +155,39 @@ ORDER BY cluster;
 
 -- name: clusters
 SELECT
-    cluster,
-    CASE scheduler
-        WHEN 'slurm' THEN 'Slurm'
-        WHEN 'sge' THEN 'Grid Engine'
-        WHEN 'condor' THEN 'HTCondor'
-        ELSE upper(scheduler)
-    END AS scheduler,
-    count(DISTINCT user) AS user_count,
-    sum(jobs) AS jobs,
-    sum(core_hours) AS core_hours,
-    round(100 * sum(cpu_hours) / sum(measured_core_hours)) AS cpu_pct,
-    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
-    max(last_end_time) AS newest_time
-FROM temp.workload_summary
-GROUP BY cluster, scheduler
-ORDER BY sum(core_hours) DESC;
+    part AS cluster,
+    u.*,
+    (SELECT group_concat(scheduler, ', ') FROM temp.cluster_summary WHERE cluster = part) AS scheduler,
+    (SELECT max(day_time) FROM temp.day_summary WHERE cluster = part) AS newest_date
+FROM temp.page_usage AS u
+WHERE kind = 'site'
+ORDER BY core_hours DESC;
+
+-- name: blind_spots
+-- Each reason once, with the share of the core-hours that ran where it holds.
+SELECT
+    min(spot) AS spot, reason, cure,
+    group_concat(cluster, ', ') AS clusters,
+    CASE WHEN count(cluster) < count(*) THEN 100
+        ELSE round(100 * sum(core_hours) / (SELECT core_hours FROM temp.page_usage WHERE kind = 'cluster'))
+    END AS share_pct
+FROM (
+    SELECT min(rowid) AS spot, cluster, reason, cure FROM temp.blind_rules
+    WHERE coalesce(cluster = :cluster, 1)
+    GROUP BY cluster, reason, cure
+)
+LEFT JOIN temp.page_usage ON kind = 'site' AND part = cluster
+GROUP BY reason, cure
+ORDER BY share_pct DESC, reason;
 
 -- name: blind_rules
-SELECT clusters, reason, cure, group_concat(rule, ', ') AS rules
-FROM (
-    SELECT rule, reason, cure, group_concat(cluster, ', ') AS clusters
-    FROM (SELECT * FROM temp.blind_rules ORDER BY cluster)
-    GROUP BY rule, reason, cure)
-GROUP BY clusters, reason, cure
-ORDER BY clusters IS NULL, clusters, rules;
+SELECT DISTINCT rule, title
+FROM temp.blind_rules AS b
+JOIN temp.rules USING (rule)
+WHERE (b.reason, coalesce(b.cure, '')) IN (
+    SELECT reason, coalesce(cure, '') FROM temp.blind_rules WHERE rowid = :spot)
+ORDER BY title;
+
+-- name: checks
+SELECT count(*) AS rules, total(is_blind) AS blind_rules, total(NOT is_blind) AS seeing_rules
+FROM (SELECT rule IN (SELECT rule FROM temp.blind_rules) AS is_blind FROM temp.rules);

@@ -55,5 +55,5 @@ SELECT
     END AS amount,
     coalesce(1.0 * size / max(size) OVER (), 0) AS length
 FROM figure
-WHERE size >= 0
+WHERE size >= 0 AND (SELECT count(*) FROM figure WHERE size >= 0) > 1
 ORDER BY place;

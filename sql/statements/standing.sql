@@ -4,13 +4,17 @@ CREATE TEMP TABLE IF NOT EXISTS standings (
     cluster TEXT,
     user TEXT,
     rule TEXT NOT NULL,
-    standing TEXT NOT NULL, -- new, continuing, fixed or inactive
-    severity TEXT, -- NULL if it is fixed or inactive
+    -- If it fires: new or continuing, or NULL if no earlier period could be compared. If not: fixed,
+    -- inactive (too little ran to tell) or unchecked (the rule has lost some of its evidence).
+    standing TEXT,
+    severity TEXT, -- NULL if it no longer fires
     harm REAL NOT NULL,
     since_time INTEGER, -- the last second of the first period in its unbroken series
     periods INTEGER NOT NULL, -- in that series, not counting overlaps: 2 or more is a repeat
-    earlier_severity TEXT, -- this and the next: of the worst recent period in which it fired
+    earlier_severity TEXT, -- this and the next three: of the worst recent period in which it fired
     earlier_harm REAL,
+    earlier_start INTEGER,
+    earlier_end INTEGER,
     is_improved INTEGER, -- as for fixed, though a finding may remain
     acknowledged_until_time INTEGER -- NULL unless an acknowledgement is in force
 );
@@ -24,12 +28,27 @@ CREATE TEMP TABLE IF NOT EXISTS earlier_periods (
     user TEXT
 );
 
+CREATE TEMP VIEW IF NOT EXISTS compared_period AS
+SELECT count(*) AS periods, min(period_start) AS first_start, max(period_end) AS last_end
+FROM temp.earlier_periods;
+
 CREATE TEMP VIEW IF NOT EXISTS workload_work AS
 SELECT cluster, user, workload, name AS stem, coalesce(cpu_hours, core_hours) AS work
 FROM temp.workload_summary;
 
+-- A past total has gone blind if its rule now has a reason not to see that it did not have then.
+CREATE TEMP VIEW IF NOT EXISTS sighted_totals AS
+SELECT
+    t.*,
+    EXISTS (
+        SELECT 1 FROM temp.blind_rules AS b
+        WHERE b.rule = t.rule AND coalesce(b.cluster = t.cluster, 1)
+          AND NOT instr(coalesce(t.blind_reasons, ''), b.reason)
+    ) AS has_gone_blind
+FROM main.past_totals AS t;
+
 -- Each past total beside the present. It has improved if its harm, and the share of harm in what
--- was judged, have halved, and not for want of work. A good fix shrinks what a rule judges (cores,
+-- was judged, have halved, and not for want of work or of evidence. A good fix shrinks what a rule judges (cores,
 -- memory, the number of jobs), so work is compared in CPU hours where it can be.
 CREATE TEMP VIEW IF NOT EXISTS compared_totals AS
 SELECT
@@ -37,7 +56,8 @@ SELECT
     now.harm AS present_harm,
     now.severity AS present_severity,
     coalesce(
-        now.judged > 0
+        NOT was.has_gone_blind
+        AND now.judged > 0
         AND now.harm <= was.harm / 2
         AND (now.harm = 0 OR now.harm * was.judged <= was.harm * now.judged / 2)
         AND CASE
@@ -55,7 +75,7 @@ SELECT
         END,
         0
     ) AS is_improved
-FROM main.past_totals AS was
+FROM temp.sighted_totals AS was
 LEFT JOIN temp.rule_totals AS now
     ON now.user IS was.user AND now.rule = was.rule AND now.cluster IS was.cluster;
 
@@ -105,13 +125,17 @@ WHERE period_start = :period_start AND period_end = :period_end
 INSERT INTO past_periods VALUES (:period_start, :period_end, :cluster, :user);
 
 -- name: add_totals
-INSERT INTO past_totals
+INSERT INTO past_totals (
+    period_start, period_end, cluster, user, rule, severity, harm, judged, user_work, stem,
+    stem_work, blind_reasons)
 SELECT
     :period_start, :period_end, cluster, user, rule, severity, harm, judged,
     (SELECT sum(work) FROM workload_work WHERE user IS t.user AND cluster = t.cluster),
     stem,
     (SELECT sum(work) FROM workload_work
-     WHERE user IS t.user AND cluster = t.cluster AND stem = t.stem)
+     WHERE user IS t.user AND cluster = t.cluster AND stem = t.stem),
+    (SELECT group_concat(reason, char(10)) FROM temp.blind_rules AS b
+     WHERE b.rule = t.rule AND coalesce(b.cluster = t.cluster, 1))
 FROM (
     SELECT
         *,
@@ -184,7 +208,10 @@ series AS (
 INSERT INTO temp.standings (cluster, user, rule, standing, severity, harm, since_time, periods)
 SELECT
     r.cluster, r.user, r.rule,
-    CASE WHEN s.kept > 0 THEN 'continuing' ELSE 'new' END,
+    CASE
+        WHEN s.kept > 0 THEN 'continuing'
+        WHEN r.rowid IN (SELECT total FROM looks) THEN 'new'
+    END,
     r.severity,
     r.harm,
     CASE WHEN NOT :undated THEN coalesce(s.first_end, :period_end) - 1 END,
@@ -205,11 +232,16 @@ WHERE r.severity IS NOT NULL;
 -- name: vanished
 INSERT INTO temp.standings (cluster, user, rule, standing, harm, periods)
 SELECT
-    cluster, user, rule, 'inactive',
+    cluster, user, rule,
+    CASE WHEN has_gone_blind THEN 'unchecked' ELSE 'inactive' END,
     (SELECT total(harm) FROM temp.rule_totals
      WHERE user IS t.user AND rule = t.rule AND cluster IS t.cluster),
     0
-FROM (SELECT DISTINCT cluster, user, rule FROM temp.recent_totals) AS t
+FROM (
+    SELECT cluster, user, rule, max(has_gone_blind) AS has_gone_blind
+    FROM temp.recent_totals
+    GROUP BY user, rule, cluster
+) AS t
 WHERE rule IN (SELECT rule FROM temp.rules)
   AND (:cluster IS NULL OR cluster = :cluster)
   AND (:user IS NULL OR user = :user)
@@ -221,12 +253,12 @@ WHERE rule IN (SELECT rule FROM temp.rules)
 
 -- name: improved
 UPDATE temp.standings
-SET (earlier_severity, earlier_harm, is_improved) = (
-    SELECT severity, harm, is_improved
+SET (earlier_severity, earlier_harm, earlier_start, earlier_end, is_improved) = (
+    SELECT severity, harm, period_start, period_end, is_improved
     FROM temp.recent_totals AS was
     WHERE was.user IS standings.user AND was.rule = standings.rule
       AND was.cluster IS standings.cluster
-    ORDER BY harm DESC
+    ORDER BY harm DESC, period_end DESC
     LIMIT 1
 );
 

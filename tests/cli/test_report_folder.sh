@@ -7,14 +7,14 @@ test_user_and_group_write_just_those() {
     jobaudit report --quiet --out part --user user01 --group biology
     expect_equal "$(find part -name index.html | sort | xargs)" \
         'part/groups/biology/index.html part/users/user01/index.html'
-    expect_text part/users/user01/index.html 'One thing to change'
+    expect_text part/users/user01/index.html 'The one change worth most'
     expect_links_resolve part
 
     jobaudit report --quiet --out web
     fingerprint web | grep -v users/user01/ >before
     jobaudit report --quiet --out web --user user01 --period 2026-11-03
     fingerprint web | grep -v users/user01/ | diff before -
-    expect_text web/users/user01/index.html '3 November 2026'
+    expect_text web/users/user01/periods/2026-11-03.html '3 November 2026'
     expect_links_resolve web
 
     expect_status 1 jobaudit report --out web --user usr01
@@ -68,12 +68,38 @@ test_earlier_periods_stay_within_bounds() {
     for period in 2026-08 2026-10 2026-10-03 2026-11 2026-11-{26,27,28} 2026-11-28T11:00..13:00; do
         jobaudit report --quiet --config conf --out web --period "$period"
     done
-    expect_equal "$(cd web/periods && printf '%s\n' *.html | LC_ALL=C sort | xargs)" \
+    expect_equal "$(find web/periods -name '*.html' ! -name '*_*' -printf '%f\n' | LC_ALL=C sort | xargs)" \
         '2026-10.html 2026-11-28.html 2026-11-28T11h00--2026-11-28T13h00.html 2026-11.html'
     expect_text web/index.html '<a href="periods/2026-10.html">'
     expect_text web/periods/2026-10.html '<a href="../users/user02/periods/2026-10.html">'
-    expect_text web/users/user02/index.html 'No jobs in this period'
+    expect_text web/users/user02/index.html 'No jobs in the latest period'
     expect_text web/users/user02/index.html '<a href="periods/2026-10.html">'
     expect_equal "$(find web -path '*user01*' -o -name '2026-08*')" ''
     expect_links_resolve web
+}
+
+test_an_earlier_period_does_not_become_the_latest() {
+    add_jobs user01 physics solve 1 8 2020-10
+    add_jobs user02 physics solve 1 8 2020-10
+    add_jobs user01 physics solve 1 8 2020-11
+    jobaudit report --quiet --out web --period 2020-11
+    expect_status 0 jobaudit report --out web --period 2020-10
+    expect_equal "$(cat out)" 'Wrote web/periods/2020-10.html'
+    for page in index.html storage.html users/user01/index.html; do
+        expect_text "web/$page" '<p class="period">November 2020'
+    done
+    for page in index.html users/user0{1,2}/index.html; do
+        expect_text "web/$page" '<a href="periods/2020-10.html">'
+    done
+    expect_text web/users/user02/index.html 'No jobs in the latest period'
+    expect_links_resolve web
+}
+
+test_no_period_holds_the_front_page_for_good() {
+    add_jobs user01 physics solve 1 8 2020-11
+    for period in all 2099-01 2020-11; do jobaudit report --quiet --out web --period $period; done
+    expect_text web/index.html '<p class="period">November 2020'
+    jobaudit report --quiet --out web --period 2021-01
+    jobaudit report --quiet --out web
+    expect_text web/index.html '28 November 2020</p>'
 }

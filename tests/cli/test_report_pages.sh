@@ -11,7 +11,8 @@ test_the_cluster_page_links_every_user_and_group() {
         'users/user01 users/user02 users/user03 groups/biology groups/physics'
     expect_text index.html 'November 2026'
     expect_text index.html '<dt>Core-hours</dt><dd>1,960</dd>'
-    expect_text index.html '<a href="groups/physics/index.html">physics</a>'
+    expect_text people.html '<a href="groups/physics/index.html">physics</a>'
+    expect_text people.html '<a href="users/user02/index.html">user02</a>'
     expect_text index.html 'title="user02: 1,120 core-hours, 100%"'
     expect_text index.html 'Records seem to be missing</b> for slurm from 2026-11-29 to 2026-11-30'
     expect_links_resolve .
@@ -21,11 +22,11 @@ test_the_cluster_page_links_every_user_and_group() {
 test_a_user_sees_asked_against_used_and_the_lines_to_paste() {
     add_month 2026-11
     jobaudit report --quiet --out web
-    expect_text web/users/user01/index.html 'One thing to change'
-    expect_text web/users/user01/index.html 'alt="Asked for: 1 core. Typical use: 8 cores.'
+    expect_text web/users/user01/index.html 'The one change worth most'
+    expect_words web/users/user01/index.html 'Asked for 1 core Typical use 8 cores'
     expect_text web/users/user01/index.html '#SBATCH --cpus-per-task=8'
-    expect_text web/users/user01/periods/*_1.svg '>8 cores<'
-    expect_text web/users/user02/index.html 'Nothing needs changing'
+    expect_text web/users/user01/periods/*_1.svg '>Core-hours per day<'
+    expect_text web/users/user02/index.html 'No warning'
     expect_text web/groups/physics/index.html '#SBATCH --cpus-per-task=8'
     expect_text web/groups/physics/index.html '<td class="name">user02<td class="n">28'
 }
@@ -37,24 +38,63 @@ test_pages_keep_to_their_owners() {
     expect_equal "$(grep -rlE 'user0[23]|[^-]align[^-]' web/users/user01 || true)" ''
     expect_equal "$(grep -rlE 'user03|elsewhere' web/groups/physics || true)" ''
     expect_links_resolve web/users/user01
-    expect_text web/index.html suspected-mining
+    expect_text web/findings.html suspected-mining
+    expect_text web/index.html 'coin miner'
+    grep -q '"user03".*"tag warning">1<' web/people.html
     expect_equal "$(grep -rliE 'mining|miner' web/users web/groups || true)" ''
 }
 
-test_findings_are_new_continuing_fixed_or_inactive() {
-    for user in user01 user02 user03; do add_jobs $user physics solve 1 8 2026-10; done
-    jobaudit analyze --period 2026-10 >out
-    add_jobs user01 physics solve 1 8 2026-11
-    add_jobs user02 physics solve 8 8 2026-11
-    add_jobs user04 physics solve 1 8 2026-11
-    jobaudit report --quiet --period 2026-11 --out web
-    expect_text web/users/user01/index.html '>continuing<'
-    expect_text web/users/user04/index.html '>new<'
-    expect_text web/users/user02/index.html 'Fixed, thank you'
-    grep -q '>user02<.*>fixed<' web/index.html
-    grep -q '>user03<.*>inactive<' web/index.html
-    grep -A4 'Repeat offenders' web/index.html | grep -q '>user01<.*>2<'
-    expect_links_resolve web
+test_an_all_clear_is_no_praise() {
+    add_jobs user01 physics solve 4 4 2026-11 3
+    STATE=FAILED add_jobs user02 physics solve 1 1 2026-11 3
+    add_jobs user03 physics solve 4 1 2026-11 3
+    printf '[rule cpu-idle]\nenabled = no\n' >conf
+    jobaudit report --quiet --config conf --out web
+    words web/users/user01/index.html >sound
+    grep -qE 'No warning. [1-9][0-9]? of the [0-9]+ checks had work of yours to judge, and [0-9]+ lacked' sound
+    expect_no_text sound But
+    expect_no_text sound 'were idle'
+    expect_words web/users/user02/index.html 'But every job failed'
+    expect_words web/users/user03/index.html 'Of the 120 core-hours granted, 90 were idle'
+    expect_equal "$(grep -rli 'thank you' web || true)" ''
+}
+
+test_use_beyond_the_grant_hides_no_waste() {
+    add_jobs user01 physics solve 1 7 2026-11
+    add_jobs user02 physics align 9 3 2026-11
+    jobaudit report --quiet --out web
+    expect_words web/groups/physics/index.html 'CPU efficiency 40% and 1,680 core-hours beyond the grant'
+    expect_words web/users/user01/index.html 'Used beyond the grant'
+    words web/users/user02/index.html >within
+    expect_no_text within 'beyond the grant'
+}
+
+test_a_rule_with_a_finding_is_not_called_unchecked() {
+    add_month 2026-11
+    mkdir rules
+    cat >rules/partial.sql <<'SQL'
+-- title: Seen in part
+-- explanation: Your test.
+-- unit: things
+-- part: findings
+SELECT cluster, user, 1 AS harm, 'Yours.' AS summary FROM user_summary WHERE user = 'user01';
+-- part: blind
+SELECT NULL AS cluster, 'half is missing' AS reason, 'Load the rest.' AS cure;
+SQL
+    printf '[site]\nrules_dir = rules\n' >conf
+    jobaudit report --quiet --config conf --out web
+    expect_text web/users/user01/index.html '<h3>Seen in part'
+    expect_no_text web/users/user01/index.html '<li>Seen in part'
+    expect_text web/users/user02/index.html '<li>Seen in part'
+    expect_words web/data.html 'half is missing Load the rest. Seen in part partial 100%'
+    expect_words web/groups/physics/index.html 'Their test.'
+}
+
+test_the_report_of_one_cluster_names_no_other_user() {
+    jobaudit ingest --quiet "$ROOT"/sample-data/records
+    jobaudit report --quiet --out web --cluster sge
+    expect_text web/findings.html user31
+    expect_equal "$(grep -lE 'user25|node065' web/{index,findings,people}.html || true)" ''
 }
 
 test_thin_records_still_give_a_page() {
@@ -81,21 +121,6 @@ test_a_page_stays_small() {
     expect_equal "$(find web -size +100k)" ''
 }
 
-test_without_a_working_gnuplot_there_is_a_warning() {
-    add_month 2026-11
-    mkdir bin
-    expect_status 0 env PATH="$PWD/bin" "$BUILD/jobaudit" report --out web
-    expect_equal "$(cat err)" 'jobaudit: warning: gnuplot is not installed, so there are no plots'
-    expect_text web/users/user01/index.html '<dt>Asked for</dt><dd>1 core</dd>'
-    expect_no_text web/index.html '<img'
-
-    printf '#!/bin/sh\necho "no fonts" >&2\nexit 1\n' >bin/gnuplot
-    chmod +x bin/gnuplot
-    expect_status 0 env PATH="$PWD/bin" "$BUILD/jobaudit" report --out web
-    expect_text err 'gnuplot failed, so there are no plots: no fonts'
-    expect_links_resolve web
-}
-
 test_hostile_names_stay_text() {
     # shellcheck disable=SC2016 # nothing is meant to expand
     local names=('<script>EVIL</script>' '=1+1EVIL' '../EVIL' '`touch EVIL`' '%s%nEVIL' $'a\nEVIL'
@@ -113,7 +138,7 @@ test_hostile_names_stay_text() {
     PATH=$PWD/bin:$PATH expect_status 0 jobaudit report --out site/web
     expect_equal "$(cat err)" ''
 
-    expect_text scripts 'Asked for'
+    expect_text scripts 'Core-hours'
     expect_no_text scripts EVIL
     find site -name '*.svg' -exec xmllint --noout {} +
     expect_equal "$(grep -rl --include='*.svg' EVIL site || true)" ''
@@ -139,8 +164,8 @@ test_a_site_can_replace_a_template() {
 test_the_cluster_page_shows_growth_and_speaks_of_users_not_to_them() {
     jobaudit run --quiet "$ROOT"/sample-data/records/{sacct.txt,home.scan}.gz
     cd jobaudit-report || return
-    expect_text index.html '/home/user25/fits/out</code><td class="n">48,200<td class="n">17,200'
-    expect_text index.html 'Who holds the most files'
+    expect_words storage.html '/home/user25/fits/out 48,200 17,200'
+    expect_text storage.html 'Who holds the most files'
     expect_text index.html 'Their 120 jobs named'
     expect_no_text index.html 'Your 120 jobs named'
 }
@@ -152,4 +177,7 @@ test_only_a_page_that_reaches_the_newest_job_says_that_it_is_stale() {
     expect_text latest/index.html 'The newest job of slurm ended on 2020-11-28'
     jobaudit report --quiet --out earlier --period 2020-10
     expect_no_text earlier/index.html 'are stale'
+    jobaudit run --quiet dump --out named
+    expect_no_text named/index.html 'are stale'
+    expect_text named/data.html 'are stale'
 }

@@ -1,7 +1,8 @@
-$days << END
+$bars << END
 {{#days}}
-{{=bucket}} {{=completed_jobs}} {{=failed_jobs}} {{=other_jobs}}
+{{=middle}} {{=completed_jobs}} {{=failed_jobs}} {{=other_jobs}}
 {{/days}}
 END
-unit = 'Jobs'; middle = warned
+unit = 'Jobs'
+array layers[3] = [used, warned, asked]
 {{>plot/stack.gp}}

@@ -1,7 +1,8 @@
-$days << END
+$bars << END
 {{#days}}
-{{=bucket}} {{=mem_used_gib_hours}} {{=mem_unused_gib_hours}} 0
+{{=middle}} {{=mem_used_gib_hours}} {{=mem_unused_gib_hours}}
 {{/days}}
 END
-unit = 'GiB-hours'; middle = idle
+unit = 'GiB-hours'
+array layers[2] = [used, idle]
 {{>plot/stack.gp}}

@@ -1,20 +1,20 @@
-{{!The page lays its links over the points, so the margins and ranges must be as given.}}
+{{!The page lays its links over the cells of the grid, so the margins and ranges must be as given.}}
 $points << END
 {{#points}}
 {{=x}} {{=y}} {{=row.warnings}}
 {{/points}}
 END
 {{>plot/axes.gp}}
-array margins[4] = [{{#margins}}{{=.}}, {{/margins}}]
-set margins screen margins[1], screen margins[2], screen margins[3], screen margins[4]
-set xrange [{{=first}}:{{=last}}]
-set yrange [-{{=edge}}:{{=highest}} + {{=edge}}]
-set ytics ('0%%' 0, '25%%' 25, '50%%' 50, '75%%' 75, '100%%' 100, '≥{{=highest}}%%' {{=highest}})
-set xtics ('' {{=first}})
-set for [i = {{=first}}:{{=last}}] xtics add (short(10.0 ** i) i)
-set label '{{measure}}' at screen 0.01, screen 0.96 tc rgb ink
-set label 'Core-hours (log scale)' at screen 0.54, screen 0.03 center tc rgb ink
-set arrow from graph 0, first 100 to graph 1, first 100 nohead back lc rgb asked dt 3
-size = |$points| > 200 ? 0.45 : 0.75
-plot $points using 1:($3 > 0 ? NaN : $2) with points pt 7 ps size lc rgb used, \
-    '' using 1:($3 > 0 ? $2 : NaN) with points pt 9 ps size * 1.25 lc rgb warned
+set margins screen {{=left_margin}}, screen {{=left_margin}} + {{=columns}} * {{=cell_width}} / 100.0, \
+    screen {{=bottom_margin}}, screen {{=bottom_margin}} + {{=rows}} * {{=cell_height}} / 100.0
+set xrange [-0.5:{{=columns}} - 0.5]
+set yrange [-0.5:{{=rows}} - 0.5]
+set ytics ('over' {{=overloaded_row}})
+set for [i = 0:100:20] ytics add (sprintf('%d%%%%', i) i / {{=row_size}})
+first = {{=first_decade}}; last = {{=last_decade}}
+set xtics ('' -1)
+set for [i = first:last] xtics add (short(10.0 ** i) 1.0 * (i - first) * ({{=columns}} - 1) / (last - first))
+set label '{{measure}}' at screen 0.005, screen 0.955 tc rgb ink
+set label 'Core-hours (log scale)' at screen 0.55, screen 0.035 center tc rgb ink
+plot $points using 1:($3 > 0 ? NaN : $2) with points pt 7 ps 0.8 lc rgb used, \
+    '' using 1:($3 > 0 ? $2 : NaN) with points pt 13 ps 0.95 lc rgb warned

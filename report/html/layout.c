@@ -1,0 +1,70 @@
+#include "report/html/layout.h"
+
+#include <glib.h>
+
+#define PARTS(...) ((const PagePart[]){__VA_ARGS__, {NULL, PART_LIST, NULL}})
+#define LIST(name)            \
+    {                         \
+        name, PART_LIST, NULL \
+    }
+#define ROW(name)            \
+    {                        \
+        name, PART_ROW, NULL \
+    }
+#define LIST_WITH(name, ...)                \
+    {                                       \
+        name, PART_LIST, PARTS(__VA_ARGS__) \
+    }
+
+#define TOTALS ROW("page/totals"), ROW("page/verdict"), ROW("page/comparison"), LIST("page/gaps")
+#define TOPICS LIST_WITH("page/topics", LIST_WITH("page/findings", LIST("plots/finding_bars")))
+#define TREND LIST("page/days"), ROW("page/core_trend")
+#define OWN_WORK                                                                            \
+    TOTALS, TOPICS, LIST("page/mended"), LIST("page/workloads"), TREND, ROW("page/checks"), \
+        LIST("page/unchecked")
+
+static const PageLayout layouts[] = {
+    {PAGE_USER, NULL, "html/user.html", PARTS(OWN_WORK)},
+    {PAGE_GROUP, NULL, "html/group.html", PARTS(OWN_WORK, LIST("page/members"))},
+    {PAGE_CLUSTER, "findings", "html/cluster_findings.html",
+     PARTS(ROW("page/verdict"), ROW("page/comparison"), LIST("page_cluster/findings"),
+           LIST("page_cluster/repeaters"), LIST("page_cluster/ended"),
+           LIST_WITH("page_cluster/rules", LIST("page_cluster/leaders")))},
+    {PAGE_CLUSTER, "people", "html/cluster_people.html",
+     PARTS(ROW("page/totals"), LIST("page_cluster/users"), LIST("page_cluster/groups"))},
+    {PAGE_CLUSTER, "capacity", "html/cluster_capacity.html", PARTS(LIST("page_capacity/queues"))},
+    {PAGE_CLUSTER, "storage", "html/cluster_storage.html",
+     PARTS(LIST("page_storage/file_servers"), LIST("page_storage/directories"),
+           LIST("page_storage/directory_owners"))},
+    {PAGE_CLUSTER, "data", "html/cluster_data.html",
+     PARTS(LIST("page/gaps"), LIST("page_cluster/stale"), LIST("page_cluster/clusters"),
+           ROW("page_cluster/checks"),
+           LIST_WITH("page_cluster/blind_spots", LIST("page_cluster/blind_rules")))},
+    {PAGE_CLUSTER, NULL, "html/cluster.html",
+     PARTS(TOTALS, LIST("page_cluster/stale"),
+           LIST_WITH("page_cluster/contacts", LIST("page_cluster/other_warnings")),
+           LIST("page_cluster/incidents"), ROW("page_cluster/checks"), TREND,
+           ROW("page_cluster/memory_trend"), ROW("page_cluster/job_trend"),
+           {"page_cluster/points", PART_SCATTER, NULL})},
+};
+
+const char *page_kind_name(PageKind kind)
+{
+    static const char *const names[] = {
+        [PAGE_CLUSTER] = "cluster",
+        [PAGE_USER] = "user",
+        [PAGE_GROUP] = "group",
+    };
+    return names[kind];
+}
+
+const PageLayout *page_layout_next(PageKind kind, const PageLayout *previous)
+{
+    for (const PageLayout *layout = previous != NULL ? previous + 1 : layouts;
+         layout < layouts + G_N_ELEMENTS(layouts); layout++) {
+        if (layout->kind == kind) {
+            return layout;
+        }
+    }
+    return NULL;
+}

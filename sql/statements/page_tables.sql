@@ -1,0 +1,167 @@
+-- The tables that the pages' statements share. A page is a `kind` (cluster, user or group) and an
+-- `owner` (NULL for the cluster). No row of a user's or group's page is another's, or for admins.
+
+-- name: create
+DROP TABLE IF EXISTS temp.page_calendar;
+DROP TABLE IF EXISTS temp.page_kinds;
+DROP TABLE IF EXISTS temp.page_members;
+DROP TABLE IF EXISTS temp.page_findings;
+DROP TABLE IF EXISTS temp.page_topics;
+DROP TABLE IF EXISTS temp.page_shown;
+DROP TABLE IF EXISTS temp.page_usage;
+DROP TABLE IF EXISTS temp.page_owners;
+
+-- The plots over time have a bar for each bucket of days.
+CREATE TEMP TABLE page_calendar (first_day INTEGER, bucket_days INTEGER, buckets INTEGER);
+
+CREATE TEMP TABLE page_kinds AS
+SELECT 'cluster' AS kind UNION ALL SELECT 'user' UNION ALL SELECT 'group';
+
+-- Which rows of member_summary a page covers.
+CREATE TEMP TABLE page_members AS
+SELECT
+    kind,
+    CASE kind WHEN 'user' THEN user WHEN 'group' THEN group_name END AS owner,
+    m.rowid AS member,
+    cluster,
+    user
+FROM temp.member_summary AS m
+CROSS JOIN temp.page_kinds
+WHERE kind = 'cluster' OR owner IS NOT NULL;
+CREATE INDEX temp.page_members_by_page ON page_members (kind, owner);
+
+-- Which findings a page covers. In the report of one cluster, a finding that names no cluster must
+-- be about nobody, or about one of this cluster's users.
+CREATE TEMP TABLE page_findings AS
+SELECT
+    kind,
+    CASE kind WHEN 'user' THEN f.user WHEN 'group' THEN f.group_name END AS owner,
+    f.rowid AS finding,
+    f.cluster, f.user, rule, audience, evidence, harm, harm_unit, cost,
+    CASE severity WHEN 'critical' THEN 2 WHEN 'warning' THEN 1 ELSE 0 END AS level,
+    workload IS NULL AND path IS NULL AS is_remainder
+FROM temp.selection AS s
+CROSS JOIN temp.findings AS f
+CROSS JOIN temp.page_kinds
+WHERE (kind = 'cluster' OR audience = 'user' AND f.user IS NOT NULL AND owner IS NOT NULL)
+  AND (s.cluster IS NULL OR f.cluster = s.cluster
+       OR f.cluster IS NULL AND (f.user IS NULL OR f.user IN (SELECT user FROM temp.user_summary)));
+CREATE INDEX temp.page_findings_by_topic ON page_findings (kind, owner, user, rule);
+
+-- A topic is what a page says about one cluster, user and rule. Its `rank` is its place there.
+CREATE TEMP TABLE page_topics AS
+SELECT
+    t.*,
+    row_number() OVER (
+        PARTITION BY kind, owner
+        ORDER BY level > 0 DESC, s.acknowledged_until_time IS NULL DESC, level DESC, cost DESC,
+            t.user, t.rule
+    ) AS rank,
+    CASE level WHEN 2 THEN 'critical' WHEN 1 THEN 'warning' ELSE 'note' END AS severity,
+    r.title,
+    s.standing,
+    s.periods,
+    s.since_time AS since_date,
+    s.is_improved,
+    level = 0 AND s.earlier_severity <> 'note' AS has_eased,
+    -- A standing covers all of a user's work, of which a group may see only a part.
+    CASE WHEN kind <> 'group' THEN s.earlier_harm END AS earlier_harm,
+    period_words(s.earlier_start, s.earlier_end) AS earlier_words,
+    s.acknowledged_until_time - 1 AS acknowledged_date,
+    level > 0 AND s.acknowledged_until_time IS NULL AS is_pressing,
+    t.audience = 'admin' AS is_admin_only
+FROM (
+    SELECT
+        kind, owner, cluster, user, rule, audience, harm_unit,
+        max(level) AS level,
+        min(evidence) = 'estimated' AS is_estimated,
+        count(*) AS findings,
+        count(*) > 1 AS has_several,
+        sum(harm) AS harm,
+        sum(cost) AS cost
+    FROM page_findings
+    GROUP BY kind, owner, user, rule, cluster, audience, harm_unit
+) AS t
+JOIN temp.rules AS r USING (rule)
+LEFT JOIN temp.standings AS s ON s.user IS t.user AND s.rule = t.rule AND s.cluster IS t.cluster;
+CREATE INDEX temp.page_topics_by_page ON page_topics (kind, owner, rank);
+CREATE INDEX temp.page_topics_by_user ON page_topics (kind, owner, user);
+
+-- The findings that a page shows of each topic, worst first. Where several have one fix, it stands
+-- under the first, whose topic is `fix_topic`.
+CREATE TEMP TABLE page_shown AS
+SELECT
+    topic, turn, finding,
+    first_value(topic) OVER same_fix AS fix_topic,
+    row_number() OVER same_fix = 1 AS gives_fix
+FROM (
+    SELECT
+        t.rowid AS topic, t.kind, t.owner, t.user, t.rank, p.finding,
+        row_number() OVER (
+            PARTITION BY t.rowid ORDER BY p.is_remainder, p.level DESC, p.cost DESC, p.finding
+        ) AS turn
+    FROM page_topics AS t
+    CROSS JOIN page_findings AS p
+        ON p.kind = t.kind AND p.owner IS t.owner AND p.user IS t.user AND p.rule = t.rule
+        AND p.cluster IS t.cluster AND p.audience = t.audience AND p.harm_unit = t.harm_unit
+) AS ranked
+CROSS JOIN temp.findings AS f ON f.rowid = ranked.finding
+WHERE turn <= CASE kind WHEN 'cluster' THEN 1 ELSE 5 END
+WINDOW same_fix AS (PARTITION BY kind, owner, ranked.user, f.fix ORDER BY rank, turn);
+CREATE INDEX temp.page_shown_by_topic ON page_shown (topic, turn);
+
+-- The users and groups that have a page, and its folder.
+CREATE TEMP TABLE page_owners AS
+SELECT kind, owner, page_name(owner) AS page
+FROM (SELECT kind, owner FROM page_members UNION SELECT kind, owner FROM page_topics);
+CREATE INDEX temp.page_owners_by_name ON page_owners (kind, owner);
+
+-- The totals of each page, and as further kinds those of each group's `member` and of each cluster
+-- (`site`), which are named by `part`. Use beyond a job's grant is kept apart as excess, so that it
+-- cannot hide another job's waste.
+CREATE TEMP TABLE page_usage AS
+SELECT
+    kind, owner, part,
+    sum(jobs) AS jobs,
+    count(DISTINCT user) AS user_count,
+    replace(group_concat(DISTINCT cluster), ',', ', ') AS cluster_names,
+    count(DISTINCT cluster) > 1 AS has_clusters,
+    nullif(sum(core_hours), 0) AS core_hours,
+    nullif(sum(gpu_hours), 0) AS gpu_hours,
+    sum(idle_core_hours) AS idle_core_hours,
+    round(100 - 100 * sum(idle_core_hours) / sum(measured_core_hours)) AS cpu_pct,
+    sum(cpu_hours + idle_core_hours - measured_core_hours) AS excess_core_hours,
+    sum(cpu_hours + idle_core_hours) > 1.1 * sum(measured_core_hours) AS is_overloaded,
+    CASE WHEN sum(measured_core_hours) < 0.95 * sum(core_hours)
+        THEN max(1, round(100 * sum(measured_core_hours) / sum(core_hours))) END AS measured_pct,
+    round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
+    sum(mem_reserved_gib_hours) AS mem_reserved_gib_hours,
+    CASE WHEN sum(completed_jobs + failed_jobs) > 0 THEN sum(failed_jobs) END AS failed_jobs,
+    round(100.0 * sum(completed_jobs) / sum(jobs)) AS completed_pct,
+    sum(measured_core_hours) > 0 AS knows_cpu,
+    sum(mem_reserved_gib_hours) > 0 AS knows_memory,
+    sum(completed_jobs + failed_jobs) > 0 AS knows_states,
+    sum(core_hours) - total(measured_core_hours) > 0.005 * sum(core_hours) AS has_unmeasured
+FROM (
+    SELECT kind, owner, NULL AS part, member FROM page_members
+    UNION ALL
+    SELECT 'member', owner, user, member FROM page_members WHERE kind = 'group'
+    UNION ALL
+    SELECT 'site', NULL, cluster, member FROM page_members WHERE kind = 'cluster'
+)
+CROSS JOIN temp.member_summary AS m ON m.rowid = member
+GROUP BY kind, owner, part;
+CREATE INDEX temp.page_usage_by_page ON page_usage (kind, owner);
+
+-- name: fill_calendar
+INSERT INTO temp.page_calendar
+SELECT first_day, bucket_days, (days + bucket_days - 1) / bucket_days
+FROM (
+    SELECT *, CASE WHEN days <= 93 THEN 1 ELSE 7 * ((days + 650) / 651) END AS bucket_days
+    FROM (
+        SELECT first_day, (last_day - first_day + 43200) / 86400 + 1 AS days
+        FROM (
+            SELECT
+                coalesce(:first_day, min(day_time)) AS first_day,
+                coalesce(:last_day, max(day_time)) AS last_day
+            FROM temp.day_summary)));
