@@ -159,6 +159,7 @@ static void note_ending(CapacitySurvey *survey, const RunEnding *ending, Demand 
     for (guint i = 0; i < ending->seats->len; i++) {
         PlanSeat *seat = ending->seats->pdata[i];
         seat->cores = fmax(seat->cores, per_node.cores);
+        seat->least_cores = fmin(seat->least_cores, per_node.cores);
         seat->gpus = fmax(seat->gpus, per_node.gpus);
         seat->mem_bytes = fmax(seat->mem_bytes, per_node.mem_bytes);
         seat->node->selected.jobs += is_selected;

@@ -127,7 +127,7 @@ static bool add_seat(const char *host, void *state)
     PlanSeat *seat = g_hash_table_lookup(seating->queue->seats, node);
     if (seat == NULL) {
         seat = g_new(PlanSeat, 1);
-        *seat = (PlanSeat){node, NAN, NAN, NAN, {0, 0}};
+        *seat = (PlanSeat){node, NAN, NAN, NAN, NAN, {0, 0}};
         g_hash_table_insert(seating->queue->seats, node, seat);
     }
     g_ptr_array_add(seating->seats, seat);

@@ -37,6 +37,7 @@ typedef struct {
     double cores;
     double mem_bytes;
     double gpus;
+    double least_cores;
     Outcomes outcomes;
 } PlanSeat;
 

@@ -6,6 +6,7 @@ static bool write_seats(Statement *add, const PlanQueue *queue, GError **error)
 {
     statement_bind_text(add, ":cluster", text_of(queue->cluster->name));
     statement_bind_text(add, ":queue", text_of(queue->name));
+    statement_bind_integer(add, ":users", g_hash_table_size(queue->members));
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, queue->seats);
     for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
@@ -13,6 +14,7 @@ static bool write_seats(Statement *add, const PlanQueue *queue, GError **error)
         statement_bind_text(add, ":node", text_of(seat->node->name));
         statement_bind_number(add, ":cores", seat->cores);
         statement_bind_number(add, ":mem_bytes", seat->mem_bytes);
+        statement_bind_number(add, ":least_cores", seat->least_cores);
         statement_bind_number(add, ":gpus", seat->gpus);
         if (!statement_run(add, error)) {
             return false;

@@ -63,9 +63,18 @@ CREATE TEMP TABLE IF NOT EXISTS node_grants (
     node TEXT NOT NULL,
     cores INTEGER,
     mem_bytes INTEGER,
-    gpus INTEGER
+    gpus INTEGER,
+    least_cores INTEGER,
+    queue_users INTEGER NOT NULL
 );
 CREATE INDEX IF NOT EXISTS temp.node_grants_by_node ON node_grants (node);
+
+-- Whether any job of a queue was granted less than a whole node.
+CREATE TEMP VIEW IF NOT EXISTS queue_sharing AS
+SELECT g.cluster, g.queue, g.queue_users AS users, max(g.least_cores < n.cores) AS shares_nodes
+FROM temp.node_grants AS g
+JOIN temp.node_shapes AS n USING (cluster, node)
+GROUP BY g.cluster, g.queue;
 
 -- When each inventory stood: until the next, and the first one since ever.
 CREATE TEMP TABLE IF NOT EXISTS inventory_spans (
@@ -126,7 +135,7 @@ SELECT text FROM texts WHERE id = :id;
 -- name: add_grant
 INSERT INTO temp.node_grants
 VALUES (:cluster, :queue, :node, CAST(:cores AS INTEGER), CAST(:mem_bytes AS INTEGER),
-    CAST(:gpus AS INTEGER));
+    CAST(:gpus AS INTEGER), CAST(:least_cores AS INTEGER), :users);
 
 -- name: add_outcomes
 INSERT INTO temp.node_outcomes VALUES (:cluster, :node, :jobs, :failed_jobs, :failed_users);
