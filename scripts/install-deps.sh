@@ -1,5 +1,6 @@
 #!/bin/sh
-# Usage: install-deps.sh SET... Installs what is missing of the sets build, test, lint, fuzz, bench.
+# Usage: install-deps.sh SET... Installs what is missing of the sets build, test, lint, fuzz, bench
+# and browser.
 set -eu
 
 apt_packages() {
@@ -10,6 +11,7 @@ apt_packages() {
     lint) echo clang-format clang-tidy shellcheck ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo time ;;
+    browser) echo chromium chromium-driver python3-selenium poppler-utils ;;
     esac
 }
 
@@ -21,6 +23,7 @@ dnf_packages() {
     lint) echo clang-tools-extra ShellCheck ;;
     fuzz) echo clang compiler-rt ;;
     bench) echo time ;;
+    browser) echo chromium chromedriver python3-selenium poppler-utils ;;
     esac
 }
 

@@ -235,7 +235,9 @@ bool compose_messages(Store *store, const Config *config, const char *from, GPtr
         json_array_append_new(all_values, values);
     }
     g_autoptr(GError) plot_error = NULL;
-    if (letters->len > 0 && !plots_draw(plots, &plot_error)) {
+    if (letters->len > 0
+        && !plots_draw_within(plots, config_integer(config, "site", "plot_deadline_s"),
+                              &plot_error)) {
         g_ptr_array_add(warnings, g_strdup(plot_error->message));
     }
     for (unsigned i = 0; i < letters->len; i++) {
