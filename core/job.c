@@ -2,48 +2,13 @@
 
 Job job_blank(Scheduler scheduler)
 {
-    return (Job){
-        .scheduler = scheduler,
-        .number = UNKNOWN,
-        .task = UNKNOWN,
-        .exit_code = UNKNOWN,
-        .submit_time = UNKNOWN,
-        .eligible_time = UNKNOWN,
-        .start_time = UNKNOWN,
-        .end_time = UNKNOWN,
-        .cores_req = UNKNOWN,
-        .cores = UNKNOWN,
-        .nodes = UNKNOWN,
-        .tasks = UNKNOWN,
-        .gpus = UNKNOWN,
-        .wall_req_s = UNKNOWN,
-        .mem_req_bytes = UNKNOWN,
-        .wall_s = UNKNOWN,
-        .cpu_ms = UNKNOWN,
-        .lost_wall_s = UNKNOWN,
-        .mem_peak_bytes = UNKNOWN,
-        .io_bytes = UNKNOWN,
-        .gpu_use_pct = UNKNOWN,
-        .raw_number = UNKNOWN,
-        .billing = UNKNOWN,
-        .idle_nodes = UNKNOWN,
-        .gpu_mem_peak_bytes = UNKNOWN,
-        .idle_gpus = UNKNOWN,
-    };
-}
-
-Text *job_text(Job *job, size_t index)
-{
-    static const size_t offsets[JOB_TEXT_COUNT] = {
-        offsetof(Job, cluster),    offsetof(Job, schedd),       offsetof(Job, pe_task),
-        offsetof(Job, user),       offsetof(Job, group),        offsetof(Job, account),
-        offsetof(Job, queue),      offsetof(Job, qos),          offsetof(Job, name),
-        offsetof(Job, stem),       offsetof(Job, hosts),        offsetof(Job, workdir),
-        offsetof(Job, output_dir), offsetof(Job, log_dir),      offsetof(Job, pe),
-        offsetof(Job, resources),  offsetof(Job, mem_resource), offsetof(Job, time_resource),
-        offsetof(Job, reason),     offsetof(Job, ended_by),     offsetof(Job, gpu_type),
-    };
-    return G_STRUCT_MEMBER_P(job, offsets[index]);
+    Job job = {.scheduler = scheduler};
+    int64_t not_a_number;
+#define JOB_FIELD(type, name, ...) \
+    *_Generic(job.name, int64_t : &job.name, default : &not_a_number) = UNKNOWN;
+#include "core/job_fields.h"
+#undef JOB_FIELD
+    return job;
 }
 
 Label job_id_label(const Job *job)

@@ -76,77 +76,15 @@ typedef enum {
     JOB_GPU_SLICE = INT64_C(1) << 32,  /* `gpus` counts MIG slices */
 } JobFlag;
 
-/* Numbers are UNKNOWN and texts empty where the record does not say. Texts are borrowed. */
+/* Its texts are borrowed. */
 typedef struct {
-    Scheduler scheduler;
-    Text cluster; /* only if the record names one */
-    Text schedd;
-    int64_t number;
-    int64_t task;       /* array task, HTCondor's ProcId or a heterogeneous component */
-    Text pe_task;       /* set in a record that covers one task of a Grid Engine parallel job */
-    int64_t raw_number; /* Slurm's JobIDRaw, only where it is not `number` */
-
-    Text user;
-    Text group;
-    Text account;
-    Text queue;
-    Text qos;
-    Text name;
-    Text stem;  /* only where the name does not tell workloads apart: a Snakemake rule, say */
-    Text hosts; /* in Slurm's host list syntax, of which "a,b" is a case */
-    Text workdir;
-    Text output_dir; /* where stdout or stderr is written as it runs, unless under `workdir` */
-    Text log_dir;    /* of HTCondor's user log */
-
-    /* How the request was written, which a fix has to repeat or replace. */
-    Text pe;
-    Text resources;     /* "h_data=16G,h_rt=27000" or "--ntasks-per-node=32 --exclusive" */
-    Text mem_resource;  /* the one of them that gave `mem_req_bytes`: "h_data", "mem-per-gpu" */
-    Text time_resource; /* what held `wall_req_s`: "h_rt", "MaxRuntime" */
-
-    JobState state;
-    uint64_t flags; /* of JobFlag */
-    int64_t exit_code;
-    EndCause cause;
-    Text reason;   /* the scheduler's own words on why it waits, is held or ended */
-    Text ended_by; /* who cancelled it: a name, or a uid in digits */
-
-    int64_t submit_time;
-    int64_t eligible_time; /* when holds and dependencies let it go */
-    int64_t start_time;    /* UNKNOWN if it never ran */
-    int64_t end_time;
-
-    /* Requests and use are for the whole job. */
-    int64_t cores_req;
-    int64_t cores; /* granted */
-    int64_t nodes;
-    int64_t tasks; /* the most processes that one step launched, such as MPI ranks */
-    int64_t gpus;  /* 0 only where the record would have shown one */
-    int64_t wall_req_s;
-    int64_t mem_req_bytes;
-    Text gpu_type;   /* "a100", "1g.10gb"; several are joined by commas */
-    int64_t billing; /* Slurm's weighted sum of what was granted */
-
-    int64_t wall_s; /* this and `cpu_ms` cover the same start */
-    int64_t cpu_ms;
-    int64_t lost_wall_s; /* of earlier starts that have no record of their own */
-    int64_t mem_peak_bytes;
-    PeakBasis peak_basis;
-    int64_t io_bytes;
-    int64_t idle_nodes; /* of a job on several: those on which nothing ran */
-
-    GpuUseBasis gpu_use_basis;
-    int64_t gpu_use_pct;        /* summed over the job's GPUs: 100 is one busy GPU */
-    int64_t gpu_mem_peak_bytes; /* summed likewise */
-    int64_t idle_gpus;          /* those whose own mean is under 1% */
+#define JOB_FIELD(type, name, ...) type name;
+#include "core/job_fields.h"
+#undef JOB_FIELD
 } Job;
 
 /* A job of which nothing else is known. */
 Job job_blank(Scheduler scheduler);
-
-/* Each Text of a job, for an `index` below JOB_TEXT_COUNT. */
-#define JOB_TEXT_COUNT 21
-Text *job_text(Job *job, size_t index);
 
 /* The id as users write it. */
 Label job_id_label(const Job *job);
@@ -160,4 +98,9 @@ uint64_t job_flag_named(const char *name);
 static inline bool job_state_is_final(JobState state)
 {
     return state >= JOB_COMPLETED;
+}
+
+static inline bool job_state_is_open(JobState state)
+{
+    return state == JOB_PENDING || state == JOB_RUNNING;
 }

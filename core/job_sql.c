@@ -1,6 +1,6 @@
 #include "core/job_sql.h"
 
-#include "core/job.h"
+#include "core/ending.h"
 
 typedef void (*SqlCall)(sqlite3_context *context, int count, sqlite3_value **arguments);
 
@@ -46,6 +46,17 @@ static void call_state_name(sqlite3_context *context, int count G_GNUC_UNUSED,
 {
     const char *name = job_state_name((JobState)sqlite3_value_int(arguments[0]));
     sqlite3_result_text(context, name, -1, SQLITE_STATIC);
+}
+
+static void call_end_cause(sqlite3_context *context, int count G_GNUC_UNUSED,
+                           sqlite3_value **arguments)
+{
+    bool has_code = sqlite3_value_type(arguments[2]) != SQLITE_NULL;
+    EndCause cause = ending_cause((EndCause)sqlite3_value_int(arguments[0]),
+                                  (JobState)sqlite3_value_int(arguments[1]),
+                                  has_code ? sqlite3_value_int64(arguments[2]) : UNKNOWN,
+                                  (uint64_t)sqlite3_value_int64(arguments[3]));
+    sqlite3_result_text(context, ending_name(cause), -1, SQLITE_STATIC);
 }
 
 /* 0 if there is none, and the result is then set. */
@@ -149,6 +160,7 @@ bool job_sql_add_functions(sqlite3 *connection)
         SqlCall call;
     } functions[] = {
         {"check_command", 2, call_check_command},
+        {"end_cause", 4, call_end_cause},
         {"flag", -1, call_flag},
         {"job_id", 4, call_job_id},
         {"scheduler_cure", 2, call_scheduler_cure},

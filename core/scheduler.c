@@ -28,6 +28,7 @@ static const SchedulerTraits slurm = {
     .task_mark = "_",
     .component_mark = "+",
     .writes_local_times = true,
+    .records_failed_starts = true,
     .has_raw_ids = true,
     .peak_holds_page_cache = true,
     .writes_output_live = true,

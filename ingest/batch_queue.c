@@ -1,5 +1,7 @@
 #include "ingest/batch_queue.h"
 
+#include "ingest/jobs/fields.h"
+
 #define BATCH_RECORDS 2048
 #define BATCH_TEXT_BYTES ((size_t)(512 * KIB))
 /* Enough for parsing to go on during a commit. */
@@ -147,6 +149,16 @@ static Text copy_text(Batch *batch, Text text)
     return text;
 }
 
+static void mend_texts(Batch *batch, Job *job)
+{
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        Text text = field_text(job, field);
+        if (!g_utf8_validate(text.data, (gssize)text.length, NULL)) {
+            field_set(job, field, UNKNOWN, own_text(batch, text));
+        }
+    }
+}
+
 bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line)
 {
     Batch *batch = queue->filling;
@@ -155,17 +167,15 @@ bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line)
     record->line = line;
     record->reason.length = 0;
     size_t start = batch->text_bytes;
-    for (size_t i = 0; i < JOB_TEXT_COUNT; i++) {
-        Text *text = job_text(&record->job, i);
-        *text = text->length > 0 ? copy_text(batch, *text) : (Text){"", 0};
+    FOR_EACH_FIELD (field) {
+        Text text = field_text(job, field);
+        if (job_fields[field].type == FIELD_IS_TEXT) {
+            field_set(&record->job, field, UNKNOWN,
+                      text.length > 0 ? copy_text(batch, text) : (Text){"", 0});
+        }
     }
     if (!is_plain(batch->text + start, batch->text_bytes - start)) {
-        for (size_t i = 0; i < JOB_TEXT_COUNT; i++) {
-            Text *text = job_text(&record->job, i);
-            if (!g_utf8_validate(text->data, (gssize)text->length, NULL)) {
-                *text = own_text(batch, *text);
-            }
-        }
+        mend_texts(batch, &record->job);
     }
     return finish_record(queue);
 }

@@ -1,6 +1,7 @@
 #include "ingest/load.h"
 
 #include "core/statement.h"
+#include "ingest/nodes/gpu_sample.h"
 
 /* Batches grow, since a long load would spend a tenth of its time waiting for the disk. */
 #define FIRST_COMMIT_RECORDS 50000
@@ -72,9 +73,15 @@ static bool commit(Ingest *ingest, GError **error)
     return committed;
 }
 
+/* What follows from the records of all inputs together. */
+static bool conclude(Ingest *ingest, GError **error)
+{
+    return !ingest->in_transaction || gpu_samples_apply(ingest->store, ingest->has_reread, error);
+}
+
 bool ingest_commit(Ingest *ingest, GError **error)
 {
-    return commit(ingest, error) || abandon(ingest);
+    return (conclude(ingest, error) && commit(ingest, error)) || abandon(ingest);
 }
 
 static bool open_unit(Ingest *ingest, GError **error)
@@ -93,9 +100,15 @@ static bool is_commit_due(const Ingest *ingest)
            || g_get_monotonic_time() - ingest->began_us >= COMMIT_INTERVAL_US;
 }
 
+bool load_settle(Ingest *ingest, GError **error)
+{
+    return ingest->job_writer == NULL || job_writer_settle(ingest->job_writer, error);
+}
+
 bool load_commit_if_due(Ingest *ingest, GError **error)
 {
-    return !is_commit_due(ingest) || (commit(ingest, error) && open_unit(ingest, error));
+    return !is_commit_due(ingest)
+           || (load_settle(ingest, error) && commit(ingest, error) && open_unit(ingest, error));
 }
 
 bool load_unit(Ingest *ingest, const char *name, UnitWork work, void *state, GError **error)
@@ -105,6 +118,7 @@ bool load_unit(Ingest *ingest, const char *name, UnitWork work, void *state, GEr
         return abandon(ingest);
     }
     ingest->open_units++;
+    ingest->has_reread |= ingest->options->reread;
     g_autoptr(GError) problem = NULL;
     bool worked = work(ingest, state, &problem);
     ingest->open_units--;

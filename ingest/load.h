@@ -16,6 +16,7 @@ struct Ingest {
     JobWriter *job_writer; /* made on first use */
     GPtrArray *reports;
     guint committed_reports;
+    bool has_reread;
     bool in_transaction;
     int open_units;
     int64_t uncommitted_records;
@@ -28,6 +29,9 @@ typedef bool (*UnitWork)(Ingest *ingest, void *state, GError **error);
 
 /* Fails only if the database has. Units nest. */
 bool load_unit(Ingest *ingest, const char *name, UnitWork work, void *state, GError **error);
+
+/* Completes the storing of the jobs that were handed over. Call it at the end of each input. */
+bool load_settle(Ingest *ingest, GError **error);
 
 /* Commits, if enough has been done since the last time. Only for work that is an outermost unit,
  * and that nothing later in its input can show to have been wrong. */

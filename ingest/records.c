@@ -26,7 +26,6 @@ typedef struct {
     Statement *add_reject;
     int64_t new_rejects;
     GPtrArray *shown_rejects;
-    bool has_doubles;
 } Transfer;
 
 void bookmark_count(const Bookmark *bookmark, LoadCounts *counts)
@@ -82,7 +81,6 @@ static bool store_record(Transfer *transfer, const QueuedRecord *record, GError 
     if (rejection == NULL) {
         return true;
     }
-    transfer->has_doubles = true;
     Hash hash = hash_start();
     hash_add_text(&hash, text_of(rejection));
     hash_add_integer(&hash, record->job.submit_time);
@@ -188,7 +186,7 @@ static bool read_all(Transfer *transfer, GError **error)
     if (!was_read) {
         g_propagate_error(error, g_steal_pointer(&problem));
     }
-    return was_read;
+    return was_read && load_settle(transfer->ingest, error);
 }
 
 static bool read_facts(Transfer *transfer, GError **error)
@@ -256,7 +254,9 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
         .ingest = ingest,
         .source = source,
         .passed = bookmarks->resume,
-        .jobs = {.cluster = source->options->cluster, .counts = &transfer.counts},
+        .jobs = {.cluster = source->options->cluster,
+                 .counts = &transfer.counts,
+                 .is_reread = ingest->options->reread},
         .file = file,
         .shown_rejects = shown_rejects,
     };
@@ -269,7 +269,7 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
     if (!stored || !log_load(&transfer, error)) {
         return false;
     }
-    if (transfer.has_doubles) {
+    if (transfer.jobs.may_differ_next_time) {
         *bookmarks = (Bookmarks){0};
     } else if (transfer.unfinished_line == 0) {
         bookmarks->end = transfer.passed;

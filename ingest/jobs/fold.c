@@ -17,33 +17,53 @@ static int compare_texts(Text a, Text b)
     return order != 0 ? order : compare_numbers((int64_t)a.length, (int64_t)b.length);
 }
 
-/* The better a record is identified, the sooner it is placed. */
-static int vagueness(const Job *job)
+/* What identifies a record. The better that is, the sooner it is placed. */
+typedef enum {
+    KNOWN_FIRMLY,
+    KNOWN_BY_SUBMIT,
+    KNOWN_BY_START,
+    KNOWN_BY_END,
+    KNOWN_BY_ID,
+    KNOWN_AS_TASK,
+} Vagueness;
+
+static Vagueness vagueness(const Job *job)
 {
     if (job->pe_task.length > 0) {
-        return 4;
+        return KNOWN_AS_TASK;
     }
     if (identity_is_firm(job)) {
-        return 0;
+        return KNOWN_FIRMLY;
     }
-    return is_known(job->submit_time) ? 1 : run_stamp(job) < -1 ? 2 : 3;
+    if (is_known(job->submit_time)) {
+        return KNOWN_BY_SUBMIT;
+    }
+    return job->start_time >= 0 ? KNOWN_BY_START : job->end_time >= 0 ? KNOWN_BY_END : KNOWN_BY_ID;
+}
+
+/* True where two records that are known alike, and have different keys, cannot be of one run. */
+static bool stands_apart(const Job *job)
+{
+    return (vagueness(job) == KNOWN_BY_START || vagueness(job) == KNOWN_BY_END)
+           && !scheduler_traits(job->scheduler)->restarts_in_place;
 }
 
 static int compare_parts(const void *first, const void *second)
 {
-    const Job *a = &((const Run *)first)->job;
-    const Job *b = &((const Run *)second)->job;
+    const Job *a = &((const StoredRun *)first)->job;
+    const Job *b = &((const StoredRun *)second)->job;
     int order = compare_numbers(vagueness(a), vagueness(b));
     order = order != 0 ? order : compare_numbers(run_stamp(a), run_stamp(b));
     order = order != 0 ? order : compare_texts(a->schedd, b->schedd);
     return order != 0 ? order : compare_texts(a->pe_task, b->pe_task);
 }
 
-static void place_record(GArray *runs, const Run *part)
+/* It is compared with the first `candidates` runs. */
+static void place_record(GArray *runs, guint candidates, const StoredRun *part)
 {
-    Run *match = NULL;
-    for (guint i = 0; i < runs->len && !identity_is_firm(&part->job); i++) {
-        Run *run = &g_array_index(runs, Run, i);
+    StoredRun *match = NULL;
+    for (guint i = 0; i < candidates && !identity_is_firm(&part->job); i++) {
+        StoredRun *run = &g_array_index(runs, StoredRun, i);
         if (identity_may_match(&run->job, &part->job)) {
             if (match != NULL) {
                 return;
@@ -64,7 +84,7 @@ static guint find_master(const GArray *runs, guint count, const Job *task)
     guint best = count;
     int64_t best_distance_s = TASK_SLACK_S;
     for (guint i = 0; i < count; i++) {
-        const Job *job = &g_array_index(runs, Run, i).job;
+        const Job *job = &g_array_index(runs, StoredRun, i).job;
         if (job->start_time < 0 || !text_equal(job->user, task->user)) {
             continue;
         }
@@ -90,12 +110,18 @@ static int64_t add_known(int64_t total, int64_t part)
 
 static void add_usage(Job *job, const Job *task)
 {
-    job->cpu_ms = add_known(job->cpu_ms, task->cpu_ms);
-    job->io_bytes = add_known(job->io_bytes, task->io_bytes);
     if (is_known(task->mem_peak_bytes)) {
         PeakBasis basis = is_known(job->mem_peak_bytes) ? job->peak_basis : task->peak_basis;
         job->peak_basis = MIN(MIN(basis, task->peak_basis), PEAK_UPPER_BOUND);
-        job->mem_peak_bytes = add_known(job->mem_peak_bytes, task->mem_peak_bytes);
+    }
+    if (task->state == JOB_OUT_OF_MEMORY && job->state != JOB_OUT_OF_MEMORY) {
+        job->flags |= JOB_HIT_MEM_LIMIT;
+    }
+    FOR_EACH_FIELD (field) {
+        if (job_fields[field].fold == FOLD_SUM) {
+            int64_t sum = add_known(field_number(job, field), field_number(task, field));
+            field_set(job, field, sum, (Text){"", 0});
+        }
     }
 }
 
@@ -123,40 +149,41 @@ static void add_hosts(Job *job, GArray *hosts, GStringChunk *texts)
 }
 
 /* Stands for a job of which only tasks have been recorded so far. It claims no outcome or usage. */
-static Run stand_in(const Run *task)
+static StoredRun stand_in(const StoredRun *task)
 {
-    Run run = *task;
-    Job *job = &run.job;
-    job->pe_task = (Text){"", 0};
-    job->state = JOB_STATE_UNKNOWN;
-    job->exit_code = job->wall_s = job->cpu_ms = job->mem_peak_bytes = job->io_bytes = UNKNOWN;
-    job->peak_basis = PEAK_UNKNOWN;
+    StoredRun run = *task;
+    field_clear(&run.job, FIELD_pe_task);
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        if (job_fields[field].fold != FOLD_SAME) {
+            field_clear(&run.job, field);
+        }
+    }
     return run;
 }
 
 static bool has_key(const GArray *runs, const Job *job)
 {
     for (guint i = 0; i < runs->len; i++) {
-        if (identity_same_key(&g_array_index(runs, Run, i).job, job)) {
+        if (identity_same_key(&g_array_index(runs, StoredRun, i).job, job)) {
             return true;
         }
     }
     return false;
 }
 
-static void add_tasks(GArray *runs, const Run *tasks, guint task_count, GStringChunk *texts)
+static void add_tasks(GArray *runs, const StoredRun *tasks, guint task_count, GStringChunk *texts)
 {
     guint masters = runs->len;
     g_autofree guint *master_of = g_new(guint, task_count);
     for (guint t = 0; t < task_count; t++) {
         master_of[t] = find_master(runs, masters, &tasks[t].job);
         if (master_of[t] == masters && runs->len == masters) {
-            Run run = stand_in(&tasks[t]);
+            StoredRun run = stand_in(&tasks[t]);
             g_array_append_vals(runs, &run, has_key(runs, &run.job) ? 0 : 1);
         }
     }
     for (guint i = 0; i < masters; i++) {
-        Job *job = &g_array_index(runs, Run, i).job;
+        Job *job = &g_array_index(runs, StoredRun, i).job;
         g_autoptr(GArray) hosts = g_array_new(false, false, sizeof(Text));
         for (guint t = 0; t < task_count; t++) {
             if (master_of[t] == i) {
@@ -173,18 +200,23 @@ static void add_tasks(GArray *runs, const Run *tasks, guint task_count, GStringC
 GArray *fold_parts(GArray *parts, GStringChunk *texts)
 {
     g_array_sort(parts, compare_parts);
-    GArray *runs = g_array_new(false, false, sizeof(Run));
+    GArray *runs = g_array_new(false, false, sizeof(StoredRun));
+    guint candidates = 0;
     for (guint i = 0; i < parts->len; i++) {
-        const Run *part = &g_array_index(parts, Run, i);
+        const StoredRun *part = &g_array_index(parts, StoredRun, i);
         if (part->job.pe_task.length > 0) {
             add_tasks(runs, part, parts->len - i, texts);
             break;
         }
-        place_record(runs, part);
+        if (i == 0 || !stands_apart(&part->job)
+            || vagueness(&part->job) != vagueness(&part[-1].job)) {
+            candidates = runs->len;
+        }
+        place_record(runs, candidates, part);
     }
     for (guint i = 0; i < runs->len; i++) {
-        g_array_index(runs, Run, i).job.flags |= JOB_FOLDED;
-        g_array_index(runs, Run, i).id = 0;
+        g_array_index(runs, StoredRun, i).job.flags |= JOB_FOLDED;
+        g_array_index(runs, StoredRun, i).id = 0;
     }
     return runs;
 }

@@ -1,6 +1,8 @@
 #include "ingest/jobs/interner.h"
 
+#include "core/statement_fill.h"
 #include "ingest/hash.h"
+#include "ingest/jobs/fields.h"
 
 #define CACHE_SETS ((size_t)1 << 16)
 #define CACHE_WAYS 4
@@ -22,7 +24,7 @@ static const struct {
 } statement_names[KIND_COUNT] = {
     [KIND_ORIGIN] = {"runs/find_origin", "runs/add_origin"},
     [KIND_WORKLOAD] = {"runs/find_workload", "runs/add_workload"},
-    [KIND_CONTEXT] = {"runs/find_context", "runs/add_context"},
+    [KIND_CONTEXT] = {"runs/find_context", NULL},
     [KIND_TEXT] = {NULL, "runs/add_text"},
 };
 
@@ -45,15 +47,32 @@ struct Interner {
     CacheEntry *cache; /* each set has its most recently used entry first */
 };
 
+static Statement *prepare_add_context(Store *store, GError **error)
+{
+    g_autoptr(GString) columns = g_string_new("hash");
+    g_autoptr(GString) values = g_string_new("?");
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        if (job_fields[field].home == HOME_CONTEXT) {
+            g_string_append_printf(columns, ", %s", field_column(field));
+            g_string_append(values, ", ?");
+        }
+    }
+    return statement_filled(store, "runs/add_context", error, "{columns}", columns->str, "{values}",
+                            values->str, NULL);
+}
+
 Interner *interner_new(Store *store, GError **error)
 {
     Interner *interner = g_new0(Interner, 1);
     interner_forget(interner);
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         const char *find = statement_names[kind].find;
-        if ((find != NULL && (interner->find[kind] = statement_new(store, find, error)) == NULL)
-            || (interner->add[kind] = statement_new(store, statement_names[kind].add, error))
-                   == NULL) {
+        const char *add = statement_names[kind].add;
+        interner->add[kind] =
+            add != NULL ? statement_new(store, add, error) : prepare_add_context(store, error);
+        if (interner->add[kind] == NULL
+            || (find != NULL
+                && (interner->find[kind] = statement_new(store, find, error)) == NULL)) {
             interner_free(interner);
             return NULL;
         }
@@ -146,17 +165,22 @@ static bool intern(Interner *interner, const SharedRow *row, int64_t hash, int64
     return *id != 0;
 }
 
-bool interner_job(Interner *interner, const Job *job, Text stem, JobIds ids, GError **error)
+bool interner_job(Interner *interner, const Job *job, Text stem, JobIds *ids, GError **error)
 {
     Text scheduler = text_of(scheduler_name(job->scheduler));
     const Text workload[] = {job->cluster, scheduler, job->user, stem, job->queue};
     const int64_t request[] = {job->cores_req, job->gpus, job->mem_req_bytes, job->wall_req_s};
-    const Text context[] = {job->group, job->account,   job->qos,
-                            job->pe,    job->resources, job->mem_resource};
+    Text context[JOB_FIELD_COUNT];
+    int context_count = 0;
+    FOR_EACH_FIELD (field) {
+        if (job_fields[field].home == HOME_CONTEXT) {
+            context[context_count++] = field_text(job, field);
+        }
+    }
     const Text origin[] = {job->cluster, scheduler, job->schedd};
     const SharedRow rows[] = {
         {KIND_WORKLOAD, workload, G_N_ELEMENTS(workload), request, G_N_ELEMENTS(request)},
-        {KIND_CONTEXT, context, G_N_ELEMENTS(context), NULL, 0},
+        {KIND_CONTEXT, context, context_count, NULL, 0},
         {KIND_ORIGIN, origin, G_N_ELEMENTS(origin), NULL, 0},
     };
     /* Each set is fetched from memory while the next hash is made. */
@@ -165,16 +189,15 @@ bool interner_job(Interner *interner, const Job *job, Text stem, JobIds ids, GEr
         hashes[i] = hash_of(&rows[i]);
         __builtin_prefetch(cache_set(interner, hashes[i]));
     }
-    return intern(interner, &rows[2], hashes[2], ids.origin, error)
-           && intern(interner, &rows[0], hashes[0], ids.workload, error)
-           && intern(interner, &rows[1], hashes[1], ids.context, error);
+    return intern(interner, &rows[2], hashes[2], &ids->origin, error)
+           && intern(interner, &rows[0], hashes[0], &ids->workload, error)
+           && intern(interner, &rows[1], hashes[1], &ids->context, error);
 }
 
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error)
 {
-    *id = UNKNOWN;
     const SharedRow row = {KIND_TEXT, &text, 1, NULL, 0};
-    return text.length == 0 || intern(interner, &row, hash_of(&row), id, error);
+    return intern(interner, &row, hash_of(&row), id, error);
 }
 
 int64_t interner_sightings(Interner *interner, Text text)

@@ -14,14 +14,14 @@ void interner_free(Interner *interner);
 void interner_forget(Interner *interner);
 
 typedef struct {
-    int64_t *origin;
-    int64_t *workload;
-    int64_t *context;
+    int64_t origin;
+    int64_t workload;
+    int64_t context;
 } JobIds;
 
-bool interner_job(Interner *interner, const Job *job, Text stem, JobIds ids, GError **error);
+bool interner_job(Interner *interner, const Job *job, Text stem, JobIds *ids, GError **error);
 
-/* An empty text has the id UNKNOWN. */
+/* The text is not empty. */
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error);
 
 /* How often `text` has been asked about lately, this time included. */

@@ -6,13 +6,17 @@
 
 typedef struct JobWriter JobWriter;
 
-/* What the writer knows of the input that the records come from. Begin with all else zero. */
+/* What the writer knows of the input that the records come from. Begin with all but the first
+ * three zero. */
 typedef struct {
     const char *cluster; /* for records that name none; may be NULL */
     LoadCounts *counts;
+    bool is_reread;
+
     bool begun;
     int64_t last_earlier_id;
     int64_t renamed; /* runs moved here from the cluster that is named after the scheduler */
+    bool may_differ_next_time; /* a record was rejected for what else is stored */
 } JobSource;
 
 JobWriter *job_writer_new(Store *store, GError **error);
@@ -23,8 +27,13 @@ void job_writer_free(JobWriter *writer);
 bool job_writer_begin(JobWriter *writer, JobSource *source, GError **error);
 bool job_writer_end(JobWriter *writer, GError **error);
 
-/* Counts the record or, if it would double a run, sets `rejection` (free with g_free). */
+/* Counts the record or, if it is impossible or would double a run, sets `rejection` (free with
+ * g_free). */
 bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError **error);
+
+/* Finishes what is put off to be done once for many batches. Call it before a commit, and at the
+ * end of an input. */
+bool job_writer_settle(JobWriter *writer, GError **error);
 
 /* Call after a rollback. */
 void job_writer_forget(JobWriter *writer);

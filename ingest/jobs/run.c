@@ -1,6 +1,8 @@
 #include "ingest/jobs/run.h"
 
-/* A rank is a phase, plus INEXACT. Ranks and their places are stored: never renumber them. */
+#include "ingest/jobs/impossible.h"
+
+/* A value's rank is the phase in which it was recorded, plus INEXACT. Ranks are stored. */
 enum {
     PHASE_PENDING,
     PHASE_RUNNING,
@@ -8,126 +10,57 @@ enum {
     PHASE_ENDED,
     PHASE_MASK = 3,
     INEXACT = 4,
-    RANK_MASK = 7,
-    RANK_BITS = 3,
-};
-
-typedef enum {
-    FIELD_CORES_REQ,
-    FIELD_NAME,
-    FIELD_USAGE,
-    FIELD_MEM_REQ,
-    FIELD_MEM_PEAK,
-    FIELD_IO,
-    FIELD_ELIGIBLE,
-    FIELD_START,
-    FIELD_CORES,
-    FIELD_NODES,
-    FIELD_GPUS,
-    FIELD_WALL_REQ,
-    FIELD_HOSTS,
-    FIELD_WORKDIR,
-    FIELD_USER,
-    FIELD_GROUP,
-    FIELD_ACCOUNT,
-    FIELD_QUEUE,
-    FIELD_QOS,
-    FIELD_OUTPUT_DIR,
-    FIELD_LOG_DIR,
-    FIELD_COUNT,
-} Field;
-
-static const struct {
-    size_t offset;
-    bool is_text;
-    uint64_t inexact_flag;
-} fields[FIELD_COUNT] = {
-    [FIELD_CORES_REQ] = {offsetof(Job, cores_req), false, 0},
-    [FIELD_NAME] = {offsetof(Job, name), true, JOB_TEXT_CUT},
-    [FIELD_USAGE] = {offsetof(Job, wall_s), false, JOB_WALL_DERIVED},
-    [FIELD_MEM_REQ] = {offsetof(Job, mem_req_bytes), false, JOB_SIZES_ROUNDED},
-    [FIELD_MEM_PEAK] = {offsetof(Job, mem_peak_bytes), false, JOB_SIZES_ROUNDED},
-    [FIELD_IO] = {offsetof(Job, io_bytes), false, JOB_SIZES_ROUNDED},
-    [FIELD_ELIGIBLE] = {offsetof(Job, eligible_time), false, 0},
-    [FIELD_START] = {offsetof(Job, start_time), false, 0},
-    [FIELD_CORES] = {offsetof(Job, cores), false, 0},
-    [FIELD_NODES] = {offsetof(Job, nodes), false, 0},
-    [FIELD_GPUS] = {offsetof(Job, gpus), false, 0},
-    [FIELD_WALL_REQ] = {offsetof(Job, wall_req_s), false, 0},
-    [FIELD_HOSTS] = {offsetof(Job, hosts), true, JOB_TEXT_CUT},
-    [FIELD_WORKDIR] = {offsetof(Job, workdir), true, JOB_TEXT_CUT},
-    [FIELD_USER] = {offsetof(Job, user), true, 0},
-    [FIELD_GROUP] = {offsetof(Job, group), true, 0},
-    [FIELD_ACCOUNT] = {offsetof(Job, account), true, 0},
-    [FIELD_QUEUE] = {offsetof(Job, queue), true, 0},
-    [FIELD_QOS] = {offsetof(Job, qos), true, 0},
-    [FIELD_OUTPUT_DIR] = {offsetof(Job, output_dir), true, 0},
-    [FIELD_LOG_DIR] = {offsetof(Job, log_dir), true, 0},
 };
 
 /* These mark a weakness of a record, which a record without it mends. */
 #define WEAKNESS_FLAGS \
     (JOB_TEXT_CUT | JOB_SIZES_ROUNDED | JOB_WALL_DERIVED | JOB_SUBMIT_AMBIGUOUS | JOB_RAW_ID)
 
-/* How good a record's value of a field is. The keys are compared in order. */
+/* How good a record's value of a field is. Keys are compared in order. */
 typedef struct {
-    int64_t keys[7];
+    int64_t quality[4];
+    int64_t size[4]; /* decides between values of the same quality */
 } Merit;
-
-static bool is_open(JobState state)
-{
-    return state == JOB_PENDING || state == JOB_RUNNING;
-}
 
 static unsigned phase_of(const Job *job)
 {
-    if (is_open(job->state)) {
+    if (job_state_is_open(job->state)) {
         return job->state == JOB_PENDING ? PHASE_PENDING : PHASE_RUNNING;
     }
     return job_state_is_final(job->state) || is_known(job->end_time) ? PHASE_ENDED : PHASE_UNSTATED;
 }
 
-static unsigned implied_rank(const Job *job, Field field)
+static unsigned implied_rank(const Job *job, JobFieldId field)
 {
-    return phase_of(job) | (job->flags & fields[field].inexact_flag ? INEXACT : 0);
+    return phase_of(job) | (job->flags & job_fields[field].inexact ? INEXACT : 0);
 }
 
-static unsigned rank_of(const Run *run, Field field)
+static unsigned rank_of(const StoredRun *run, JobFieldId field)
 {
-    return implied_rank(&run->job, field) ^ (run->provenance >> field * RANK_BITS & RANK_MASK);
+    unsigned slot = job_fields[field].slot;
+    return implied_rank(&run->job, field) ^ (slot > 0 ? run->provenance[slot - 1] : 0);
 }
 
-/* Once for a field, and after the job's state and flags are final. */
-static void set_rank(Run *run, Field field, unsigned rank)
+/* The job's state and flags must be final by now. */
+static void set_rank(StoredRun *run, JobFieldId field, unsigned rank)
 {
-    run->provenance |= (uint64_t)(rank ^ implied_rank(&run->job, field)) << field * RANK_BITS;
+    run->provenance[job_fields[field].slot - 1] = (uint8_t)(rank ^ implied_rank(&run->job, field));
 }
 
-static Text text_at(const Job *job, Field field)
+static bool has_value(const Job *job, JobFieldId field)
 {
-    return G_STRUCT_MEMBER(Text, job, fields[field].offset);
+    return field_text(job, field).length > 0 || is_known(field_number(job, field))
+           || (field == FIELD_wall_s && is_known(job->cpu_ms));
 }
 
-static int64_t number_at(const Job *job, Field field)
+StoredRun run_of(const Job *job)
 {
-    return G_STRUCT_MEMBER(int64_t, job, fields[field].offset);
-}
-
-static bool has_value(const Job *job, Field field)
-{
-    if (fields[field].is_text) {
-        return text_at(job, field).length > 0;
-    }
-    return is_known(number_at(job, field)) || (field == FIELD_USAGE && is_known(job->cpu_ms));
-}
-
-Run run_of(const Job *job)
-{
-    Run run = {.job = *job};
+    StoredRun run = {.job = *job, .readers_version = READERS_VERSION};
     Job *own = &run.job;
-    if (is_open(job->state)) {
+    if (job_state_is_open(job->state)) {
         own->end_time = own->exit_code = UNKNOWN;
         own->peak_basis = MIN(job->peak_basis, PEAK_LOWER_BOUND);
+        own->flags &= ~(uint64_t)JOB_NO_STEPS_LAUNCHED;
     }
     if (job->state == JOB_PENDING) {
         own->start_time = UNKNOWN;
@@ -135,19 +68,25 @@ Run run_of(const Job *job)
     if (!is_known(job->mem_peak_bytes)) {
         own->peak_basis = PEAK_UNKNOWN;
     }
-    if (!is_known(job->mem_req_bytes)) {
-        own->flags &= ~(uint64_t)JOB_MEM_ALLOCATED;
+    FOR_EACH_FIELD (field) {
+        if (job_fields[field].better != 0 && !is_known(field_number(job, field))) {
+            own->flags &= ~job_fields[field].better;
+        }
     }
-    if (job->submit_time < 0 || job->eligible_time < job->submit_time) {
+    if (job->submit_time >= 0
+        && job->submit_time < MAX(MAX(own->start_time, own->end_time), 0) - LONGEST_LIFE_S) {
+        own->submit_time = UNKNOWN;
+    }
+    if (own->submit_time < 0 || job->eligible_time < job->submit_time) {
         own->eligible_time = UNKNOWN;
     }
     if (!is_known(job->cores_req) && is_known(job->cores)) {
         own->cores_req = job->cores;
-        set_rank(&run, FIELD_CORES_REQ, phase_of(own) | INEXACT);
+        set_rank(&run, FIELD_cores_req, phase_of(own) | INEXACT);
     }
     if (job->name.length == 0 && job->stem.length > 0) {
         own->name = job->stem;
-        set_rank(&run, FIELD_NAME, PHASE_PENDING);
+        set_rank(&run, FIELD_name, PHASE_PENDING);
     }
     return run;
 }
@@ -156,39 +95,55 @@ Run run_of(const Job *job)
 static Merit usage_merit(const Job *job, int64_t phase, bool exact)
 {
     int64_t stage = MIN(phase, PHASE_UNSTATED);
-    if (phase == PHASE_UNSTATED && !has_value(job, FIELD_USAGE)) {
+    if (phase == PHASE_UNSTATED && !has_value(job, FIELD_wall_s)) {
         stage = -1;
     }
     bool has_wall = is_known(job->wall_s);
-    return (Merit){{stage, has_wall && is_known(job->cpu_ms), has_wall, has_wall && exact,
-                    job->wall_s, job->cpu_ms, phase}};
+    return (Merit){{stage, has_wall && is_known(job->cpu_ms), has_wall, has_wall && exact},
+                   {job->wall_s, job->cpu_ms, phase}};
 }
 
-static Merit merit_of(const Run *run, Field field)
+static Merit merit_of(const StoredRun *run, JobFieldId field)
 {
     const Job *job = &run->job;
     bool known = has_value(job, field);
+    int64_t value = field_number(job, field);
     int64_t phase = rank_of(run, field) & PHASE_MASK;
+    bool is_last = phase >= PHASE_UNSTATED;
     bool exact = !(rank_of(run, field) & INEXACT);
-    int64_t value = fields[field].is_text ? 0 : number_at(job, field);
-    switch (field) {
-    case FIELD_USAGE:
+    switch (job_fields[field].merge) {
+    case MERGE_LATER:
+        return (Merit){{known, exact, (job->flags & job_fields[field].better) != 0, phase},
+                       {value}};
+    case MERGE_START:
+        return (Merit){{known, phase}, {known && phase == PHASE_ENDED ? -value : value}};
+    case MERGE_GRANT:
+        return (Merit){{known, phase, value == 0}, {value}};
+    case MERGE_TOTAL:
+        return (Merit){{known, is_last, exact}, {value, phase}};
+    case MERGE_PEAK:
+        return (Merit){{known, is_last, job->peak_basis, exact}, {value, phase}};
+    case MERGE_GPU_USE:
+        return (Merit){{known, job->gpu_use_basis, known && is_last},
+                       {value, job->gpu_mem_peak_bytes, job->idle_gpus, phase}};
+    case MERGE_USAGE:
         return usage_merit(job, phase, exact);
-    case FIELD_MEM_REQ:
-        return (Merit){{known, exact, (job->flags & JOB_MEM_ALLOCATED) != 0, phase, value}};
-    case FIELD_MEM_PEAK:
-        return (Merit){{known, phase >= PHASE_UNSTATED, job->peak_basis, exact, value, phase}};
-    case FIELD_START:
-        /* sacct -T moves the start of an ended job up to that of its window. */
-        return (Merit){{known, phase, known && phase == PHASE_ENDED ? -value : value}};
-    case FIELD_CORES:
-        /* Some dumps show the request of a job that was granted none. */
-        return (Merit){{known, phase, value == 0, value}};
-    case FIELD_IO:
-        return (Merit){{known, phase >= PHASE_UNSTATED, exact, value, phase}};
+    case MERGE_OUTCOME:
+        return (Merit){{phase == PHASE_ENDED, job->state, known}, {value}};
     default:
-        return (Merit){{known, exact, phase, value}};
+        /* A dump without steps says FAILED of a job whose step shows the more telling state. */
+        return (Merit){{known, field == FIELD_state ? value : 0}, {value}};
     }
+}
+
+static int compare_keys(const int64_t *a, const int64_t *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (a[i] != b[i]) {
+            return a[i] > b[i] ? 1 : -1;
+        }
+    }
+    return 0;
 }
 
 static bool is_fuller(Text a, Text b)
@@ -197,104 +152,110 @@ static bool is_fuller(Text a, Text b)
                                 : a.length > 0 && memcmp(a.data, b.data, a.length) > 0;
 }
 
-static Text fuller(Text a, Text b)
-{
-    return is_fuller(a, b) ? a : b;
-}
-
-static const Run *better(const Run *a, const Run *b, Field field)
+static const StoredRun *better(const StoredRun *a, const StoredRun *b, JobFieldId field,
+                               bool b_corrects)
 {
     Merit of_a = merit_of(a, field);
     Merit of_b = merit_of(b, field);
-    for (size_t i = 0; i < G_N_ELEMENTS(of_a.keys); i++) {
-        if (of_a.keys[i] != of_b.keys[i]) {
-            return of_a.keys[i] > of_b.keys[i] ? a : b;
-        }
+    int order = compare_keys(of_a.quality, of_b.quality, G_N_ELEMENTS(of_a.quality));
+    bool still_waits = job_fields[field].merge == MERGE_OUTCOME && job_state_is_open(b->job.state);
+    if (order == 0 && !b_corrects && !still_waits) {
+        order = compare_keys(of_a.size, of_b.size, G_N_ELEMENTS(of_a.size));
+        order =
+            order != 0 ? order : is_fuller(field_text(&a->job, field), field_text(&b->job, field));
     }
-    return fields[field].is_text && is_fuller(text_at(&a->job, field), text_at(&b->job, field)) ? a
-                                                                                                : b;
+    return order > 0 ? a : b;
 }
 
-/* The fields that only grow, or that only one kind of record has. */
-static Job merge_unranked(const Job *a, const Job *b)
+/* `from` has the record that gave each field. */
+static uint64_t merge_flags(const Job *a, const Job *b, const StoredRun *const *from)
 {
-    Job job = *a;
-    job.schedd = fuller(a->schedd, b->schedd);
-    job.stem = fuller(a->stem, b->stem);
-    job.pe = fuller(a->pe, b->pe);
-    job.resources = fuller(a->resources, b->resources);
-    job.mem_resource = fuller(a->mem_resource, b->mem_resource);
-    job.exit_code = MAX(a->exit_code, b->exit_code);
-    job.submit_time = MAX(a->submit_time, b->submit_time);
-    job.end_time = MAX(a->end_time, b->end_time);
-    job.tasks = MAX(a->tasks, b->tasks);
-    job.lost_wall_s = MAX(a->lost_wall_s, b->lost_wall_s);
-    job.gpu_use_pct = MAX(a->gpu_use_pct, b->gpu_use_pct);
-    job.state = MAX(a->state, b->state);
-    if (is_open(job.state) && is_known(job.end_time)) {
-        job.state = JOB_STATE_UNKNOWN;
-    }
-    job.flags = ((a->flags | b->flags) & ~(uint64_t)(WEAKNESS_FLAGS | JOB_MEM_ALLOCATED))
-                | (a->flags & b->flags);
+    uint64_t flags = ((a->flags | b->flags) & ~(uint64_t)WEAKNESS_FLAGS) | (a->flags & b->flags);
     if (is_known(a->submit_time) != is_known(b->submit_time)) {
-        job.flags |= (a->flags | b->flags) & JOB_SUBMIT_AMBIGUOUS;
+        flags |= (a->flags | b->flags) & JOB_SUBMIT_AMBIGUOUS;
     }
-    return job;
-}
-
-/* One record of an ended job may have only its wall time and another only its CPU time. Those of
- * HTCondor might cover different starts. */
-static bool are_halves_of_usage(const Run *a, const Run *b)
-{
-    return a->job.scheduler != SCHEDULER_CONDOR && !is_known(a->job.cpu_ms)
-           && !is_known(b->job.wall_s) && (rank_of(b, FIELD_USAGE) & PHASE_MASK) >= PHASE_UNSTATED;
-}
-
-Run run_merge(const Run *a, const Run *b)
-{
-    Run merged = {.job = merge_unranked(&a->job, &b->job)};
-    Job *job = &merged.job;
-    const Run *from[FIELD_COUNT];
-    for (Field field = 0; field < FIELD_COUNT; field++) {
-        from[field] = better(a, b, field);
-        size_t offset = fields[field].offset;
-        memcpy(G_STRUCT_MEMBER_P(job, offset), G_STRUCT_MEMBER_P(&from[field]->job, offset),
-               fields[field].is_text ? sizeof(Text) : sizeof(int64_t));
-        if (has_value(&from[field]->job, field) && rank_of(from[field], field) & INEXACT) {
-            job->flags |= fields[field].inexact_flag;
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        const Job *giver = &from[field]->job;
+        flags = (flags & ~job_fields[field].better) | (giver->flags & job_fields[field].better);
+        if (has_value(giver, field) && rank_of(from[field], field) & INEXACT) {
+            flags |= job_fields[field].inexact;
         }
     }
-    const Run *usage = from[FIELD_USAGE];
-    const Run *other = usage == a ? b : a;
-    job->cpu_ms = (are_halves_of_usage(usage, other) ? other : usage)->job.cpu_ms;
-    job->peak_basis = from[FIELD_MEM_PEAK]->job.peak_basis;
-    job->flags |= from[FIELD_MEM_REQ]->job.flags & JOB_MEM_ALLOCATED;
-    for (Field field = 0; field < FIELD_COUNT; field++) {
-        if (has_value(job, field)) {
+    return flags;
+}
+
+/* One record of an ended job may have only its wall time and another only its CPU time. */
+static bool are_halves_of_usage(const StoredRun *a, const StoredRun *b)
+{
+    return !scheduler_traits(a->job.scheduler)->restarts_in_place && !is_known(a->job.cpu_ms)
+           && !is_known(b->job.wall_s) && (rank_of(b, FIELD_wall_s) & PHASE_MASK) >= PHASE_UNSTATED;
+}
+
+static StoredRun merge(const StoredRun *a, const StoredRun *b, bool b_corrects)
+{
+    StoredRun merged = {.readers_version = MIN(a->readers_version, b->readers_version)};
+    Job *job = &merged.job;
+    const StoredRun *from[JOB_FIELD_COUNT] = {NULL};
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        from[field] = job_fields[field].merge == MERGE_FOLLOW ? from[job_fields[field].leader]
+                                                              : better(a, b, field, b_corrects);
+        const Job *giver = &from[field]->job;
+        field_set(job, field, field_number(giver, field), field_text(giver, field));
+    }
+    const StoredRun *other_usage = from[FIELD_wall_s] == a ? b : a;
+    if (are_halves_of_usage(from[FIELD_wall_s], other_usage)) {
+        job->cpu_ms = other_usage->job.cpu_ms;
+    }
+    if (job_state_is_open(job->state) && is_known(job->end_time)) {
+        job->state = JOB_STATE_UNKNOWN;
+    }
+    job->flags = merge_flags(&a->job, &b->job, from);
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        if (job_fields[field].slot > 0 && has_value(job, field)) {
             set_rank(&merged, field, rank_of(from[field], field));
         }
     }
     return merged;
 }
 
-bool run_equal(const Run *a, const Run *b)
+StoredRun run_merge(const StoredRun *a, const StoredRun *b)
 {
-    Job x = a->job;
-    Job y = b->job;
-    for (size_t i = 0; i < JOB_TEXT_COUNT; i++) {
-        if (!text_equal(*job_text(&x, i), *job_text(&y, i))) {
+    return merge(a, b, false);
+}
+
+/* Where older readers gave a value and the present ones rightly give none. */
+static void drop_misread(Job *old, const Job *fresh)
+{
+    if (fresh->flags & (JOB_GPU_SHARED | JOB_GPUS_ASKED)) {
+        old->gpus = UNKNOWN;
+    }
+    if (fresh->flags & (JOB_GPU_SHARED | JOB_GPU_SLICE)) {
+        old->gpu_use_pct = UNKNOWN;
+        old->gpu_use_basis = GPU_USE_UNKNOWN;
+    }
+    if (fresh->cause != CAUSE_UNKNOWN) {
+        old->exit_code = UNKNOWN;
+    }
+    if (fresh->name.length > 0 && text_equal(fresh->name, old->name)) {
+        old->flags &= ~(uint64_t)JOB_NEXTFLOW;
+    }
+}
+
+StoredRun run_correct(const StoredRun *old, const StoredRun *fresh)
+{
+    StoredRun sound = *old;
+    drop_misread(&sound.job, &fresh->job);
+    sound.readers_version = fresh->readers_version;
+    return merge(&sound, fresh, true);
+}
+
+bool run_equal(const StoredRun *a, const StoredRun *b)
+{
+    FOR_EACH_FIELD (field) {
+        if (field_number(&a->job, field) != field_number(&b->job, field)
+            || !text_equal(field_text(&a->job, field), field_text(&b->job, field))) {
             return false;
         }
     }
-    for (Field field = 0; field < FIELD_COUNT; field++) {
-        if (!fields[field].is_text && number_at(&x, field) != number_at(&y, field)) {
-            return false;
-        }
-    }
-    return a->provenance == b->provenance && x.scheduler == y.scheduler && x.number == y.number
-           && x.task == y.task && x.state == y.state && x.flags == y.flags
-           && x.exit_code == y.exit_code && x.submit_time == y.submit_time
-           && x.end_time == y.end_time && x.tasks == y.tasks && x.cpu_ms == y.cpu_ms
-           && x.lost_wall_s == y.lost_wall_s && x.peak_basis == y.peak_basis
-           && x.gpu_use_pct == y.gpu_use_pct;
+    return memcmp(a->provenance, b->provenance, sizeof a->provenance) == 0;
 }

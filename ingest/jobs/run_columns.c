@@ -6,34 +6,28 @@
 /* A directory is taken to hold one for each job once so many have been met in it. */
 #define OWN_DIRECTORIES_MIN 200
 
-typedef struct {
-    RunColumn column;
-    size_t offset; /* in a Job */
-} Mapping;
+/* Schema 1 packed the provenance into an integer, so many bits for each slot. */
+#define PACKED_RANK_BITS 3
 
-static const Mapping plain_numbers[] = {
-    {COLUMN_NUMBER, offsetof(Job, number)},
-    {COLUMN_EXIT_CODE, offsetof(Job, exit_code)},
-    {COLUMN_SUBMIT_TIME, offsetof(Job, submit_time)},
-    {COLUMN_START_TIME, offsetof(Job, start_time)},
-    {COLUMN_END_TIME, offsetof(Job, end_time)},
-    {COLUMN_WALL, offsetof(Job, wall_s)},
-    {COLUMN_CPU, offsetof(Job, cpu_ms)},
-    {COLUMN_LOST_WALL, offsetof(Job, lost_wall_s)},
-    {COLUMN_CORES, offsetof(Job, cores)},
-    {COLUMN_NODES, offsetof(Job, nodes)},
-    {COLUMN_TASKS, offsetof(Job, tasks)},
-    {COLUMN_MEM_PEAK, offsetof(Job, mem_peak_bytes)},
-    {COLUMN_IO, offsetof(Job, io_bytes)},
-    {COLUMN_GPU_USE, offsetof(Job, gpu_use_pct)},
-};
-
-static const Mapping interned_texts[] = {
-    {COLUMN_HOSTS, offsetof(Job, hosts)},
-    {COLUMN_WORKDIR, offsetof(Job, workdir)},
-    {COLUMN_OUTPUT_DIR, offsetof(Job, output_dir)},
-    {COLUMN_LOG_DIR, offsetof(Job, log_dir)},
-};
+const char *run_column_name(int column, bool is_part)
+{
+    static const char *const own_names[RUN_COLUMN_COUNT] = {
+        [RUN_COLUMN_ID] = "id",
+        [RUN_COLUMN_ORIGIN] = "origin",
+        [RUN_COLUMN_STAMP] = "stamp",
+        [RUN_COLUMN_WORKLOAD] = "workload",
+        [RUN_COLUMN_CONTEXT] = "context",
+        [RUN_COLUMN_WORKDIR_REST] = "workdir_rest",
+        [RUN_COLUMN_PROVENANCE] = "provenance",
+        [RUN_COLUMN_READERS_VERSION] = "readers_version",
+    };
+    if (column >= JOB_FIELD_COUNT) {
+        return own_names[column];
+    }
+    JobFieldHome home = job_fields[column].home;
+    bool is_here = home == HOME_RUN || home == HOME_TEXTS || (is_part && column == FIELD_pe_task);
+    return is_here ? field_column((JobFieldId)column) : NULL;
+}
 
 static bool is_serial_name(Text name)
 {
@@ -85,58 +79,119 @@ static Text shared_workdir(const Job *job, Interner *interner)
     return is_own ? ancestor : job->workdir;
 }
 
-bool run_columns_fill(RunColumns *columns, const Run *run, Interner *interner, GString *stem,
+static RunCell number_cell(int64_t number)
+{
+    return (RunCell){number, NULL};
+}
+
+static RunCell text_cell(Text text)
+{
+    return text.length > 0 ? (RunCell){(int64_t)text.length, text.data} : number_cell(UNKNOWN);
+}
+
+/* NULL for the stem itself, and a number where that in place of the stem's "#" gives the name. */
+static RunCell name_cell(Text name, Text stem)
+{
+    if (text_equal(name, stem)) {
+        return number_cell(UNKNOWN);
+    }
+    int64_t number = stem_number(stem, name);
+    return is_known(number) ? number_cell(number) : text_cell(name);
+}
+
+/* A byte for each slot up to the last that is not 0; without any, the number 0. */
+static RunCell provenance_cell(RunColumns *columns, const StoredRun *run)
+{
+    static const uint8_t plain[sizeof run->provenance];
+    if (memcmp(run->provenance, plain, sizeof plain) == 0) {
+        return number_cell(0);
+    }
+    int64_t length = sizeof plain;
+    while (run->provenance[length - 1] == 0) {
+        length--;
+    }
+    return (RunCell){length, memcpy(columns->provenance, run->provenance, sizeof plain)};
+}
+
+bool run_columns_fill(RunColumns *columns, const StoredRun *run, Interner *interner, GString *stem,
                       GError **error)
 {
     const Job *job = &run->job;
-    int64_t *numbers = columns->numbers;
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_numbers); i++) {
-        numbers[plain_numbers[i].column] = G_STRUCT_MEMBER(int64_t, job, plain_numbers[i].offset);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(interned_texts); i++) {
-        Text text = G_STRUCT_MEMBER(Text, job, interned_texts[i].offset);
-        if (interned_texts[i].column == COLUMN_WORKDIR) {
-            text = shared_workdir(job, interner);
-            columns->workdir_rest = text_after(job->workdir, text.length);
+    RunCell *cells = columns->cells;
+    Text workdir = shared_workdir(job, interner);
+    bool filled = true;
+    FOR_EACH_FIELD (field) {
+        Text text = field == FIELD_workdir ? workdir : field_text(job, field);
+        if (job_fields[field].home == HOME_RUN) {
+            cells[field] =
+                text.length > 0 ? text_cell(text) : number_cell(field_number(job, field));
+        } else if (job_fields[field].home == HOME_TEXTS) {
+            cells[field] = number_cell(UNKNOWN);
+            filled =
+                filled
+                && (text.length == 0 || interner_text(interner, text, &cells[field].number, error));
         }
-        if (!interner_text(interner, text, &numbers[interned_texts[i].column], error)) {
-            return false;
-        }
     }
-    numbers[COLUMN_ID] = run->id != 0 ? run->id : UNKNOWN;
-    numbers[COLUMN_TASK] = known_or(job->task, NO_TASK);
-    numbers[COLUMN_STAMP] = run_stamp(job);
-    numbers[COLUMN_STATE] = job->state;
-    numbers[COLUMN_FLAGS] = (int64_t)job->flags;
-    numbers[COLUMN_HELD] =
-        is_known(job->eligible_time) ? MAX(job->eligible_time - job->submit_time, 0) : UNKNOWN;
-    numbers[COLUMN_PEAK_BASIS] = job->peak_basis;
-    numbers[COLUMN_PROVENANCE] = (int64_t)run->provenance;
-
     Text workload_stem = job->stem.length > 0 ? job->stem : stem_of(job->name, stem);
-    columns->name = text_equal(job->name, workload_stem) ? (Text){"", 0} : job->name;
-    numbers[COLUMN_NAME] = stem_number(workload_stem, columns->name);
-    columns->pe_task = job->pe_task.length > 0 ? job->pe_task : (Text){"", 0};
-    JobIds ids = {&numbers[COLUMN_ORIGIN], &numbers[COLUMN_WORKLOAD], &numbers[COLUMN_CONTEXT]};
-    return interner_job(interner, job, workload_stem, ids, error);
+    JobIds ids;
+    if (!filled || !interner_job(interner, job, workload_stem, &ids, error)) {
+        return false;
+    }
+    cells[FIELD_task] = number_cell(known_or(job->task, NO_TASK));
+    cells[FIELD_pe_task] = job->pe_task.length > 0 ? text_cell(job->pe_task) : (RunCell){0, ""};
+    cells[FIELD_name] = name_cell(job->name, workload_stem);
+    if (is_known(job->eligible_time)) {
+        cells[FIELD_eligible_time].number = MAX(job->eligible_time - job->submit_time, 0);
+    }
+    cells[RUN_COLUMN_ID] = number_cell(run->id != 0 ? run->id : UNKNOWN);
+    cells[RUN_COLUMN_ORIGIN] = number_cell(ids.origin);
+    cells[RUN_COLUMN_STAMP] = number_cell(run_stamp(job));
+    cells[RUN_COLUMN_WORKLOAD] = number_cell(ids.workload);
+    cells[RUN_COLUMN_CONTEXT] = number_cell(ids.context);
+    cells[RUN_COLUMN_WORKDIR_REST] = text_cell(text_after(job->workdir, workdir.length));
+    cells[RUN_COLUMN_PROVENANCE] = provenance_cell(columns, run);
+    cells[RUN_COLUMN_READERS_VERSION] = number_cell(run->readers_version);
+    return true;
 }
 
-void run_columns_bind(const RunColumns *columns, const RunColumns *bound, Statement *insert,
-                      int first_position, bool with_pe_task)
+void run_columns_bind(const RunColumns *columns, int column, Statement *insert, int position)
 {
-    for (int column = 0; column < COLUMN_PE_TASK; column++) {
-        if (column == COLUMN_NAME && !is_known(columns->numbers[column])) {
-            bind_text_at(insert, first_position + column, columns->name);
-        } else if (column == COLUMN_WORKDIR_REST) {
-            bind_text_at(insert, first_position + column, columns->workdir_rest);
-        } else if (bound == NULL || bound->numbers[column] != columns->numbers[column]) {
-            bind_integer_at(insert, first_position + column, columns->numbers[column]);
+    RunCell cell = columns->cells[column];
+    if (cell.bytes == NULL) {
+        bind_integer_at(insert, position, cell.number);
+    } else if (column == RUN_COLUMN_PROVENANCE) {
+        sqlite3_bind_blob(insert, position, cell.bytes, (int)cell.number, SQLITE_STATIC);
+    } else {
+        sqlite3_bind_text(insert, position, cell.bytes, (int)cell.number, SQLITE_STATIC);
+    }
+}
+
+/* Each column stands at its own id. The ids of texts follow, at RUN_COLUMN_COUNT and on. */
+char *run_columns_to_select(bool is_part)
+{
+    static const char *const forms[][2] = {
+        [HOME_RUN] = {"r.", ""},     [HOME_TEXTS] = {"(SELECT text FROM texts WHERE id = r.", ")"},
+        [HOME_CONTEXT] = {"c.", ""}, [HOME_WORKLOAD] = {"w.", ""},
+        [HOME_KEY] = {"o.", ""},
+    };
+    GString *list = g_string_new(NULL);
+    g_autoptr(GString) text_ids = g_string_new(NULL);
+    for (JobFieldId field = 0; field < JOB_FIELD_COUNT; field++) {
+        const char *const *form = forms[job_fields[field].home];
+        if (field == FIELD_pe_task) {
+            g_string_append(list, is_part ? "r.pe_task, " : "NULL, ");
+        } else {
+            g_string_append_printf(list, "%s%s%s, ", form[0], field_column(field), form[1]);
+        }
+        if (job_fields[field].home == HOME_TEXTS) {
+            g_string_append_printf(text_ids, ", r.%s", field_column(field));
         }
     }
-    if (with_pe_task) {
-        sqlite3_bind_text(insert, first_position + COLUMN_PE_TASK, columns->pe_task.data,
-                          (int)columns->pe_task.length, SQLITE_STATIC);
+    for (int column = JOB_FIELD_COUNT; column < RUN_COLUMN_COUNT; column++) {
+        g_string_append_printf(list, "%sr.%s", column > JOB_FIELD_COUNT ? ", " : "",
+                               run_column_name(column, is_part));
     }
+    return g_string_free(g_string_append(list, text_ids->str), false);
 }
 
 static Text keep(Text text, GStringChunk *texts)
@@ -146,75 +201,63 @@ static Text keep(Text text, GStringChunk *texts)
     return text;
 }
 
-static Text keep_text(Statement *row, int column, GStringChunk *texts)
+static void read_provenance(Statement *row, StoredRun *run)
 {
-    return keep(statement_text(row, column), texts);
+    if (sqlite3_column_type(row, RUN_COLUMN_PROVENANCE) == SQLITE_BLOB) {
+        Text ranks = text_head(statement_text(row, RUN_COLUMN_PROVENANCE), sizeof run->provenance);
+        memcpy(run->provenance, ranks.data, ranks.length);
+        return;
+    }
+    uint64_t packed = (uint64_t)statement_integer(row, RUN_COLUMN_PROVENANCE);
+    for (size_t slot = 0; packed != 0; slot++, packed >>= PACKED_RANK_BITS) {
+        run->provenance[slot] = packed & ((1U << PACKED_RANK_BITS) - 1);
+    }
 }
 
-/* Puts together what the row holds in pieces. */
-static void read_own_texts(Statement *row, Job *job, GString *buffer, GStringChunk *texts)
+/* Undoes what run_columns_fill made of the name and the working directory. */
+static void restore_texts(Statement *row, int name_type, Job *job, GString *buffer,
+                          GStringChunk *texts)
 {
-    int name_type = sqlite3_column_type(row, COLUMN_NAME);
     if (name_type == SQLITE_INTEGER) {
         job->name =
-            keep(stem_with_number(job->stem, statement_integer(row, COLUMN_NAME), buffer), texts);
-    } else {
-        job->name = name_type == SQLITE_NULL ? job->stem : keep_text(row, COLUMN_NAME, texts);
+            keep(stem_with_number(job->stem, statement_integer(row, FIELD_name), buffer), texts);
+    } else if (name_type == SQLITE_NULL) {
+        job->name = job->stem;
     }
-    Text rest = statement_text(row, COLUMN_WORKDIR_REST);
+    if (text_equal(job->stem, stem_of(job->name, buffer))) {
+        job->stem.length = 0;
+    }
+    Text rest = statement_text(row, RUN_COLUMN_WORKDIR_REST);
     if (rest.length > 0) {
         g_string_printf(buffer, "%.*s%.*s", TEXT_ARGS(job->workdir), TEXT_ARGS(rest));
         job->workdir = keep(text_of(buffer->str), texts);
     }
 }
 
-/* The columns that "runs/select" takes from other tables. */
-static void read_shared(Statement *row, Job *job, Interner *interner, GStringChunk *texts)
+StoredRun run_columns_read(Statement *row, Interner *interner, GString *stem, GStringChunk *texts)
 {
-    int column = COLUMN_PE_TASK + 1;
-    int64_t *const numbers[] = {&job->cores_req, &job->gpus, &job->mem_req_bytes, &job->wall_req_s};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        *numbers[i] = statement_integer(row, column++);
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(interned_texts); i++) {
-        Text text = keep_text(row, column++, texts);
-        G_STRUCT_MEMBER(Text, job, interned_texts[i].offset) = text;
-        interner_remember_text(interner, text,
-                               statement_integer(row, (int)interned_texts[i].column));
-    }
-    Text *const others[] = {&job->cluster, &job->schedd,    &job->user,        &job->stem,
-                            &job->queue,   &job->group,     &job->account,     &job->qos,
-                            &job->pe,      &job->resources, &job->mem_resource};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
-        *others[i] = keep_text(row, column++, texts);
-    }
-}
-
-Run run_columns_read(Statement *row, Scheduler scheduler, Interner *interner, GString *stem,
-                     GStringChunk *texts)
-{
-    Run run = {
-        .job = job_blank(scheduler),
-        .provenance = (uint64_t)statement_integer(row, COLUMN_PROVENANCE),
-        .id = statement_integer(row, COLUMN_ID),
+    StoredRun run = {
+        .readers_version = (int)statement_integer(row, RUN_COLUMN_READERS_VERSION),
+        .id = statement_integer(row, RUN_COLUMN_ID),
     };
     Job *job = &run.job;
-    for (size_t i = 0; i < G_N_ELEMENTS(plain_numbers); i++) {
-        G_STRUCT_MEMBER(int64_t, job, plain_numbers[i].offset) =
-            statement_integer(row, (int)plain_numbers[i].column);
+    Scheduler scheduler = scheduler_by_name(statement_string(row, FIELD_scheduler));
+    int name_type = sqlite3_column_type(row, FIELD_name);
+    int text_id_column = RUN_COLUMN_COUNT;
+    FOR_EACH_FIELD (field) {
+        bool is_text = job_fields[field].type == FIELD_IS_TEXT;
+        Text text = is_text ? keep(statement_text(row, (int)field), texts) : (Text){"", 0};
+        field_set(job, field, is_text ? UNKNOWN : statement_integer(row, (int)field), text);
+        if (job_fields[field].home == HOME_TEXTS) {
+            interner_remember_text(interner, text, statement_integer(row, text_id_column++));
+        }
     }
-    int64_t task = statement_integer(row, COLUMN_TASK);
-    int64_t held_s = statement_integer(row, COLUMN_HELD);
-    job->task = task != NO_TASK ? task : UNKNOWN;
-    job->eligible_time = is_known(held_s) ? job->submit_time + held_s : UNKNOWN;
-    job->state = (JobState)statement_integer(row, COLUMN_STATE);
-    job->flags = (uint64_t)statement_integer(row, COLUMN_FLAGS);
-    job->peak_basis = (PeakBasis)statement_integer(row, COLUMN_PEAK_BASIS);
-    job->pe_task = keep_text(row, COLUMN_PE_TASK, texts);
-    read_shared(row, job, interner, texts);
-    read_own_texts(row, job, stem, texts);
-    if (text_equal(job->stem, stem_of(job->name, stem))) {
-        job->stem.length = 0;
+    job->scheduler = scheduler;
+    job->task = job->task != NO_TASK ? job->task : UNKNOWN;
+    if (is_known(job->eligible_time)) {
+        job->eligible_time += job->submit_time;
     }
+    restore_texts(row, name_type, job, stem, texts);
+    read_provenance(row, &run);
     return run;
 }

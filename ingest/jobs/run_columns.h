@@ -1,4 +1,4 @@
-/* Turns a Run into the columns of its row, and back. */
+/* Turns a StoredRun into the columns of its row, and back. */
 #pragma once
 
 #include "ingest/jobs/interner.h"
@@ -6,57 +6,41 @@
 
 #define NO_TASK (-1)
 
-/* In the order of the table `run_parts`; `runs` lacks the last. */
-typedef enum {
-    COLUMN_ID,
-    COLUMN_NUMBER,
-    COLUMN_TASK,
-    COLUMN_ORIGIN,
-    COLUMN_STAMP,
-    COLUMN_WORKLOAD,
-    COLUMN_CONTEXT,
-    COLUMN_STATE,
-    COLUMN_FLAGS,
-    COLUMN_EXIT_CODE,
-    COLUMN_SUBMIT_TIME,
-    COLUMN_HELD,
-    COLUMN_START_TIME,
-    COLUMN_END_TIME,
-    COLUMN_WALL,
-    COLUMN_CPU,
-    COLUMN_LOST_WALL,
-    COLUMN_CORES,
-    COLUMN_NODES,
-    COLUMN_TASKS,
-    COLUMN_MEM_PEAK,
-    COLUMN_PEAK_BASIS,
-    COLUMN_IO,
-    COLUMN_GPU_USE,
-    COLUMN_HOSTS,
-    COLUMN_WORKDIR,
-    COLUMN_OUTPUT_DIR,
-    COLUMN_LOG_DIR,
-    COLUMN_NAME,
-    COLUMN_WORKDIR_REST,
-    COLUMN_PROVENANCE,
-    COLUMN_PE_TASK,
-} RunColumn;
+/* A column is known by its field's id, or by one of these. */
+enum {
+    RUN_COLUMN_ID = JOB_FIELD_COUNT,
+    RUN_COLUMN_ORIGIN,
+    RUN_COLUMN_STAMP,
+    RUN_COLUMN_WORKLOAD,
+    RUN_COLUMN_CONTEXT,
+    RUN_COLUMN_WORKDIR_REST,
+    RUN_COLUMN_PROVENANCE,
+    RUN_COLUMN_READERS_VERSION,
+    RUN_COLUMN_COUNT,
+};
+
+/* A number, NULL (the number is UNKNOWN), or borrowed bytes (the number is their length). */
+typedef struct {
+    int64_t number;
+    const char *bytes;
+} RunCell;
 
 typedef struct {
-    int64_t numbers[COLUMN_PE_TASK];
-    Text name; /* unless it is held as a number; borrowed, as are the next two */
-    Text workdir_rest;
-    Text pe_task;
+    RunCell cells[RUN_COLUMN_COUNT];
+    uint8_t provenance[JOB_FIELD_COUNT];
 } RunColumns;
 
+/* NULL for a field that is stored in another table. */
+const char *run_column_name(int column, bool is_part);
+
 /* `stem` is room to work in. */
-bool run_columns_fill(RunColumns *columns, const Run *run, Interner *interner, GString *stem,
+bool run_columns_fill(RunColumns *columns, const StoredRun *run, Interner *interner, GString *stem,
                       GError **error);
 
-/* `bound`, unless NULL, holds the numbers that these positions were last bound to. */
-void run_columns_bind(const RunColumns *columns, const RunColumns *bound, Statement *insert,
-                      int first_position, bool with_pe_task);
+void run_columns_bind(const RunColumns *columns, int column, Statement *insert, int position);
 
-/* Reads the current row of "runs/select". The run's texts are kept in `texts`. */
-Run run_columns_read(Statement *row, Scheduler scheduler, Interner *interner, GString *stem,
-                     GStringChunk *texts);
+/* What "runs/select" must give for run_columns_read. Free with g_free. */
+char *run_columns_to_select(bool is_part);
+
+/* Reads the current row. The run's texts are kept in `texts`. */
+StoredRun run_columns_read(Statement *row, Interner *interner, GString *stem, GStringChunk *texts);

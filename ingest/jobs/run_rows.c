@@ -1,27 +1,38 @@
 #include "ingest/jobs/run_rows.h"
 
-#include "ingest/jobs/interner.h"
-#include "ingest/jobs/run_columns.h"
+#include "core/statement_fill.h"
+#include "ingest/jobs/identity.h"
+#include "ingest/jobs/run_insert.h"
 
-/* As many as SQLite's 999 parameters allow. */
-#define ROWS_PER_INSERT (999 / COLUMN_PE_TASK)
 #define SEEN_BITS_LOG2 26
+
+static const char *const table_names[] = {[TABLE_RUNS] = "runs", [TABLE_PARTS] = "run_parts"};
+
+static const struct {
+    RunTable table;
+    const char *condition;
+} searches[] = {
+    [FIND_RUNS] = {TABLE_RUNS, "runs/of_job"},
+    [FIND_SOME_RUNS] = {TABLE_RUNS, "runs/some_of_job"},
+    [FIND_TELLING_RUNS] = {TABLE_RUNS, "runs/telling_of_job"},
+    [FIND_PARTS] = {TABLE_PARTS, "runs/of_job"},
+    [FIND_SAME_PART] = {TABLE_PARTS, "runs/same_part"},
+    [FIND_RAW_ID_TWINS] = {TABLE_RUNS, "runs/raw_id_twins"},
+};
 
 struct RunRows {
     Store *store;
     Interner *interner;
-    Statement *insert_many;
-    Statement *insert[TABLE_PARTS + 1];
-    Statement *delete[TABLE_PARTS + 1];
-    Statement *find[FIND_RAW_ID_TWINS + 1];
+    RunInsert insert_many;
+    RunInsert insert_one[G_N_ELEMENTS(table_names)];
+    Statement *delete[G_N_ELEMENTS(table_names)];
+    Statement *find[G_N_ELEMENTS(searches)];
     Statement *data_version;
     Statement *count_changes;
     GString *stem;
 
-    RunColumns waiting[ROWS_PER_INSERT];
+    RunColumns waiting[RUN_INSERT_MOST_ROWS];
     int waiting_count;
-    RunColumns sent[ROWS_PER_INSERT]; /* by the last `insert_many` */
-    bool has_sent;
     GHashTable *changes_by_day;
 
     /* These spare most new jobs a search. They hold as long as `version` does. */
@@ -33,62 +44,25 @@ struct RunRows {
     int64_t raw_id_origin; /* the last one marked so */
 };
 
-static void substitute(GString *sql, const char *mark, Text value)
+static bool prepare_delete(RunRows *rows, RunTable table, GError **error)
 {
-    gssize at = strstr(sql->str, mark) - sql->str;
-    g_string_erase(sql, at, (gssize)strlen(mark));
-    g_string_insert_len(sql, at, value.data, (gssize)value.length);
+    rows->delete[table] =
+        statement_filled(rows->store, "runs/delete", error, "{table}", table_names[table], NULL);
+    return rows->delete[table] != NULL;
 }
 
-static GString *sql_for(const char *name, RunTable table)
+/* Most loads need few of the searches, so each is prepared on its first use. */
+static Statement *search_statement(RunRows *rows, RunSearch search, GError **error)
 {
-    Text text = statement_sql(name);
-    GString *sql = g_string_new_len(text.data, (gssize)text.length);
-    substitute(sql, "{table}", text_of(table == TABLE_RUNS ? "runs" : "run_parts"));
-    return sql;
-}
-
-static bool prepare(RunRows *rows, const GString *sql, Statement **statement, GError **error)
-{
-    *statement = statement_from_sql(rows->store, (Text){sql->str, sql->len}, "runs", error);
-    return *statement != NULL;
-}
-
-static int column_count(RunTable table)
-{
-    return table == TABLE_RUNS ? COLUMN_PE_TASK : COLUMN_PE_TASK + 1;
-}
-
-static bool prepare_insert(RunRows *rows, RunTable table, int row_count, Statement **statement,
-                           GError **error)
-{
-    g_autoptr(GString) lists = g_string_new(NULL);
-    for (int row = 0; row < row_count; row++) {
-        g_string_append(lists, row == 0 ? "(?" : ", (?");
-        for (int column = 1; column < column_count(table); column++) {
-            g_string_append(lists, ", ?");
-        }
-        g_string_append_c(lists, ')');
+    if (rows->find[search] == NULL) {
+        RunTable table = searches[search].table;
+        g_autofree char *columns = run_columns_to_select(table == TABLE_PARTS);
+        g_autofree char *condition = text_copy(statement_sql(searches[search].condition));
+        rows->find[search] =
+            statement_filled(rows->store, "runs/select", error, "{columns}", columns, "{table}",
+                             table_names[table], "{condition}", condition, NULL);
     }
-    g_autoptr(GString) sql = sql_for("runs/insert", table);
-    substitute(sql, "{rows}", text_of(lists->str));
-    return prepare(rows, sql, statement, error);
-}
-
-static bool prepare_changes(RunRows *rows, RunTable table, GError **error)
-{
-    g_autoptr(GString) sql = sql_for("runs/delete", table);
-    return prepare(rows, sql, &rows->delete[table], error)
-           && prepare_insert(rows, table, 1, &rows->insert[table], error);
-}
-
-static bool prepare_find(RunRows *rows, RunSearch search, RunTable table, const char *condition,
-                         GError **error)
-{
-    g_autoptr(GString) sql = sql_for("runs/select", table);
-    substitute(sql, "{pe_task}", text_of(table == TABLE_RUNS ? "''" : "r.pe_task"));
-    substitute(sql, "{condition}", statement_sql(condition));
-    return prepare(rows, sql, &rows->find[search], error);
+    return rows->find[search];
 }
 
 RunRows *run_rows_new(Store *store, GError **error)
@@ -96,6 +70,9 @@ RunRows *run_rows_new(Store *store, GError **error)
     RunRows *rows = g_new(RunRows, 1);
     *rows = (RunRows){
         .store = store,
+        .insert_many = {store, .row_count = RUN_INSERT_MOST_ROWS},
+        .insert_one = {[TABLE_RUNS] = {store, .row_count = 1},
+                       [TABLE_PARTS] = {store, .is_part = true, .row_count = 1}},
         .stem = g_string_new(NULL),
         .changes_by_day = g_hash_table_new(NULL, NULL),
         .version = UNKNOWN,
@@ -103,12 +80,7 @@ RunRows *run_rows_new(Store *store, GError **error)
     if ((rows->interner = interner_new(store, error)) != NULL
         && (rows->data_version = statement_new(store, "runs/data_version", error)) != NULL
         && (rows->count_changes = statement_new(store, "runs/count_changes", error)) != NULL
-        && prepare_insert(rows, TABLE_RUNS, ROWS_PER_INSERT, &rows->insert_many, error)
-        && prepare_changes(rows, TABLE_RUNS, error) && prepare_changes(rows, TABLE_PARTS, error)
-        && prepare_find(rows, FIND_RUNS, TABLE_RUNS, "runs/of_job", error)
-        && prepare_find(rows, FIND_PARTS, TABLE_PARTS, "runs/of_job", error)
-        && prepare_find(rows, FIND_PE_TASK, TABLE_PARTS, "runs/of_pe_task", error)
-        && prepare_find(rows, FIND_RAW_ID_TWINS, TABLE_RUNS, "runs/raw_id_twins", error)) {
+        && prepare_delete(rows, TABLE_RUNS, error) && prepare_delete(rows, TABLE_PARTS, error)) {
         return rows;
     }
     run_rows_free(rows);
@@ -117,14 +89,14 @@ RunRows *run_rows_new(Store *store, GError **error)
 
 void run_rows_free(RunRows *rows)
 {
-    for (RunTable table = 0; table <= TABLE_PARTS; table++) {
-        sqlite3_finalize(rows->insert[table]);
+    for (size_t table = 0; table < G_N_ELEMENTS(table_names); table++) {
+        run_insert_clear(&rows->insert_one[table]);
         sqlite3_finalize(rows->delete[table]);
     }
-    for (RunSearch search = 0; search <= FIND_RAW_ID_TWINS; search++) {
+    for (size_t search = 0; search < G_N_ELEMENTS(searches); search++) {
         sqlite3_finalize(rows->find[search]);
     }
-    sqlite3_finalize(rows->insert_many);
+    run_insert_clear(&rows->insert_many);
     sqlite3_finalize(rows->data_version);
     sqlite3_finalize(rows->count_changes);
     g_clear_pointer(&rows->interner, interner_free);
@@ -146,7 +118,7 @@ bool run_rows_begin(RunRows *rows, GError **error)
     if (statement_step(rows->data_version, error) != STEP_ROW) {
         return false;
     }
-    int64_t version = statement_integer(rows->data_version, 0);
+    int64_t version = row_integer(rows->data_version, "data_version");
     sqlite3_reset(rows->data_version);
     if (version == rows->version) {
         return true;
@@ -156,9 +128,9 @@ bool run_rows_begin(RunRows *rows, GError **error)
         return false;
     }
     rows->version = version;
-    rows->last_id = statement_integer(limits, 0);
-    rows->highest_old_number = statement_integer(limits, 1);
-    rows->has_raw_ids = statement_integer(limits, 2) > 0;
+    rows->last_id = row_integer(limits, "last_id");
+    rows->highest_old_number = row_integer(limits, "highest_number");
+    rows->has_raw_ids = row_integer(limits, "raw_id_origins") > 0;
     rows->raw_id_origin = 0;
     g_free(rows->seen);
     rows->seen = g_malloc0((size_t)1 << (SEEN_BITS_LOG2 - 3));
@@ -171,40 +143,22 @@ int64_t run_rows_last_id(const RunRows *rows)
     return rows->last_id;
 }
 
-static bool send_row(RunRows *rows, RunTable table, const RunColumns *row, GError **error)
-{
-    run_columns_bind(row, NULL, rows->insert[table], 1, table == TABLE_PARTS);
-    return statement_run(rows->insert[table], error);
-}
-
-/* Half of the columns hardly ever differ from those sent before, and keep their bindings. */
-static bool send_many(RunRows *rows, GError **error)
-{
-    for (int row = 0; row < ROWS_PER_INSERT; row++) {
-        run_columns_bind(&rows->waiting[row], rows->has_sent ? &rows->sent[row] : NULL,
-                         rows->insert_many, row * column_count(TABLE_RUNS) + 1, false);
-    }
-    memcpy(rows->sent, rows->waiting, sizeof rows->sent);
-    rows->has_sent = true;
-    return statement_run(rows->insert_many, error);
-}
-
-static bool send_waiting(RunRows *rows, GError **error)
+bool run_rows_flush(RunRows *rows, GError **error)
 {
     int count = rows->waiting_count;
     rows->waiting_count = 0;
-    if (count == ROWS_PER_INSERT) {
-        return send_many(rows, error);
+    if (count == RUN_INSERT_MOST_ROWS) {
+        return run_insert_send(&rows->insert_many, rows->waiting, error);
     }
     for (int row = 0; row < count; row++) {
-        if (!send_row(rows, TABLE_RUNS, &rows->waiting[row], error)) {
+        if (!run_insert_send(&rows->insert_one[TABLE_RUNS], &rows->waiting[row], error)) {
             return false;
         }
     }
     return true;
 }
 
-bool run_rows_flush(RunRows *rows, GError **error)
+bool run_rows_settle(RunRows *rows, GError **error)
 {
     GHashTableIter days;
     g_hash_table_iter_init(&days, rows->changes_by_day);
@@ -216,7 +170,7 @@ bool run_rows_flush(RunRows *rows, GError **error)
         }
         g_hash_table_iter_remove(&days);
     }
-    return send_waiting(rows, error);
+    return true;
 }
 
 static void count_change(RunRows *rows, const Job *job)
@@ -247,12 +201,25 @@ static bool may_be_stored(const RunRows *rows, const Job *job)
 static bool is_waiting(const RunRows *rows, const Job *job)
 {
     for (int row = 0; row < rows->waiting_count; row++) {
-        if (rows->waiting[row].numbers[COLUMN_NUMBER] == job->number
-            && rows->waiting[row].numbers[COLUMN_TASK] == known_or(job->task, NO_TASK)) {
+        if (rows->waiting[row].cells[FIELD_number].number == job->number
+            && rows->waiting[row].cells[FIELD_task].number == known_or(job->task, NO_TASK)) {
             return true;
         }
     }
     return false;
+}
+
+static void bind_search(Statement *find, const Job *job)
+{
+    statement_bind_text(find, ":scheduler", text_of(scheduler_name(job->scheduler)));
+    statement_bind_integer(find, ":number", job->number);
+    statement_bind_integer(find, ":task", known_or(job->task, NO_TASK));
+    statement_offer_integer(find, ":most", FEW_RUNS + 1);
+    statement_offer_integer(find, ":stamp", run_stamp(job));
+    statement_offer_integer(find, ":start_time", job->start_time);
+    statement_offer_integer(find, ":end_time", job->end_time);
+    statement_offer_text(find, ":cluster", job->cluster);
+    statement_offer_text(find, ":pe_task", job->pe_task);
 }
 
 bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *found,
@@ -260,27 +227,21 @@ bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *foun
 {
     g_array_set_size(found, 0);
     bool by_twins = search == FIND_RAW_ID_TWINS;
-    if ((search == FIND_RUNS && !may_be_stored(rows, job))
+    if ((search == FIND_SOME_RUNS && !may_be_stored(rows, job))
         || (by_twins && !rows->has_raw_ids && !(job->flags & JOB_RAW_ID))) {
         return true;
     }
-    if ((by_twins || is_waiting(rows, job)) && !send_waiting(rows, error)) {
+    if ((by_twins || is_waiting(rows, job)) && !run_rows_flush(rows, error)) {
         return false;
     }
-    Statement *find = rows->find[search];
-    sqlite3_bind_int64(find, 1, job->number);
-    sqlite3_bind_int64(find, 2, known_or(job->task, NO_TASK));
-    bind_text_at(find, 3, text_of(scheduler_name(job->scheduler)));
-    if (search == FIND_PE_TASK) {
-        sqlite3_bind_text(find, 4, job->pe_task.length > 0 ? job->pe_task.data : "",
-                          (int)job->pe_task.length, SQLITE_STATIC);
-    } else if (by_twins) {
-        bind_integer_at(find, 5, job->end_time);
-        bind_integer_at(find, 6, job->start_time);
+    Statement *find = search_statement(rows, search, error);
+    if (find == NULL) {
+        return false;
     }
+    bind_search(find, job);
     Step step;
     while ((step = statement_step(find, error)) == STEP_ROW) {
-        Run run = run_columns_read(find, job->scheduler, rows->interner, rows->stem, texts);
+        StoredRun run = run_columns_read(find, rows->interner, rows->stem, texts);
         g_array_append_val(found, run);
     }
     return step == STEP_DONE;
@@ -301,29 +262,29 @@ static bool note_raw_ids(RunRows *rows, int64_t origin, GError **error)
     return statement_run(note, error);
 }
 
-bool run_rows_insert(RunRows *rows, RunTable table, const Run *run, GError **error)
+bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
 {
     RunColumns *row = &rows->waiting[rows->waiting_count];
     if (!run_columns_fill(row, run, rows->interner, rows->stem, error)
         || (run->job.flags & JOB_RAW_ID
-            && !note_raw_ids(rows, row->numbers[COLUMN_ORIGIN], error))) {
+            && !note_raw_ids(rows, row->cells[RUN_COLUMN_ORIGIN].number, error))) {
         return false;
     }
     if (table == TABLE_PARTS) {
-        return send_row(rows, table, row, error);
+        return run_insert_send(&rows->insert_one[table], row, error);
     }
-    row->numbers[COLUMN_ID] = run->id != 0 ? run->id : ++rows->last_id;
+    row->cells[RUN_COLUMN_ID].number = run->id != 0 ? run->id : ++rows->last_id;
     size_t bit = seen_bit(&run->job);
     rows->seen[bit / 8] |= (uint8_t)(1U << bit % 8);
     count_change(rows, &run->job);
-    return ++rows->waiting_count < ROWS_PER_INSERT || send_waiting(rows, error);
+    return ++rows->waiting_count < RUN_INSERT_MOST_ROWS || run_rows_flush(rows, error);
 }
 
-bool run_rows_delete(RunRows *rows, RunTable table, const Run *run, GError **error)
+bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
 {
     if (table == TABLE_RUNS) {
         count_change(rows, &run->job);
     }
-    sqlite3_bind_int64(rows->delete[table], 1, run->id);
+    statement_bind_integer(rows->delete[table], ":id", run->id);
     return statement_run(rows->delete[table], error);
 }

@@ -1,5 +1,5 @@
-/* Runs as rows of the tables `runs` and `run_parts`. Inserts are gathered and sent many at a time;
- * searches see them all the same. The caller owns the transaction. */
+/* StoredRuns as rows of the tables `runs` and `run_parts`. Inserts are gathered and sent many at a
+ * time; searches see them all the same. The caller owns the transaction. */
 #pragma once
 
 #include "core/store.h"
@@ -12,11 +12,16 @@ typedef enum {
     TABLE_PARTS,
 } RunTable;
 
-/* All search among the job's scheduler's rows, of any cluster. */
+/* An id with more runs than this is a job that repeats, as under scrontab. */
+#define FEW_RUNS 8
+
+/* All search among the rows of the job's scheduler, and all but the last under its id. */
 typedef enum {
-    FIND_RUNS,         /* with the job's number and task */
-    FIND_PARTS,        /* likewise */
-    FIND_PE_TASK,      /* those parts that also have its `pe_task` */
+    FIND_RUNS,
+    FIND_SOME_RUNS,    /* all if they are few, else FEW_RUNS + 1 */
+    FIND_TELLING_RUNS, /* those with its stamp, and the last of each cluster */
+    FIND_PARTS,
+    FIND_SAME_PART,    /* of its cluster, with its stamp and `pe_task` */
     FIND_RAW_ID_TWINS, /* runs with its start and end that may be it under the other kind of id */
 } RunSearch;
 
@@ -27,16 +32,19 @@ void run_rows_free(RunRows *rows);
 bool run_rows_begin(RunRows *rows, GError **error);
 bool run_rows_flush(RunRows *rows, GError **error);
 
+/* Stores what is kept count of for each day. Call it after a flush and before a commit. */
+bool run_rows_settle(RunRows *rows, GError **error);
+
 /* Drops all that is remembered of the database, as a rollback requires. */
 void run_rows_forget(RunRows *rows);
 
 /* Rows of `runs` that are inserted from now on have higher ids than this. */
 int64_t run_rows_last_id(const RunRows *rows);
 
-/* Replaces the content of `found` by Runs whose texts are kept in `texts`. */
+/* Replaces the content of `found` by StoredRuns whose texts are kept in `texts`. */
 bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *found,
                    GStringChunk *texts, GError **error);
 
 /* The run keeps its id if it has one. Its texts must last until the next flush. */
-bool run_rows_insert(RunRows *rows, RunTable table, const Run *run, GError **error);
-bool run_rows_delete(RunRows *rows, RunTable table, const Run *run, GError **error);
+bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError **error);
+bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error);

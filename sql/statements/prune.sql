@@ -69,7 +69,12 @@ DELETE FROM past_totals WHERE period_end <= :before;
 DELETE FROM acknowledgements WHERE until_time <= :before;
 
 DELETE FROM sizing_tallies WHERE start_time < :before;
-DELETE FROM sizing_months WHERE start_time < :before;
+DELETE FROM sizing_weeks WHERE start_time < :before;
+DELETE FROM sizing_trials WHERE start_time < :before;
+
+DELETE FROM gpu_stay_devices WHERE stay IN (SELECT id FROM gpu_stays WHERE last_time < :before);
+DELETE FROM gpu_stays WHERE last_time < :before;
+DELETE FROM gpu_spans WHERE last_time < :before;
 
 -- name: shrink
 VACUUM;

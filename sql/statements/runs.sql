@@ -1,46 +1,51 @@
--- In these, {table} is runs or run_parts, {pe_task} is '' or that column, and {rows} is lists of
--- parameters for all of the table's columns.
+-- In these, {table} is runs or run_parts, and {columns} come from core/job_fields.h.
 
 -- name: insert
-INSERT OR FAIL INTO {table} VALUES {rows};
+INSERT OR FAIL INTO {table} ({columns}) VALUES {rows};
 
 -- name: delete
-DELETE FROM {table} WHERE id = ?1;
+DELETE FROM {table} WHERE id = :id;
 
 -- name: select
-SELECT r.id, r.number, r.task, r.origin, r.stamp, r.workload, r.context, r.state, r.flags,
-       r.exit_code, r.submit_time, r.held_s, r.start_time, r.end_time, r.wall_s, r.cpu_ms,
-       r.lost_wall_s, r.cores, r.nodes, r.tasks, r.mem_peak_bytes, r.peak_basis, r.io_bytes,
-       r.gpu_use_pct, r.hosts, r.workdir, r.output_dir, r.log_dir, r.name, r.workdir_rest,
-       r.provenance, {pe_task},
-       w.cores_req, w.gpus, w.mem_req_bytes, w.wall_req_s,
-       (SELECT text FROM texts WHERE id = r.hosts),
-       (SELECT text FROM texts WHERE id = r.workdir),
-       (SELECT text FROM texts WHERE id = r.output_dir),
-       (SELECT text FROM texts WHERE id = r.log_dir),
-       o.cluster, o.schedd, w.user, w.stem, w.queue,
-       c.group_name, c.account, c.qos, c.pe, c.resources, c.mem_resource
+-- The condition is one of the next five.
+SELECT {columns}
 FROM {table} AS r
 CROSS JOIN origins AS o ON o.id = r.origin
 CROSS JOIN workloads AS w ON w.id = r.workload
 CROSS JOIN contexts AS c ON c.id = r.context
-WHERE o.scheduler = ?3 AND {condition};
+WHERE o.scheduler = :scheduler AND {condition};
 
 -- name: of_job
-r.number = ?1 AND r.task = ?2
+r.number = :number AND r.task = :task
 
--- name: of_pe_task
-r.number = ?1 AND r.task = ?2 AND r.pe_task = ?4
+-- name: some_of_job
+r.number = :number AND r.task = :task LIMIT :most
+
+-- name: telling_of_job
+r.id IN (
+    SELECT id FROM runs
+    WHERE number = :number AND task = :task AND origin IN (SELECT id FROM origins)
+      AND stamp = :stamp
+    UNION ALL
+    SELECT (SELECT id FROM runs WHERE number = :number AND task = :task AND origin = origins.id
+            ORDER BY stamp DESC LIMIT 1)
+    FROM origins)
+
+-- name: same_part
+r.number = :number AND r.task = :task AND r.pe_task = coalesce(:pe_task, '')
+AND r.origin IN (SELECT id FROM origins WHERE cluster = :cluster) AND r.stamp = :stamp
 
 -- name: raw_id_twins
-r.end_time = ?5 AND +r.start_time IS ?6 AND CASE
-    WHEN ?2 < 0 THEN +r.task >= 0 AND +r.number <= ?1
-    ELSE r.flags & (1 << 25) AND +r.number >= ?1
+r.end_time = :end_time AND +r.start_time IS :start_time AND CASE
+    WHEN :task < 0 THEN +r.task >= 0 AND +r.number <= :number
+    ELSE r.flags & flag('raw_id') AND +r.number >= :number
 END
 
 -- name: limits
-SELECT (SELECT coalesce(max(id), 0) FROM runs), (SELECT coalesce(max(number), -1) FROM runs),
-       (SELECT count(*) FROM origins WHERE has_raw_ids);
+SELECT
+    (SELECT coalesce(max(id), 0) FROM runs) AS last_id,
+    (SELECT coalesce(max(number), -1) FROM runs) AS highest_number,
+    (SELECT count(*) FROM origins WHERE has_raw_ids) AS raw_id_origins;
 
 -- name: data_version
 PRAGMA data_version;
@@ -49,7 +54,7 @@ PRAGMA data_version;
 UPDATE origins SET has_raw_ids = 1 WHERE id = :origin;
 
 -- name: count_changes
-INSERT INTO end_days VALUES (:day, :changes)
+INSERT INTO end_days (day, changes) VALUES (:day, :changes)
 ON CONFLICT (day) DO UPDATE SET changes = changes + excluded.changes;
 
 -- name: find_origin
@@ -62,13 +67,15 @@ INSERT OR FAIL INTO origins (cluster, scheduler, schedd) VALUES (?2, ?3, coalesc
 SELECT id FROM workloads WHERE hash = ?1;
 
 -- name: add_workload
-INSERT OR FAIL INTO workloads VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10);
+INSERT OR FAIL INTO workloads (
+    hash, cluster, scheduler, user, stem, queue, cores_req, gpus, mem_req_bytes, wall_req_s)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10);
 
 -- name: find_context
 SELECT id FROM contexts WHERE hash = ?1;
 
 -- name: add_context
-INSERT OR FAIL INTO contexts VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7);
+INSERT OR FAIL INTO contexts ({columns}) VALUES ({values});
 
 -- name: add_text
 INSERT OR FAIL INTO texts (text) VALUES (?2);

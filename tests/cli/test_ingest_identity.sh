@@ -16,7 +16,7 @@ test_a_requeued_job_has_a_row_for_each_run() {
 
 test_an_id_used_again_is_another_job() {
     sacct_dump 7 7 >old
-    sed 's/2026-11-02/2027-03-09/g' old >new
+    sed 's/2026-11-02/2026-11-30/g' old >new
     expect_load 0 "2 0 0 0" old new
 }
 
@@ -38,7 +38,7 @@ test_an_undated_record_joins_the_one_run_that_matches() {
 }
 
 test_an_undated_record_joins_neither_of_two_runs() {
-    { sacct_dump 7 7 && sacct_job 7 | sed 's/2026-11/2027-03/g'; } >dated
+    { sacct_dump 7 7 && sacct_job 7 | sed 's/2026-11/2026-10/g'; } >dated
     printf 'JobID|User|Account\n7|ann|chem\n' >undated
     jobaudit ingest --quiet undated dated
     expect_sql "SELECT count(*), count(account) FROM jobs" "2|0"
