@@ -3,6 +3,8 @@
 #include "analyze/capacity/capacity.h"
 #include "analyze/rules/judge.h"
 #include "analyze/signals/signals.h"
+#include "analyze/summary/measured_runs.h"
+#include "analyze/summary/site_facts.h"
 #include "analyze/summary/summary.h"
 
 bool analyze_check_config(const Config *config, GError **error)
@@ -17,16 +19,51 @@ bool analyze_check_rule(const Config *config, const char *name, GError **error)
     return book != NULL && rulebook_check_name(book, name, error);
 }
 
-static bool summarize(Store *store, const Config *config, const Selection *selection,
-                      const Rulebook *book, GError **error)
+/* The census belongs to the table measured_runs. NULL on failure. */
+static Census *learn_site(const RuleInputs *inputs, GError **error)
 {
-    g_autoptr(Sizing) sizing = sizing_new(store, config, selection, error);
-    return sizing != NULL && store_run(store, "analysis/begin", error)
-           && store_finish(store, summarize_period(store, config, selection, book, sizing, error),
-                           error);
+    Census *census = census_take(inputs->store, inputs->selection, error);
+    bool succeeded =
+        census != NULL && measured_runs_offer(inputs->store, census, error)
+        && site_facts_learn(census, inputs->store, inputs->config, inputs->selection, error);
+    return succeeded ? census : NULL;
 }
 
-bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error)
+static const Census *summarize(const RuleInputs *inputs, GError **error)
+{
+    Store *store = inputs->store;
+    g_autoptr(Sizing) sizing = sizing_new(store, inputs->config, inputs->selection, error);
+    if (sizing == NULL || !store_run(store, "analysis/begin", error)) {
+        return NULL;
+    }
+    Census *census = learn_site(inputs, error);
+    bool succeeded = census != NULL
+                     && summarize_period(census, store, inputs->config, inputs->selection,
+                                         inputs->book, sizing, error);
+    return store_finish(store, succeeded, error) ? census : NULL;
+}
+
+static bool find_all(const RuleInputs *inputs, GError **error)
+{
+    Store *store = inputs->store;
+    const Census *census = summarize(inputs, error);
+    return census != NULL && signals_prepare(store, inputs->selection, error)
+           && store_run(store, "analysis/begin", error)
+           && store_finish(store, judge_all(inputs, census, error), error);
+}
+
+static bool find_blind_rules(const RuleInputs *inputs, GError **error)
+{
+    Store *store = inputs->store;
+    return store_run(store, "analysis/begin", error)
+           && store_finish(store, learn_site(inputs, error) != NULL, error)
+           && signals_prepare(store, inputs->selection, error)
+           && store_run(store, "analysis/begin", error)
+           && store_finish(store, judge_blindness(inputs, error), error);
+}
+
+static bool analyze(Store *store, const Config *config, const Selection *selection,
+                    bool (*find)(const RuleInputs *inputs, GError **error), GError **error)
 {
     g_autoptr(Rulebook) book = rulebook_load(config, error);
     g_autoptr(RuleFunctions) functions =
@@ -34,8 +71,16 @@ bool analyze_period(Store *store, const Config *config, const Selection *selecti
     return functions != NULL && selection_publish(selection, store, error)
            && store_run(store, "analysis/create", error)
            && capacity_survey(store, config, selection, error)
-           && summarize(store, config, selection, book, error)
-           && signals_prepare(store, selection, error) && store_run(store, "analysis/begin", error)
-           && store_finish(store, judge_all(store, config, selection, book, functions, error),
-                           error);
+           && find(&(RuleInputs){store, config, selection, book, functions}, error);
+}
+
+bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error)
+{
+    return analyze(store, config, selection, find_all, error);
+}
+
+bool analyze_blind_rules(Store *store, const Config *config, const Selection *selection,
+                         GError **error)
+{
+    return analyze(store, config, selection, find_blind_rules, error);
 }

@@ -12,3 +12,7 @@ bool analyze_check_rule(const Config *config, const char *name, GError **error);
 /* Fills the TEMP tables of sql/statements/analysis.sql, replacing those of an earlier call. The
  * store may be read-only, and must not be in a transaction. */
 bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error);
+
+/* The same for only cluster_summary, rules and blind_rules, at a small part of the cost. */
+bool analyze_blind_rules(Store *store, const Config *config, const Selection *selection,
+                         GError **error);

@@ -229,29 +229,24 @@ Measure measure_run(const RunFacts *run, const RunSetting *setting)
                      measure_time(run, setting), measure_gpus(run, setting)};
 }
 
-static double figure(int64_t value)
-{
-    return is_known(value) ? (double)value : NAN;
-}
-
 RunFacts run_facts_of_job(const Job *job)
 {
     return (RunFacts){
         .scheduler = job->scheduler,
         .state = job->state,
         .flags = job->flags,
-        .cores_req = figure(known_or(job->cores_req, job->cores)),
-        .cores = figure(job->cores),
-        .nodes = figure(job->nodes),
-        .wall_req_s = figure(job->wall_req_s),
-        .wall_s = figure(job->wall_s),
-        .cpu_s = figure(job->cpu_ms) / 1000,
-        .mem_req_bytes = figure(job->mem_req_bytes),
-        .mem_peak_bytes = figure(job->mem_peak_bytes),
+        .cores_req = figure_of(known_or(job->cores_req, job->cores)),
+        .cores = figure_of(job->cores),
+        .nodes = figure_of(job->nodes),
+        .wall_req_s = figure_of(job->wall_req_s),
+        .wall_s = figure_of(job->wall_s),
+        .cpu_s = figure_of(job->cpu_ms) / 1000,
+        .mem_req_bytes = figure_of(job->mem_req_bytes),
+        .mem_peak_bytes = figure_of(job->mem_peak_bytes),
         .peak_basis = job->peak_basis,
-        .io_bytes = figure(job->io_bytes),
-        .gpus = figure(job->gpus),
-        .gpu_use_pct = figure(job->gpu_use_pct),
+        .io_bytes = figure_of(job->io_bytes),
+        .gpus = figure_of(job->gpus),
+        .gpu_use_pct = figure_of(job->gpu_use_pct),
         .gpu_use_basis = job->gpu_use_basis,
         .caps_address_space = mem_resource_caps_address_space(job->mem_resource),
     };

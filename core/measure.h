@@ -102,6 +102,11 @@ Use measure_gpus(const RunFacts *run, const RunSetting *setting);
 
 RunFacts run_facts_of_job(const Job *job);
 
+static inline double figure_of(int64_t value)
+{
+    return is_known(value) ? (double)value : NAN;
+}
+
 /* Whether a low `most` may be held against the user. */
 static inline bool use_is_judged(Use use)
 {

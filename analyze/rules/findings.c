@@ -39,55 +39,73 @@ static int worst_first(gconstpointer left, gconstpointer right)
     return a->cost != b->cost ? (a->cost > b->cost ? -1 : 1) : g_strcmp0(a->workload, b->workload);
 }
 
-static void fold(Finding *rest, const Finding *finding)
+/* Some findings added up. */
+typedef struct {
+    Finding sum;
+    int64_t count;
+} Remainder;
+
+static void fold(GArray *remainders, const Finding *finding)
 {
-    if (rest->rule == NULL) {
-        *rest = *finding;
-        rest->workload = NULL;
-        rest->path = NULL;
-        rest->fix_text = NULL;
-        rest->fix = (Fix){0};
-        return;
+    for (unsigned i = 0; i < remainders->len; i++) {
+        Remainder *rest = &g_array_index(remainders, Remainder, i);
+        Finding *sum = &rest->sum;
+        if (sum->group == finding->group && sum->audience == finding->audience) {
+            sum->harm += finding->harm;
+            sum->cost += finding->cost;
+            sum->jobs = is_known(sum->jobs) && is_known(finding->jobs) ? sum->jobs + finding->jobs
+                                                                       : UNKNOWN;
+            rest->count++;
+            return;
+        }
     }
-    rest->harm += finding->harm;
-    rest->cost += finding->cost;
-    rest->jobs =
-        is_known(rest->jobs) && is_known(finding->jobs) ? rest->jobs + finding->jobs : UNKNOWN;
+    g_array_append_vals(remainders, &(Remainder){*finding, 1}, 1);
+}
+
+static void add_remainder(Findings *findings, Remainder *rest)
+{
+    Finding *sum = &rest->sum;
+    if (rest->count > 1) {
+        g_autofree char *summary =
+            g_strdup_printf("The same goes for %s more of your %s, with %s %s in all.",
+                            human_number((double)rest->count).text,
+                            sum->workload != NULL ? "workloads" : "directories",
+                            human_number(sum->harm).text, sum->unit);
+        sum->summary = findings_keep(findings, summary);
+        sum->workload = NULL;
+        sum->path = NULL;
+        sum->fix_text = NULL;
+        sum->fix = (Fix){0};
+    }
+    g_array_append_vals(findings->all, sum, 1);
 }
 
 void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
 {
     g_array_sort(found, worst_first);
-    Finding rest = {0};
+    g_autoptr(GArray) remainders = g_array_new(FALSE, FALSE, sizeof(Remainder));
     int64_t subjects = 0;
-    bool has_workloads = false;
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
         if (finding->workload != NULL) {
             fixes_note(findings->fixes, finding);
-            has_workloads = true;
         }
-        bool is_one_of_many = finding->workload != NULL || finding->path != NULL;
-        subjects += is_one_of_many;
-        if (!is_one_of_many || subjects <= most_workloads
-            || (rest.rule == NULL && i + 1 == found->len)) {
+        if ((finding->workload == NULL && finding->path == NULL) || ++subjects <= most_workloads) {
             g_array_append_vals(findings->all, finding, 1);
         } else {
-            fold(&rest, finding);
+            fold(remainders, finding);
         }
     }
-    if (rest.rule != NULL) {
-        g_autofree char *summary = g_strdup_printf(
-            "The same goes for %s more of your %s, with %s %s in all.",
-            human_number((double)(subjects - most_workloads)).text,
-            has_workloads ? "workloads" : "directories", human_number(rest.harm).text, rest.unit);
-        rest.summary = findings_keep(findings, summary);
-        g_array_append_val(findings->all, rest);
+    for (unsigned i = 0; i < remainders->len; i++) {
+        add_remainder(findings, &g_array_index(remainders, Remainder, i));
     }
 }
 
-static void bind_finding(const Finding *finding, Statement *insert)
+static void bind_finding(const Finding *finding, const Census *census, Statement *insert)
 {
+    g_autofree char *ids = examples_ids(&finding->examples, census);
+    statement_bind_text(insert, ":example_jobs",
+                        text_of(finding->example_jobs != NULL ? finding->example_jobs : ids));
     statement_bind_text(insert, ":rule", text_of(finding->rule->name));
     statement_bind_text(insert, ":severity", text_of(severity_name(finding->severity)));
     statement_bind_text(insert, ":evidence", text_of(finding->evidence));
@@ -105,10 +123,13 @@ static void bind_finding(const Finding *finding, Statement *insert)
     statement_bind_number(insert, ":cost", finding->cost);
 }
 
-bool findings_write(Findings *findings, Store *store, Period period, GError **error)
+bool findings_write(Findings *findings, Store *store, const Census *census, Period period,
+                    GError **error)
 {
     g_autoptr(Statement) insert = statement_new(store, "rules/add_finding", error);
-    if (insert == NULL) {
+    g_autoptr(Statement) example =
+        insert != NULL ? statement_new(store, "rules/add_example", error) : NULL;
+    if (example == NULL) {
         return false;
     }
     if (!period_is_all(period)) {
@@ -117,10 +138,13 @@ bool findings_write(Findings *findings, Store *store, Period period, GError **er
     }
     for (unsigned i = 0; i < findings->all->len; i++) {
         const Finding *finding = &g_array_index(findings->all, Finding, i);
-        bind_finding(finding, insert);
-        if (!statement_run(insert, error)
-            || !fixes_write(findings->fixes, store, finding,
-                            sqlite3_last_insert_rowid(store_connection(store)), error)) {
+        bind_finding(finding, census, insert);
+        if (!statement_run(insert, error)) {
+            return false;
+        }
+        int64_t rowid = sqlite3_last_insert_rowid(store_connection(store));
+        if (!examples_write(&finding->examples, census, finding->rule, rowid, example, error)
+            || !fixes_write(findings->fixes, store, finding, rowid, error)) {
             return false;
         }
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyze/dialect/dialect.h"
-#include "analyze/rules/rule.h"
+#include "analyze/rules/examples.h"
 #include "core/selection.h"
 
 /* Texts may be NULL, and numbers UNKNOWN. */
@@ -23,6 +23,10 @@ typedef struct {
     const char *unit;
     const char *summary;
     const char *gain;
+    Examples examples;
+    const char *example_jobs; /* the rule's own, in place of `examples` */
+    unsigned first_run;       /* in the judge's list of the runs behind its rule's rows */
+    unsigned run_count;
     const char *fix_text; /* the rule's own, in place of `fix` */
     Fix fix;              /* as far as the rule knows it; the workload and the site give the rest */
 } Finding;
@@ -37,7 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
 const char *findings_keep(Findings *findings, const char *text);
 
 /* Adds an array of Finding: all of one rule, cluster and user, with texts from `findings_keep`.
- * Past the worst `most_workloads`, those about workloads are added up into one. Sorts the array. */
+ * Past the worst `most_workloads`, those about workloads are added up into one for each group.
+ * Sorts the array. */
 void findings_add(Findings *findings, GArray *found, int64_t most_workloads);
 
-bool findings_write(Findings *findings, Store *store, Period period, GError **error);
+bool findings_write(Findings *findings, Store *store, const Census *census, Period period,
+                    GError **error);

@@ -1,5 +1,6 @@
 #include "analyze/rules/functions.h"
 
+#include "analyze/rules/run_functions.h"
 #include "core/setting.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ typedef struct {
     const char *name;
     int arguments;
     void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
-} Function;
+} RuleFunction;
 
 static const char *text_at(int count, sqlite3_value **arguments, int index)
 {
@@ -43,6 +44,25 @@ static void call_setting(sqlite3_context *context, int count, sqlite3_value **ar
                        .queue = text_at(count, arguments, 2)};
     give_setting(context, key,
                  rulebook_setting(functions->book, functions->rule->name, key, &subject));
+}
+
+static void call_rule_setting(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const RuleFunctions *functions = sqlite3_user_data(context);
+    const char *rule = text_of(text_at(count, arguments, 0)).data;
+    const char *key = text_of(text_at(count, arguments, 1)).data;
+    Subject subject = {.cluster = text_at(count, arguments, 2),
+                       .queue = text_at(count, arguments, 3)};
+    give_setting(context, key, rulebook_setting(functions->book, rule, key, &subject));
+}
+
+static void call_applies(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const RuleFunctions *functions = sqlite3_user_data(context);
+    Subject subject = {text_at(count, arguments, 0), text_at(count, arguments, 1),
+                       text_at(count, arguments, 2), text_at(count, arguments, 3),
+                       text_at(count, arguments, 4)};
+    sqlite3_result_int(context, rulebook_applies(functions->book, functions->rule->name, &subject));
 }
 
 static RuleSetting *read_site_value(const Config *config, const char *key, const char *cluster)
@@ -105,10 +125,12 @@ static void call_some_jobs(sqlite3_context *context, int count, sqlite3_value **
     sqlite3_result_text(context, g_string_free(text, FALSE), -1, g_free);
 }
 
-static const Function table[] = {
-    {"setting", 1, call_setting},     {"setting", 2, call_setting}, {"setting", 3, call_setting},
-    {"site", 1, call_site},           {"site", 2, call_site},       {"listed", 2, call_listed},
-    {"some_jobs", 3, call_some_jobs},
+static const RuleFunction table[] = {
+    {"setting", 1, call_setting},     {"setting", 2, call_setting},
+    {"setting", 3, call_setting},     {"site", 1, call_site},
+    {"site", 2, call_site},           {"listed", 2, call_listed},
+    {"some_jobs", 3, call_some_jobs}, {"rule_setting", 4, call_rule_setting},
+    {"applies", 5, call_applies},
 };
 
 RuleFunctions *rule_functions_new(Store *store, const Config *config, const Rulebook *book,
@@ -126,7 +148,7 @@ RuleFunctions *rule_functions_new(Store *store, const Config *config, const Rule
             return NULL;
         }
     }
-    return g_steal_pointer(&functions);
+    return run_functions_add(store, error) ? g_steal_pointer(&functions) : NULL;
 }
 
 void rule_functions_free(RuleFunctions *functions)

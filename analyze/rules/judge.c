@@ -1,64 +1,26 @@
 #include "analyze/rules/judge.h"
 
-#include "analyze/rules/findings.h"
-#include "analyze/rules/query.h"
+#include "analyze/hours/hours.h"
+#include "analyze/rules/totals.h"
 #include "core/setting.h"
-
-#include <math.h>
-
-/* Three thirds of a floor must reach it. */
-#define WHOLE (1 - 1e-9)
 
 typedef struct {
     Store *store;
     const Selection *selection;
     const Rulebook *book;
+    const Census *census;
     int64_t most_workloads;
     Findings *findings;
+    HourClaims *claims;
     Statement *subject;
+
+    /* Of the rule at hand. */
     const Rule *rule;
-    GTree *tallies; /* a set of Tally, for that rule */
+    GTree *totals;
+    GArray *runs; /* of uint32_t: the places of those behind its rows */
 } Judge;
 
-/* One user's total on one cluster. */
-typedef struct {
-    const char *cluster;
-    const char *user;
-    double judged;
-    double harm;
-    GArray *found;    /* of Finding */
-    double reached[]; /* the share of each of the rule's floors, which can differ by queue */
-} Tally;
-
-typedef bool (*RowReader)(Judge *judge, const RuleQuery *row, const Subject *subject,
-                          GError **error);
-
-static int compare_tallies(gconstpointer left, gconstpointer right, gpointer data G_GNUC_UNUSED)
-{
-    const Tally *a = left;
-    const Tally *b = right;
-    int order = g_strcmp0(a->cluster, b->cluster);
-    return order != 0 ? order : g_strcmp0(a->user, b->user);
-}
-
-static void tally_free(gpointer tally)
-{
-    g_array_unref(((Tally *)tally)->found);
-    g_free(tally);
-}
-
-static Tally *tally_of(Judge *judge, const Subject *subject)
-{
-    Tally key = {.cluster = subject->cluster, .user = subject->user};
-    Tally *tally = g_tree_lookup(judge->tallies, &key);
-    if (tally == NULL) {
-        tally = g_malloc0(sizeof(Tally) + judge->rule->floors->len * sizeof(double));
-        *tally = key;
-        tally->found = g_array_new(FALSE, FALSE, sizeof(Finding));
-        g_tree_insert(judge->tallies, tally, tally);
-    }
-    return tally;
-}
+typedef bool (*RowReader)(Judge *judge, const RuleQuery *row, GError **error);
 
 static const char *kept(Judge *judge, const RuleQuery *row, const char *column,
                         const char *otherwise)
@@ -66,23 +28,41 @@ static const char *kept(Judge *judge, const RuleQuery *row, const char *column,
     return findings_keep(judge->findings, rule_query_text(row, column, otherwise));
 }
 
-/* What the row leaves out comes from its workload, else from its user. */
-static bool read_subject(Judge *judge, const RuleQuery *row, Subject *subject, GError **error)
+static Subject own_subject(Judge *judge, const RuleQuery *row, Subject otherwise)
 {
+    return (Subject){
+        .cluster = kept(judge, row, "cluster", otherwise.cluster),
+        .user = kept(judge, row, "user", otherwise.user),
+        .queue = kept(judge, row, "queue", otherwise.queue),
+        .group = kept(judge, row, "group_name", otherwise.group),
+        .qos = kept(judge, row, "qos", otherwise.qos),
+    };
+}
+
+/* What the row leaves out comes from `run` if it is about a workload's runs, else from its
+ * workload, else from its user. */
+static bool read_subject(Judge *judge, const RuleQuery *row, const Run *run, Subject *subject,
+                         GError **error)
+{
+    const char *public_id = rule_query_text(row, "workload", NULL);
+    if (run != NULL && public_id != NULL) {
+        const Workload *workload = census_workload(judge->census, run->workload);
+        *subject = own_subject(judge, row,
+                               (Subject){workload->queue->cluster->name, workload->queue->name,
+                                         workload->user, run->context->group, run->context->qos});
+        return true;
+    }
     Statement *known = judge->subject;
-    statement_offer_text(known, ":workload", text_of(rule_query_text(row, "workload", NULL)));
-    statement_offer_text(known, ":cluster", text_of(rule_query_text(row, "cluster", NULL)));
-    statement_offer_text(known, ":user", text_of(rule_query_text(row, "user", NULL)));
+    statement_bind_text(known, ":workload", text_of(public_id));
+    statement_bind_text(known, ":cluster", text_of(rule_query_text(row, "cluster", NULL)));
+    statement_bind_text(known, ":user", text_of(rule_query_text(row, "user", NULL)));
     if (statement_step(known, error) != STEP_ROW) {
         return false;
     }
-    *subject = (Subject){
-        .cluster = kept(judge, row, "cluster", statement_string(known, 0)),
-        .user = kept(judge, row, "user", statement_string(known, 1)),
-        .queue = kept(judge, row, "queue", statement_string(known, 2)),
-        .group = kept(judge, row, "group_name", statement_string(known, 3)),
-        .qos = kept(judge, row, "qos", statement_string(known, 4)),
-    };
+    *subject = own_subject(judge, row,
+                           (Subject){row_string(known, "cluster"), row_string(known, "queue"),
+                                     row_string(known, "user"), row_string(known, "group_name"),
+                                     row_string(known, "qos")});
     sqlite3_reset(known);
     return true;
 }
@@ -92,14 +72,20 @@ static bool passes(const char *filter, const char *value)
     return filter == NULL || g_strcmp0(filter, value) == 0;
 }
 
-static bool concerns(const Judge *judge, RulePart part, const Subject *subject)
+static bool is_on_selected_cluster(const Judge *judge, const Subject *subject)
 {
-    const Selection *selection = judge->selection;
-    return (subject->cluster == NULL || passes(selection->cluster, subject->cluster))
-           && (part == PART_BLIND
-               || (passes(selection->user, subject->user)
-                   && passes(selection->group, subject->group)))
-           && rulebook_applies(judge->book, judge->rule->name, subject);
+    return subject->cluster == NULL || passes(judge->selection->cluster, subject->cluster);
+}
+
+static bool is_selected(const Judge *judge, const Subject *subject)
+{
+    return is_on_selected_cluster(judge, subject) && passes(judge->selection->user, subject->user)
+           && passes(judge->selection->group, subject->group);
+}
+
+static bool applies(const Judge *judge, const Subject *subject)
+{
+    return rulebook_applies(judge->book, judge->rule->name, subject);
 }
 
 static bool require_columns(const Rule *rule, RulePart part, const RuleQuery *query, GError **error)
@@ -126,9 +112,7 @@ static bool read_part(Judge *judge, RulePart part, RowReader read_row, GError **
     }
     Step step;
     while ((step = rule_query_step(query, error)) == STEP_ROW) {
-        Subject subject;
-        if (!read_subject(judge, query, &subject, error)
-            || (concerns(judge, part, &subject) && !read_row(judge, query, &subject, error))) {
+        if (!read_row(judge, query, error)) {
             return false;
         }
     }
@@ -161,58 +145,79 @@ static bool check_choice(const Judge *judge, const char *column, const char *cho
     return true;
 }
 
-static void add_to_floors(const Judge *judge, Tally *tally, const RuleQuery *row,
-                          const Subject *subject, double harm)
+static void claim_hours(Judge *judge, const Finding *finding, ClaimStrength strength,
+                        const char *cause)
 {
-    for (unsigned i = 0; i < judge->rule->floors->len; i++) {
-        const RuleFloor *floor = &g_array_index(judge->rule->floors, RuleFloor, i);
-        double height = rulebook_number(judge->book, judge->rule->name, floor->key, subject);
-        double amount =
-            strcmp(floor->column, "harm") == 0 ? harm : rule_query_number(row, floor->column, 0);
-        tally->reached[i] += height > 0 ? amount / height : 1;
-    }
+    hour_claims_add(judge->claims, &g_array_index(judge->runs, uint32_t, finding->first_run),
+                    finding->run_count, judge->rule->covers, strength, cause);
 }
 
-static bool read_finding(Judge *judge, const RuleQuery *row, const Subject *subject, GError **error)
+static void describe_finding(Judge *judge, const RuleQuery *row, const Subject *subject,
+                             Finding *finding)
 {
     const Rule *rule = judge->rule;
+    finding->evidence = kept(judge, row, "evidence", rule->evidence);
+    finding->audience = kept(judge, row, "audience", rule->audience);
+    finding->cluster = subject->cluster;
+    finding->user = subject->user;
+    finding->group = subject->group;
+    finding->workload = kept(judge, row, "workload", NULL);
+    finding->path = kept(judge, row, "path", NULL);
+    finding->jobs = rule_query_integer(row, "jobs", UNKNOWN);
+    finding->harm = rule_query_number(row, "harm", rule_query_number(row, "jobs", 1));
+    finding->cost = finding->harm * rule_query_number(row, "cost", rule->cost);
+    finding->unit = kept(judge, row, "unit", rule->unit);
+    finding->summary = kept(judge, row, "summary", rule->title);
+    finding->gain = kept(judge, row, "gain", rule->gain);
+    finding->example_jobs = kept(judge, row, "example_jobs", NULL);
+    finding->fix_text = kept(judge, row, "fix", NULL);
+    finding->fix = read_fix(judge, row);
+}
+
+static bool read_finding(Judge *judge, const RuleQuery *row, GError **error)
+{
+    Finding finding = {.rule = judge->rule, .first_run = judge->runs->len};
+    finding.examples = examples_unpack(rule_query_runs(row), judge->census, judge->runs);
+    finding.run_count = judge->runs->len - finding.first_run;
+    const char *excuse = rule_query_text(row, "excuse", NULL);
+    if (excuse != NULL) {
+        claim_hours(judge, &finding, CLAIM_EXCUSE, excuse);
+        return true;
+    }
+    Subject subject;
+    if (!read_subject(judge, row, finding.examples.runs[0], &subject, error)) {
+        return false;
+    }
+    if (!is_selected(judge, &subject) || !applies(judge, &subject)) {
+        claim_hours(judge, &finding, CLAIM_EXEMPTION, "exempt");
+        return true;
+    }
     const char *severity = rule_query_text(row, "severity", NULL);
-    Finding finding = {
-        .rule = rule,
-        .severity = severity_parse(text_of(severity)),
-        .evidence = kept(judge, row, "evidence", rule->evidence),
-        .audience = kept(judge, row, "audience", rule->audience),
-        .cluster = subject->cluster,
-        .user = subject->user,
-        .group = subject->group,
-        .workload = kept(judge, row, "workload", NULL),
-        .path = kept(judge, row, "path", NULL),
-        .jobs = rule_query_integer(row, "jobs", UNKNOWN),
-        .harm = rule_query_number(row, "harm", rule_query_number(row, "jobs", 1)),
-        .unit = kept(judge, row, "unit", rule->unit),
-        .summary = kept(judge, row, "summary", rule->title),
-        .gain = kept(judge, row, "gain", rule->gain),
-        .fix_text = kept(judge, row, "fix", NULL),
-        .fix = read_fix(judge, row),
-    };
-    finding.cost = finding.harm * rule_query_number(row, "cost", rule->cost);
-    Tally *tally = tally_of(judge, subject);
-    tally->harm += finding.harm;
-    g_array_append_val(tally->found, finding);
+    finding.severity = severity_parse(text_of(severity));
+    describe_finding(judge, row, &subject, &finding);
+    RuleTotal *total = rule_total_of(judge->totals, judge->rule, &subject);
+    total->harm += finding.harm;
+    g_array_append_val(total->found, finding);
     if (severity == NULL) {
-        add_to_floors(judge, tally, row, subject, finding.harm);
+        rule_total_add_to_floors(total, judge->book, &finding, row, &subject);
     }
     return check_choice(judge, "severity", "note|warning|critical", severity, error)
            && check_choice(judge, "evidence", "measured|estimated", finding.evidence, error)
            && check_choice(judge, "audience", "user|admin", finding.audience, error);
 }
 
-static bool read_judged(Judge *judge, const RuleQuery *row, const Subject *subject,
-                        GError **error G_GNUC_UNUSED)
+static bool read_judged(Judge *judge, const RuleQuery *row, GError **error)
 {
     double judged = rule_query_number(row, "judged", 0);
-    if (judged > 0) {
-        tally_of(judge, subject)->judged += judged;
+    Subject subject;
+    if (!(judged > 0)) {
+        return true;
+    }
+    if (!read_subject(judge, row, NULL, &subject, error)) {
+        return false;
+    }
+    if (is_selected(judge, &subject) && applies(judge, &subject)) {
+        rule_total_of(judge->totals, judge->rule, &subject)->judged += judged;
     }
     return true;
 }
@@ -226,73 +231,58 @@ static Statement *rule_statement(const Judge *judge, const char *name, GError **
     return statement;
 }
 
-static bool read_blindness(Judge *judge, const RuleQuery *row, const Subject *subject,
-                           GError **error)
+static bool read_blindness(Judge *judge, const RuleQuery *row, GError **error)
 {
+    Subject subject = own_subject(judge, row, (Subject){0});
+    if (!is_on_selected_cluster(judge, &subject) || !applies(judge, &subject)) {
+        return true;
+    }
     g_autoptr(Statement) insert = rule_statement(judge, "rules/add_blind", error);
     if (insert == NULL) {
         return false;
     }
-    statement_offer_text(insert, ":cluster", text_of(subject->cluster));
+    statement_bind_text(insert, ":cluster", text_of(subject.cluster));
     statement_bind_text(insert, ":reason", text_of(rule_query_text(row, "reason", "unknown")));
     statement_bind_text(insert, ":cure", text_of(rule_query_text(row, "cure", NULL)));
     return statement_run(insert, error);
 }
 
-static Severity severity_of_total(const Rule *rule, const Tally *tally)
+/* Gives the total's findings their severity, and returns the worst. */
+static Severity settle(Judge *judge, RuleTotal *total)
 {
-    Severity severity = SEVERITY_NONE;
-    bool notes_have_floor = false;
-    bool line_holds = true;
-    for (unsigned i = 0; i < rule->floors->len; i++) {
-        const RuleFloor *floor = &g_array_index(rule->floors, RuleFloor, i);
-        notes_have_floor = notes_have_floor || floor->severity == SEVERITY_NOTE;
-        line_holds = (line_holds || floor->line == i) && tally->reached[i] >= WHOLE;
-        if (line_holds && (i + 1 == rule->floors->len || floor[1].line != floor->line)) {
-            severity = MAX(severity, floor->severity);
-        }
-    }
-    return notes_have_floor ? severity : MAX(severity, SEVERITY_NOTE);
-}
-
-/* Returns the worst severity. */
-static Severity settle(Judge *judge, Tally *tally)
-{
-    Severity total = severity_of_total(judge->rule, tally);
+    Severity of_total = rule_total_severity(total, judge->rule);
     Severity worst = SEVERITY_NONE;
-    for (unsigned i = tally->found->len; i-- > 0;) {
-        Finding *finding = &g_array_index(tally->found, Finding, i);
+    for (unsigned i = total->found->len; i-- > 0;) {
+        Finding *finding = &g_array_index(total->found, Finding, i);
         if (finding->severity == SEVERITY_NONE) {
-            finding->severity = total;
+            finding->severity = of_total;
         }
         worst = MAX(worst, finding->severity);
         if (finding->severity == SEVERITY_NONE) {
-            g_array_remove_index_fast(tally->found, i);
+            claim_hours(judge, finding, CLAIM_EXCUSE, "below-floor");
+            g_array_remove_index_fast(total->found, i);
+        } else {
+            claim_hours(judge, finding,
+                        finding->severity == SEVERITY_NOTE ? CLAIM_NOTE : CLAIM_WARNING,
+                        judge->rule->name);
         }
     }
-    findings_add(judge->findings, tally->found, judge->most_workloads);
+    findings_add(judge->findings, total->found, judge->most_workloads);
     return worst;
-}
-
-static gboolean collect(gpointer tally, gpointer value G_GNUC_UNUSED, gpointer tallies)
-{
-    g_ptr_array_add(tallies, tally);
-    return FALSE;
 }
 
 static bool settle_all(Judge *judge, GError **error)
 {
     g_autoptr(Statement) insert = rule_statement(judge, "rules/add_total", error);
-    g_autoptr(GPtrArray) tallies = g_ptr_array_new();
-    g_tree_foreach(judge->tallies, collect, tallies);
+    g_autoptr(GPtrArray) totals = rule_totals_list(judge->totals);
     bool succeeded = insert != NULL;
-    for (unsigned i = 0; succeeded && i < tallies->len; i++) {
-        Tally *tally = g_ptr_array_index(tallies, i);
-        statement_offer_text(insert, ":cluster", text_of(tally->cluster));
-        statement_offer_text(insert, ":user", text_of(tally->user));
-        statement_bind_number(insert, ":judged", tally->judged);
-        statement_bind_number(insert, ":harm", tally->harm);
-        statement_bind_text(insert, ":severity", text_of(severity_name(settle(judge, tally))));
+    for (unsigned i = 0; succeeded && i < totals->len; i++) {
+        RuleTotal *total = g_ptr_array_index(totals, i);
+        statement_bind_text(insert, ":cluster", text_of(total->cluster));
+        statement_bind_text(insert, ":user", text_of(total->user));
+        statement_bind_number(insert, ":judged", total->judged);
+        statement_bind_number(insert, ":harm", total->harm);
+        statement_bind_text(insert, ":severity", text_of(severity_name(settle(judge, total))));
         succeeded = statement_run(insert, error);
     }
     return succeeded;
@@ -308,44 +298,77 @@ static bool describe_rule(const Judge *judge, const char *name, GError **error)
     statement_offer_text(insert, ":explanation", text_of(judge->rule->explanation));
     statement_offer_text(insert, ":audience", text_of(judge->rule->audience));
     statement_offer_text(insert, ":unit", text_of(judge->rule->unit));
+    statement_offer_number(insert, ":weight", judge->rule->cost);
     statement_offer_text(insert, ":needs", text_of(judge->rule->needs));
     return statement_run(insert, error);
 }
 
-static bool judge_rule(Judge *judge, const Rule *rule, GError **error)
+static bool find_blindness(Judge *judge, GError **error)
 {
-    g_autoptr(GTree) tallies = g_tree_new_full(compare_tallies, NULL, NULL, tally_free);
-    judge->rule = rule;
-    judge->tallies = tallies;
     return describe_rule(judge, "rules/add_rule", error)
-           && read_part(judge, PART_FINDINGS, read_finding, error)
-           && read_part(judge, PART_JUDGED, read_judged, error) && settle_all(judge, error)
            && read_part(judge, PART_BLIND, read_blindness, error)
-           && describe_rule(judge, "rules/add_unmet_needs", error);
+           && (judge->rule->needs == NULL || describe_rule(judge, "rules/add_unmet_needs", error));
 }
 
-bool judge_all(Store *store, const Config *config, const Selection *selection, const Rulebook *book,
-               RuleFunctions *functions, GError **error)
+/* A rule that is switched off still says which hours it would have been about. */
+static bool judge_rule(Judge *judge, GError **error)
+{
+    g_autoptr(GTree) totals = rule_totals_new();
+    g_autoptr(GArray) runs = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), 1);
+    judge->totals = totals;
+    judge->runs = runs;
+    if (!rulebook_is_active(judge->book, judge->rule->name)) {
+        return judge->rule->covers == 0 || read_part(judge, PART_FINDINGS, read_finding, error);
+    }
+    return read_part(judge, PART_FINDINGS, read_finding, error)
+           && read_part(judge, PART_JUDGED, read_judged, error) && settle_all(judge, error)
+           && find_blindness(judge, error);
+}
+
+static bool check_sight(Judge *judge, GError **error)
+{
+    return !rulebook_is_active(judge->book, judge->rule->name) || find_blindness(judge, error);
+}
+
+static bool for_each_rule(Judge *judge, RuleFunctions *functions,
+                          bool (*visit)(Judge *judge, GError **error), GError **error)
+{
+    const GPtrArray *rules = rulebook_rules(judge->book);
+    bool succeeded = true;
+    for (unsigned i = 0; succeeded && i < rules->len; i++) {
+        judge->rule = g_ptr_array_index(rules, i);
+        rule_functions_serve(functions, judge->rule);
+        succeeded = visit(judge, error);
+    }
+    return succeeded;
+}
+
+bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
 {
     g_autoptr(Findings) findings = findings_new();
-    g_autoptr(Statement) subject = statement_new(store, "rules/subject", error);
-    if (subject == NULL) {
-        return false;
-    }
+    g_autoptr(HourClaims) claims = hour_claims_new(census);
+    g_autoptr(Statement) subject = statement_new(inputs->store, "rules/subject", error);
     Judge judge = {
-        .store = store,
-        .selection = selection,
-        .book = book,
-        .most_workloads = config_integer(config, "site", "workloads_per_finding"),
+        .store = inputs->store,
+        .selection = inputs->selection,
+        .book = inputs->book,
+        .census = census,
+        .most_workloads = config_integer(inputs->config, "site", "workloads_per_finding"),
         .findings = findings,
+        .claims = claims,
         .subject = subject,
     };
-    const GPtrArray *rules = rulebook_active(book);
-    for (unsigned i = 0; i < rules->len; i++) {
-        rule_functions_serve(functions, g_ptr_array_index(rules, i));
-        if (!judge_rule(&judge, g_ptr_array_index(rules, i), error)) {
-            return false;
-        }
-    }
-    return findings_write(findings, store, selection->period, error);
+    return subject != NULL && for_each_rule(&judge, inputs->functions, judge_rule, error)
+           && findings_write(findings, inputs->store, census, inputs->selection->period, error)
+           && hours_write(claims, inputs->store, error);
+}
+
+bool judge_blindness(const RuleInputs *inputs, GError **error)
+{
+    g_autoptr(Findings) findings = findings_new();
+    Judge judge = {.store = inputs->store,
+                   .selection = inputs->selection,
+                   .book = inputs->book,
+                   .findings = findings};
+    return for_each_rule(&judge, inputs->functions, check_sight, error);
 }

@@ -97,3 +97,13 @@ int64_t rule_query_integer(const RuleQuery *query, const char *column, int64_t o
     int index = find_column(query, column);
     return index >= 0 ? statement_integer(query->statement, index) : otherwise;
 }
+
+Text rule_query_runs(const RuleQuery *query)
+{
+    int index = find_column(query, "runs");
+    if (index < 0 || sqlite3_column_type(query->statement, index) != SQLITE_BLOB) {
+        return (Text){0};
+    }
+    const char *data = sqlite3_column_blob(query->statement, index);
+    return (Text){data, (size_t)sqlite3_column_bytes(query->statement, index)};
+}

@@ -22,3 +22,6 @@ Step rule_query_step(RuleQuery *query, GError **error);
 const char *rule_query_text(const RuleQuery *query, const char *column, const char *otherwise);
 double rule_query_number(const RuleQuery *query, const char *column, double otherwise);
 int64_t rule_query_integer(const RuleQuery *query, const char *column, int64_t otherwise);
+
+/* What these_runs() gave, as an array of WeighedRun that may not be aligned; else empty. */
+Text rule_query_runs(const RuleQuery *query);

@@ -1,6 +1,7 @@
 #include "analyze/rules/rule.h"
 
 #include "analyze/dialect/dialect.h"
+#include "analyze/hours/hours.h"
 #include "core/setting.h"
 
 #include <math.h>
@@ -24,6 +25,7 @@ static const TextKey text_keys[] = {
     {"unit", offsetof(Rule, unit), "text"},
     {"audience", offsetof(Rule, audience), "user|admin"},
     {"evidence", offsetof(Rule, evidence), "measured|estimated"},
+    {"shows", offsetof(Rule, shows), "cpu|gpu|memory|time"},
 };
 
 static const char *const severity_names[] = {NULL, "note", "warning", "critical"};
@@ -99,6 +101,23 @@ static bool set_needs(Rule *rule, const char *value, GError **error)
     return true;
 }
 
+static bool set_covers(Rule *rule, const char *value, GError **error)
+{
+    g_auto(GStrv) names = setting_parse_list(value);
+    for (GStrv name = names; *name != NULL; name++) {
+        if (!setting_check(text_of("cpu|gpu|memory"), *name, error)) {
+            return false;
+        }
+        for (HoursKind kind = 0; kind < HOURS_KIND_COUNT; kind++) {
+            if (strcmp(*name, hours_kind_name(kind)) == 0) {
+                rule->covers |= 1U << kind;
+                rule->shows = rule->shows != NULL ? rule->shows : hours_kind_name(kind);
+            }
+        }
+    }
+    return true;
+}
+
 static bool set_key(Rule *rule, Text key, const char *value, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(text_keys); i++) {
@@ -124,15 +143,20 @@ static bool set_key(Rule *rule, Text key, const char *value, GError **error)
     if (text_is(key, "needs")) {
         return set_needs(rule, value, error);
     }
+    if (text_is(key, "covers")) {
+        return set_covers(rule, value, error);
+    }
     if (text_is(key, "setting")) {
         return add_setting(rule, text_of(value), error);
     }
     if (severity_parse(key) != SEVERITY_NONE) {
         return add_floors(rule, severity_parse(key), text_of(value), error);
     }
-    return failure(error, "unknown key; a rule's header takes title, explanation, gain, audience, "
-                          "evidence, unit, cost, needs, fix, advises, setting, note, warning and "
-                          "critical");
+    return failure(
+        error,
+        "unknown key; a rule's header takes title, explanation, gain, audience, "
+        "evidence, unit, cost, needs, covers, shows, fix, advises, setting, note, warning and "
+        "critical");
 }
 
 static const char *take_value(Rule *rule, Text first_line, Text *rest)

@@ -14,17 +14,18 @@ typedef struct {
     const char *cluster; /* NULL for any */
     const char *queue;
     GArray *settings; /* of RuleSetting */
-} Scope;
+} RuleScope;
 
 typedef struct {
     Rule *rule;
-    GArray *scopes; /* of Scope */
-} Entry;
+    Rule *built_in; /* the one that a site's rule replaced; else NULL */
+    GArray *scopes; /* of RuleScope */
+} RulebookEntry;
 
 struct Rulebook {
-    GTree *entries;  /* name -> Entry */
-    GArray *general; /* of Scope: exemptions from every rule */
-    GPtrArray *active;
+    GTree *entries;  /* name -> RulebookEntry */
+    GArray *general; /* of RuleScope: exemptions from every rule */
+    GPtrArray *rules;
 };
 
 static const struct {
@@ -57,25 +58,25 @@ bool name_is_listed(const char *list, const char *name)
 
 static void scope_clear(gpointer scope)
 {
-    g_array_unref(((Scope *)scope)->settings);
+    g_array_unref(((RuleScope *)scope)->settings);
 }
 
 static GArray *scopes_new(void)
 {
-    GArray *scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
+    GArray *scopes = g_array_new(FALSE, FALSE, sizeof(RuleScope));
     g_array_set_clear_func(scopes, scope_clear);
     return scopes;
 }
 
 static GArray *scopes_add(GArray *scopes, const char *cluster, const char *queue)
 {
-    Scope scope = {g_intern_string(cluster), g_intern_string(queue),
-                   g_array_new(FALSE, FALSE, sizeof(RuleSetting))};
+    RuleScope scope = {g_intern_string(cluster), g_intern_string(queue),
+                       g_array_new(FALSE, FALSE, sizeof(RuleSetting))};
     g_array_append_val(scopes, scope);
     return scope.settings;
 }
 
-static bool scope_covers(const Scope *scope, const Subject *subject)
+static bool scope_covers(const RuleScope *scope, const Subject *subject)
 {
     return (scope->cluster == NULL || g_strcmp0(scope->cluster, subject->cluster) == 0)
            && (scope->queue == NULL || g_strcmp0(scope->queue, subject->queue) == 0);
@@ -83,8 +84,9 @@ static bool scope_covers(const Scope *scope, const Subject *subject)
 
 static void entry_free(gpointer data)
 {
-    Entry *entry = data;
+    RulebookEntry *entry = data;
     rule_free(entry->rule);
+    g_clear_pointer(&entry->built_in, rule_free);
     g_array_unref(entry->scopes);
     g_free(entry);
 }
@@ -95,9 +97,15 @@ static bool add_rule(Rulebook *book, const char *path, const char *text, GError 
     if (rule == NULL) {
         return false;
     }
-    Entry *entry = g_new(Entry, 1);
-    *entry = (Entry){rule, scopes_new()};
-    g_tree_replace(book->entries, (gpointer)rule->name, entry);
+    RulebookEntry *entry = g_tree_lookup(book->entries, rule->name);
+    if (entry != NULL) {
+        entry->built_in = entry->rule;
+        entry->rule = rule;
+        return true;
+    }
+    entry = g_new(RulebookEntry, 1);
+    *entry = (RulebookEntry){rule, NULL, scopes_new()};
+    g_tree_insert(book->entries, (gpointer)rule->name, entry);
     return true;
 }
 
@@ -180,7 +188,7 @@ static GArray *open_section(Rulebook *book, const char *section, const Rule **ru
     if (!rulebook_check_name(book, words[1], error)) {
         return NULL;
     }
-    Entry *entry = g_tree_lookup(book->entries, words[1]);
+    RulebookEntry *entry = g_tree_lookup(book->entries, words[1]);
     GStrv rest = words + 2;
     const char *cluster = take_labelled(&rest, "cluster");
     const char *queue = take_labelled(&rest, "queue");
@@ -225,12 +233,13 @@ static void add_general(Rulebook *book, const Config *config, const char *sectio
 }
 
 /* A queue's section beats a cluster's, and one that names both beats either. */
-static const RuleSetting *configured(const Entry *entry, const char *key, const Subject *subject)
+static const RuleSetting *configured(const RulebookEntry *entry, const char *key,
+                                     const Subject *subject)
 {
     const RuleSetting *best = NULL;
     int best_rank = -1;
     for (unsigned i = 0; i < entry->scopes->len; i++) {
-        const Scope *scope = &g_array_index(entry->scopes, Scope, i);
+        const RuleScope *scope = &g_array_index(entry->scopes, RuleScope, i);
         int rank = (scope->cluster != NULL) + 2 * (scope->queue != NULL);
         const RuleSetting *setting = rule_setting_find(scope->settings, key);
         if (setting != NULL && rank > best_rank && scope_covers(scope, subject)) {
@@ -241,24 +250,16 @@ static const RuleSetting *configured(const Entry *entry, const char *key, const 
     return best;
 }
 
-static bool is_enabled(const Entry *entry, const char *cluster, const char *queue)
+static bool is_enabled(const RulebookEntry *entry, const char *cluster, const char *queue)
 {
     const RuleSetting *enabled =
         configured(entry, ENABLED, &(Subject){.cluster = cluster, .queue = queue});
     return enabled == NULL || enabled->number > 0;
 }
 
-static gboolean add_if_active(gpointer name G_GNUC_UNUSED, gpointer value, gpointer active)
+static gboolean list_rule(gpointer name G_GNUC_UNUSED, gpointer entry, gpointer rules)
 {
-    const Entry *entry = value;
-    bool is_active = is_enabled(entry, NULL, NULL);
-    for (unsigned i = 0; i < entry->scopes->len; i++) {
-        const Scope *scope = &g_array_index(entry->scopes, Scope, i);
-        is_active = is_active || is_enabled(entry, scope->cluster, scope->queue);
-    }
-    if (is_active) {
-        g_ptr_array_add(active, entry->rule);
-    }
+    g_ptr_array_add(rules, ((RulebookEntry *)entry)->rule);
     return FALSE;
 }
 
@@ -291,29 +292,48 @@ Rulebook *rulebook_load(const Config *config, GError **error)
     for (GStrv section = clusters; *section != NULL; section++) {
         add_general(book, config, *section, *section + strlen("cluster "));
     }
-    g_tree_foreach(book->entries, add_if_active, book->active);
+    g_tree_foreach(book->entries, list_rule, book->rules);
     return g_steal_pointer(&book);
 }
 
 void rulebook_free(Rulebook *book)
 {
-    g_ptr_array_unref(book->active);
+    g_ptr_array_unref(book->rules);
     g_array_unref(book->general);
     g_tree_unref(book->entries);
     g_free(book);
 }
 
-const GPtrArray *rulebook_active(const Rulebook *book)
+const GPtrArray *rulebook_rules(const Rulebook *book)
 {
-    return book->active;
+    return book->rules;
+}
+
+bool rulebook_is_active(const Rulebook *book, const char *rule)
+{
+    const RulebookEntry *entry = g_tree_lookup(book->entries, rule);
+    bool is_active = is_enabled(entry, NULL, NULL);
+    for (unsigned i = 0; i < entry->scopes->len; i++) {
+        const RuleScope *scope = &g_array_index(entry->scopes, RuleScope, i);
+        is_active = is_active || is_enabled(entry, scope->cluster, scope->queue);
+    }
+    return is_active;
 }
 
 const RuleSetting *rulebook_setting(const Rulebook *book, const char *rule, const char *key,
                                     const Subject *subject)
 {
-    const Entry *entry = g_tree_lookup(book->entries, rule);
+    const RulebookEntry *entry = g_tree_lookup(book->entries, rule);
+    if (entry == NULL) {
+        return NULL;
+    }
     const RuleSetting *setting = configured(entry, key, subject);
-    return setting != NULL ? setting : rule_setting_find(entry->rule->settings, key);
+    if (setting == NULL) {
+        setting = rule_setting_find(entry->rule->settings, key);
+    }
+    return setting != NULL || entry->built_in == NULL
+               ? setting
+               : rule_setting_find(entry->built_in->settings, key);
 }
 
 double rulebook_number(const Rulebook *book, const char *rule, const char *key,
@@ -326,7 +346,7 @@ double rulebook_number(const Rulebook *book, const char *rule, const char *key,
 static bool is_exempt(const GArray *scopes, const Subject *subject)
 {
     for (unsigned i = 0; i < scopes->len; i++) {
-        const Scope *scope = &g_array_index(scopes, Scope, i);
+        const RuleScope *scope = &g_array_index(scopes, RuleScope, i);
         for (size_t j = 0; j < G_N_ELEMENTS(exemptions) && scope_covers(scope, subject); j++) {
             const RuleSetting *list = rule_setting_find(scope->settings, exemptions[j].key);
             const char *name = G_STRUCT_MEMBER(const char *, subject, exemptions[j].offset);
@@ -340,7 +360,7 @@ static bool is_exempt(const GArray *scopes, const Subject *subject)
 
 bool rulebook_applies(const Rulebook *book, const char *rule, const Subject *subject)
 {
-    const Entry *entry = g_tree_lookup(book->entries, rule);
+    const RulebookEntry *entry = g_tree_lookup(book->entries, rule);
     return is_enabled(entry, subject->cluster, subject->queue) && !is_exempt(entry->scopes, subject)
            && !is_exempt(book->general, subject);
 }

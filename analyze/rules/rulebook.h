@@ -25,10 +25,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rulebook, rulebook_free)
  * those. */
 bool rulebook_check_name(const Rulebook *book, const char *name, GError **error);
 
-/* Of Rule, without those that are switched off everywhere. Borrowed. */
-const GPtrArray *rulebook_active(const Rulebook *book);
+/* Of Rule, by name. Borrowed. */
+const GPtrArray *rulebook_rules(const Rulebook *book);
 
-/* The value for the subject's cluster and queue; NULL if the rule has no such key. */
+/* False if the rule is switched off everywhere. */
+bool rulebook_is_active(const Rulebook *book, const char *rule);
+
+/* The value for the subject's cluster and queue. A site's rule that lacks a key of the built-in one
+ * that it replaces has that one's default. NULL if there is no such rule or key. */
 const RuleSetting *rulebook_setting(const Rulebook *book, const char *rule, const char *key,
                                     const Subject *subject);
 

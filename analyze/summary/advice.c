@@ -26,9 +26,8 @@ static bool has_known_layout(const WorkloadSummary *summary)
 /* Only for a steady load: most runs must be over their cores, and use half of the new number. */
 static double more_cores(const WorkloadSummary *summary)
 {
-    const Evidence *evidence = &summary->evidence;
     double cores = cores_for(summary, summary->load_p90);
-    bool is_steady = 2 * evidence->overloaded_jobs > evidence->sampled_jobs
+    bool is_steady = 2 * summary->counts.overloaded_jobs > summary->evidence.sampled_jobs
                      && 2 * summary->load_p20 >= summary->load_p90;
     return is_steady && cores > summary->workload.cores_req ? cores : NAN;
 }
@@ -38,7 +37,7 @@ static double fewer_cores(const WorkloadSummary *summary)
     double cores = cores_for(summary, summary->load_high);
     bool is_serial = cores == 1 && summary->load_p50 >= SERIAL_LOAD_MIN;
     bool is_safe =
-        summary->evidence.underloaded_jobs >= FEWER_CORES_MIN_RUNS
+        summary->evidence.cpu_judged_jobs >= FEWER_CORES_MIN_RUNS
         && summary->load_p50 >= LEAST_CREDIBLE_LOAD && !(summary->nodes > 1)
         && !(summary->wall_max_s > FEWER_CORES_MAX_TIME_SHARE * summary->workload.wall_req_s);
     return (is_serial || is_safe) && cores < summary->workload.cores_req ? cores : NAN;
@@ -50,11 +49,17 @@ static void advise_cores(const WorkloadSummary *summary, Advice *advice)
     if (!summary->is_batch || !has_known_layout(summary)) {
         return;
     }
-    if (summary->evidence.overloaded_jobs > 0) {
+    advice->fewer_cores = summary->has_overloaded_namesake ? NAN : fewer_cores(summary);
+    if (summary->counts.overloaded_jobs > 0) {
         advice->cores = more_cores(summary);
         advice->cores_reason = "load";
-    } else if (summary->evidence.underloaded_jobs > 0) {
-        advice->cores = fewer_cores(summary);
+        double most_cores = summary->workload.queue->node_cores * fmax(summary->least_nodes, 1);
+        if (advice->cores > most_cores) {
+            advice->cores = most_cores > summary->workload.cores_req ? most_cores : NAN;
+            advice->cores_reason = "node";
+        }
+    } else if (summary->counts.underloaded_jobs > 0) {
+        advice->cores = advice->fewer_cores;
         advice->cores_reason = "fewer";
     }
     double cores = isnan(advice->cores) ? summary->workload.cores_req : advice->cores;
@@ -83,6 +88,7 @@ bool advice_for(const WorkloadSummary *summary, Sizing *sizing, Advice *advice, 
 {
     const Workload *workload = &summary->workload;
     advice->cores = NAN;
+    advice->fewer_cores = NAN;
     advice->cores_reason = NULL;
     if (!sizing_advise(sizing, workload->id, &advice->sizes, error)) {
         return false;
@@ -90,6 +96,9 @@ bool advice_for(const WorkloadSummary *summary, Sizing *sizing, Advice *advice, 
     advise_cores(summary, advice);
     if (advice->cores < workload->cores_req && advice->sizes.time.change == SIZE_SMALLER) {
         advice->sizes.time = (SizeAdvice){.change = SIZE_KEEP};
+    }
+    if (advice->sizes.time.change == SIZE_SMALLER) {
+        advice->fewer_cores = NAN;
     }
     advice->mem_bytes = size_of(&advice->sizes.memory);
     advice->wall_s = fmax(size_of(&advice->sizes.time), least_limit_s(summary));

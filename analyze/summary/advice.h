@@ -9,8 +9,10 @@ typedef struct {
     double cores;
     double mem_bytes;
     double wall_s;
+    double fewer_cores; /* that would be safe, whether or not the standard counts call for them */
 
-    /* Of the sentences in sql/statements/summary.sql: load, fewer or cap. NULL with no advice. */
+    /* Of the sentences in sql/statements/summary.sql: load, fewer, node or cap. NULL with no
+     * advice. */
     const char *cores_reason;
     WorkloadSizes sizes; /* with the reasons for memory and time */
 } Advice;

@@ -3,12 +3,12 @@
 #define SAMPLE_SIZE_MAX 4096
 #define COUNT_RUN "count_run"
 
-static Sample sample_new(void)
+static RunSample sample_new(void)
 {
-    return (Sample){g_array_new(FALSE, FALSE, sizeof(int64_t)), 0, 1};
+    return (RunSample){g_array_new(FALSE, FALSE, sizeof(int64_t)), 0, 1};
 }
 
-static void sample_offer(Sample *sample, int64_t id)
+static void sample_offer(RunSample *sample, int64_t id)
 {
     if ((sample->offered++ & (sample->stride - 1)) != 0) {
         return;
@@ -27,6 +27,8 @@ static void cluster_free(gpointer data)
 {
     Cluster *cluster = data;
     g_hash_table_unref(cluster->queues);
+    g_hash_table_unref(cluster->contexts);
+    g_hash_table_unref(cluster->read_gpu_types);
     g_array_unref(cluster->runs.ids);
     g_array_unref(cluster->first_runs.ids);
     g_free(cluster);
@@ -43,7 +45,7 @@ const char *census_keep(Census *census, const char *text)
     return text != NULL ? g_string_chunk_insert_const(census->strings, text) : NULL;
 }
 
-static Cluster *cluster_named(Census *census, const char *name, const char *scheduler)
+static Cluster *cluster_named(Census *census, const char *name, Scheduler scheduler)
 {
     for (unsigned i = 0; i < census->clusters->len; i++) {
         Cluster *cluster = g_ptr_array_index(census->clusters, i);
@@ -52,13 +54,21 @@ static Cluster *cluster_named(Census *census, const char *name, const char *sche
         }
     }
     Cluster *cluster = g_new(Cluster, 1);
-    *cluster = (Cluster){census_keep(census, name), scheduler, g_hash_table_new(NULL, NULL),
-                         sample_new(), sample_new()};
+    *cluster = (Cluster){
+        .name = census_keep(census, name),
+        .scheduler = scheduler,
+        .queues = g_hash_table_new(NULL, NULL),
+        .contexts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .runs = sample_new(),
+        .first_runs = sample_new(),
+        .first_gpu_time = NAN,
+        .read_gpu_types = g_hash_table_new(NULL, NULL),
+    };
     g_ptr_array_add(census->clusters, cluster);
     return cluster;
 }
 
-static Queue *queue_named(Census *census, Cluster *cluster, const char *name)
+Queue *census_queue(Census *census, Cluster *cluster, const char *name)
 {
     name = census_keep(census, name);
     Queue *queue = g_hash_table_lookup(cluster->queues, name);
@@ -71,11 +81,6 @@ static Queue *queue_named(Census *census, Cluster *cluster, const char *name)
     return queue;
 }
 
-Queue *census_queue(Census *census, const char *cluster, const char *name)
-{
-    return queue_named(census, cluster_named(census, cluster, NULL), name);
-}
-
 static Workload *add_workload(Census *census, Statement *row, int64_t id, GError **error)
 {
     statement_bind_integer(row, ":id", id);
@@ -86,22 +91,23 @@ static Workload *add_workload(Census *census, Statement *row, int64_t id, GError
         }
         return NULL;
     }
-    const char *scheduler = census_keep(census, statement_string(row, 1));
-    Cluster *cluster = cluster_named(census, statement_string(row, 0), scheduler);
+    Scheduler scheduler = scheduler_by_name(row_string(row, "scheduler"));
+    Cluster *cluster = cluster_named(census, row_string(row, "cluster"), scheduler);
     Workload *workload = g_new(Workload, 1);
     *workload = (Workload){
         .id = id,
         .scheduler = scheduler,
-        .queue = queue_named(census, cluster, statement_string(row, 2)),
-        .user = census_keep(census, statement_string(row, 3)),
-        .stem = census_keep(census, statement_string(row, 4)),
-        .hash = statement_integer(row, 5),
-        .cores_req = statement_number(row, 6),
-        .gpus = statement_number(row, 7),
-        .mem_req_bytes = statement_number(row, 8),
-        .wall_req_s = statement_number(row, 9),
+        .queue = census_queue(census, cluster, row_string(row, "queue")),
+        .user = census_keep(census, row_string(row, "user")),
+        .stem = census_keep(census, row_string(row, "stem")),
+        .hash = row_integer(row, "hash"),
+        .cores_req = row_number(row, "cores_req"),
+        .gpus = row_number(row, "gpus"),
+        .mem_req_bytes = row_number(row, "mem_req_bytes"),
+        .wall_req_s = row_number(row, "wall_req_s"),
     };
     sqlite3_reset(row);
+    cluster->grants_gpus = cluster->grants_gpus || workload->gpus > 0;
     g_ptr_array_set_size(census->workloads, (int)MAX(id + 1, census->workloads->len));
     census->workloads->pdata[id] = workload;
     return workload;
@@ -177,13 +183,18 @@ static bool count_runs(Census *census, Store *store, const Selection *selection,
     return counted;
 }
 
+static int compare_kept(const char *a, const char *b)
+{
+    return a == b ? 0 : g_strcmp0(a, b);
+}
+
 static int compare_workloads(gconstpointer left, gconstpointer right)
 {
     const Workload *a = *(const Workload *const *)left;
     const Workload *b = *(const Workload *const *)right;
-    int order = strcmp(a->queue->cluster->name, b->queue->cluster->name);
-    order = order != 0 ? order : g_strcmp0(a->user, b->user);
-    order = order != 0 ? order : g_strcmp0(a->stem, b->stem);
+    int order = compare_kept(a->queue->cluster->name, b->queue->cluster->name);
+    order = order != 0 ? order : compare_kept(a->user, b->user);
+    order = order != 0 ? order : compare_kept(a->stem, b->stem);
     return order != 0 ? order : (a->hash > b->hash) - (a->hash < b->hash);
 }
 
@@ -194,6 +205,8 @@ Census *census_take(Store *store, const Selection *selection, GError **error)
         .clusters = g_ptr_array_new_with_free_func(cluster_free),
         .queues = g_ptr_array_new_with_free_func(queue_free),
         .workloads = g_ptr_array_new_with_free_func(g_free),
+        .shares = g_ptr_array_new_with_free_func(g_free),
+        .day_times = g_array_new(FALSE, FALSE, sizeof(double)),
         .selected = g_ptr_array_new(),
         .user_runs = selection->user != NULL ? g_array_new(FALSE, FALSE, sizeof(int64_t)) : NULL,
         .strings = g_string_chunk_new(65536),
@@ -210,7 +223,10 @@ void census_free(Census *census)
     g_ptr_array_unref(census->clusters);
     g_ptr_array_unref(census->queues);
     g_ptr_array_unref(census->workloads);
+    g_ptr_array_unref(census->shares);
     g_ptr_array_unref(census->selected);
+    g_array_unref(census->day_times);
+    g_free(census->runs);
     g_clear_pointer(&census->user_runs, g_array_unref);
     g_string_chunk_free(census->strings);
     g_free(census);

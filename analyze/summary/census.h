@@ -16,19 +16,31 @@ typedef struct {
     GArray *ids; /* of int64_t */
     uint64_t offered;
     uint64_t stride;
-} Sample;
+} RunSample;
 
 typedef struct {
     const char *name;
-    const char *scheduler;
-    GHashTable *queues; /* name -> Queue */
-    Sample runs;
-    Sample first_runs; /* of each workload, so that small users are seen too */
+    Scheduler scheduler;
+    GHashTable *queues;   /* name -> Queue */
+    GHashTable *contexts; /* id -> RunContext, for the runs that were read */
+    RunSample runs;
+    RunSample first_runs; /* of each workload, so that small users are seen too */
+    bool grants_gpus;
+
+    /* From the configuration. */
+    double sampled_s;
+    const char *interactive_names;
+    const char *distributed_pes;
+
+    /* From its runs, for the measure: see RunSetting. */
+    bool kills_for_memory;
+    bool sums_gpus;
+    double first_gpu_time;
+    GHashTable *read_gpu_types; /* a set; NULL stands for any */
 } Cluster;
 
-/* The thresholds that apply run by run. */
+/* Those behind the standard counts and the advice, as summary/thresholds gives them. */
 typedef struct {
-    double sampled_s;
     double overload_ratio;
     double overload_margin_cores;
     double underload_ratio;
@@ -40,14 +52,14 @@ typedef struct {
     double min_limit_s;
     double max_cores;
     double gpu_idle_pct;
-    const char *interactive_names;
-    const char *distributed_pes;
+    double burst_rate;
 } Thresholds;
 
 typedef struct {
     Cluster *cluster;
     const char *name;
     const char *kind;
+    bool is_for_gpus; /* whatever its kind */
     Thresholds thresholds;
 
     /* What its users get without asking, as far as their jobs show it. */
@@ -55,6 +67,7 @@ typedef struct {
     double default_job_mem_bytes;
     double default_core_mem_bytes;
     double fewest_cores;
+    double node_cores; /* of its largest node, if an inventory says */
 
     /* Of the selected jobs. */
     double jobs;
@@ -62,29 +75,39 @@ typedef struct {
     Series waits_s;
 } Queue;
 
+/* A workload whose runs are of several groups also has a "share" for each: a Workload like it, with
+ * a negative id and only that group's runs. */
 typedef struct {
     int64_t id;
     int64_t hash;
     Queue *queue;
-    const char *scheduler;
+    Scheduler scheduler;
     const char *user;
     const char *stem;
     double cores_req;
     double gpus;
     double mem_req_bytes;
     double wall_req_s;
+    double peer_load; /* see RunSetting */
+    bool is_named_as_session;
     bool is_selected;
     size_t period_runs; /* whatever their group or node */
-    Run *runs;          /* NULL but while its batch is in memory; in the order of their ends */
+    Run *runs;          /* the selected ones, by group and then in the order of their ends */
     size_t run_count;
+    unsigned first_share; /* in the census's `shares` */
+    unsigned share_count;
 } Workload;
 
 typedef struct {
     GPtrArray *clusters;
     GPtrArray *queues;
     GPtrArray *workloads; /* of Workload, by id; NULL for those with no runs */
+    GPtrArray *shares;    /* of Workload: those with the ids -1, -2 and so on */
     GPtrArray *selected;  /* those of the selected cluster and user, by cluster, user and stem */
     GArray *user_runs;    /* their runs' ids, in the order of their ends; NULL without a user */
+    Run *runs;            /* of all the workloads, once read; some places may stay empty */
+    size_t run_places;
+    GArray *day_times; /* of double: the midnights of the runs' days; the first is NAN */
     GStringChunk *strings;
 } Census;
 
@@ -96,11 +119,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
 /* The census's own copy of a text. NULL gives NULL. */
 const char *census_keep(Census *census, const char *text);
 
-/* NULL if it has no runs in the period. */
+/* A workload or a share; NULL if it has no runs in the period. */
 static inline Workload *census_workload(const Census *census, int64_t id)
 {
-    return (uint64_t)id < census->workloads->len ? census->workloads->pdata[id] : NULL;
+    const GPtrArray *list = id < 0 ? census->shares : census->workloads;
+    uint64_t place = (uint64_t)(id < 0 ? -(id + 1) : id);
+    return place < list->len ? list->pdata[place] : NULL;
 }
 
-/* Added if it is new. The cluster must be one of the census's. */
-Queue *census_queue(Census *census, const char *cluster, const char *name);
+static inline bool workloads_have_one_owner(const Workload *a, const Workload *b)
+{
+    return a->user == b->user && a->queue->cluster == b->queue->cluster;
+}
+
+/* Added if it is new. */
+Queue *census_queue(Census *census, Cluster *cluster, const char *name);

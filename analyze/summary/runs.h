@@ -1,28 +1,34 @@
-/* The selected runs of some workloads, in memory. */
+/* The selected runs of a period, in memory. */
 #pragma once
 
 #include "analyze/summary/census.h"
+#include "core/measure.h"
 
+/* What many runs of one cluster share. */
 typedef struct {
-    int64_t id;
     const char *group; /* by the selection's `group_by` */
     const char *account;
     const char *qos;
     const char *pe;
     const char *resources;
     const char *mem_resource;
-} Context;
+    const char *gpu_type;
+    bool pe_spans_nodes;
+    bool caps_address_space;
+    bool gpu_type_is_read;
+} RunContext;
 
 /* A million of these are held at once: hence the narrow types. */
 struct Run {
     int64_t id;
     int64_t number;
-    const Context *context;
+    int64_t flags;
+    const RunContext *context; /* NULL in an empty place of the census's `runs` */
     double submit_time;
     double start_time;
     double end_time;
     double mem_peak_bytes;
-    double io_bytes;
+    float io_bytes;
     float held_s;
     float wall_s;
     float cpu_s;
@@ -30,39 +36,67 @@ struct Run {
     float cores; /* those asked for, if the grant is not known; 0 on the access point */
     float nodes;
     float tasks;
+    float idle_nodes;
     float gpu_use_pct;
-    uint32_t flags;
-    uint32_t task;
+    float gpu_mem_peak_bytes;
+    float idle_gpus;
+    uint32_t workload;
+    int32_t task; /* -1 if there is none */
     uint32_t workdir;
-    uint16_t day; /* for run_reader_day_time */
+    uint16_t day; /* a place in the census's `day_times` */
     uint16_t origin;
     uint8_t state;
     uint8_t peak_basis;
+    uint8_t gpu_use_basis;
+    bool is_on_bad_node;
 };
 
-typedef struct RunReader RunReader;
+static inline const Run *runs_end(const Workload *workload)
+{
+    return workload->runs + workload->run_count;
+}
 
-/* The arguments are borrowed. */
-RunReader *run_reader_new(Store *store, Census *census, const Selection *selection, GTimeZone *zone,
-                          GError **error);
+/* Gives the selected workloads their runs and their shares. The clusters' GPU facts must be known.
+ */
+bool runs_read(Census *census, Store *store, const Selection *selection, GTimeZone *zone,
+               GError **error);
 
-void run_reader_free(RunReader *reader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunReader, run_reader_free)
+/* What the measure needs to know of a run. */
+RunFacts run_facts(const Workload *workload, const Run *run);
+RunSetting run_setting(const Workload *workload, const Run *run);
+Measure run_measure(const Workload *workload, const Run *run);
 
-/* Gives these workloads their `runs`, which last until the next call. */
-bool run_reader_load(RunReader *reader, Workload *const *workloads, size_t count, GError **error);
+static inline Label run_job_id(const Workload *workload, const Run *run)
+{
+    return scheduler_job_id(workload->scheduler, run->number, run->task,
+                            run->flags & JOB_HET_COMPONENT);
+}
 
-/* The midnight that began the day on which a run ended; NAN if it is undated. */
-double run_reader_day_time(const RunReader *reader, uint16_t day);
+static inline double run_hours(const Run *run)
+{
+    return run->wall_s > 0 ? (double)run->wall_s / HOUR_S : 0;
+}
 
 static inline double run_core_hours(const Run *run)
 {
-    return fmax((double)run->cores * run->wall_s / HOUR_S, 0);
+    return run->cores > 0 ? run->cores * run_hours(run) : 0;
 }
 
-static inline double run_load(const Run *run)
+/* Of earlier starts that have no record of their own. */
+static inline double run_earlier_core_hours(const Run *run)
 {
-    return run->wall_s > 0 ? (double)run->cpu_s / run->wall_s : NAN;
+    return run->cores > 0 ? (double)run->cores * run->lost_wall_s / HOUR_S : 0;
+}
+
+/* Those, and this start's too if it ended in the state `killed`. */
+static inline double run_lost_core_hours(const Run *run, JobState killed)
+{
+    return run_earlier_core_hours(run) + (run->state == killed ? run_core_hours(run) : 0);
+}
+
+static inline bool run_started(const Run *run)
+{
+    return run->wall_s > 0 || !isnan(run->start_time);
 }
 
 /* When holds, dependencies and throttles let it go. */

@@ -1,5 +1,8 @@
 #include "analyze/summary/site_facts.h"
 
+#include "analyze/rules/rulebook.h"
+#include "analyze/summary/runs.h"
+
 static const char *queue_kind(const Queue *queue, const Config *config, const char *section)
 {
     static const char *const kinds[] = {"requeue", "test", "gpu"};
@@ -12,34 +15,45 @@ static const char *queue_kind(const Queue *queue, const Config *config, const ch
     return "production";
 }
 
-static void configure_queue(Queue *queue, const Config *config, const Rulebook *book)
+static bool configure_queue(Queue *queue, const Config *config, Statement *row, GError **error)
 {
-    g_autofree char *section = g_strconcat("cluster ", queue->cluster->name, NULL);
-    const Subject *here = &(Subject){.cluster = queue->cluster->name, .queue = queue->name};
+    Cluster *cluster = queue->cluster;
+    g_autofree char *section = g_strconcat("cluster ", cluster->name, NULL);
+    cluster->sampled_s = config_number(config, section, "sampled_s");
+    cluster->interactive_names = config_text(config, section, "interactive_names");
+    cluster->distributed_pes = config_text(config, section, "distributed_pes");
     queue->kind = queue_kind(queue, config, section);
-    queue->thresholds = (Thresholds){
-        .sampled_s = config_number(config, section, "sampled_s"),
-        .overload_ratio = rulebook_number(book, "cpu-oversubscribed", "ratio", here),
-        .overload_margin_cores = rulebook_number(book, "cpu-oversubscribed", "margin_cores", here),
-        .underload_ratio = rulebook_number(book, "cpu-idle", "ratio", here),
-        .underload_min_cores = rulebook_number(book, "cpu-idle", "min_cores", here),
-        .mem_per_core_bytes = rulebook_number(book, "cpu-idle", "gib_per_core", here) * GIB,
-        .mem_exceeded_ratio = rulebook_number(book, "memory-under-requested", "ratio", here),
-        .short_s = rulebook_number(book, "short-jobs", "short_s", here),
-        .very_short_s = rulebook_number(book, "short-jobs", "very_short_s", here),
-        .min_limit_s = rulebook_number(book, "short-time-request", "min_limit_s", here),
-        .max_cores = rulebook_number(book, "too-many-cores", "max_cores", here),
-        .gpu_idle_pct = rulebook_number(book, "gpu-idle", "idle_pct", here),
-        .interactive_names = config_text(config, section, "interactive_names"),
-        .distributed_pes = config_text(config, section, "distributed_pes"),
-    };
+    queue->is_for_gpus = name_is_listed(config_text(config, section, "gpu_queues"), queue->name);
     queue->default_wall_s = NAN;
     queue->default_job_mem_bytes = NAN;
     queue->default_core_mem_bytes = NAN;
     queue->fewest_cores = NAN;
+
+    statement_bind_text(row, ":cluster", text_of(cluster->name));
+    statement_bind_text(row, ":queue", text_of(queue->name));
+    if (statement_step(row, error) != STEP_ROW) {
+        return false;
+    }
+    queue->node_cores = row_number(row, "node_cores");
+    queue->thresholds = (Thresholds){
+        .overload_ratio = row_number(row, "overload_ratio"),
+        .overload_margin_cores = row_number(row, "overload_margin_cores"),
+        .underload_ratio = row_number(row, "underload_ratio"),
+        .underload_min_cores = row_number(row, "underload_min_cores"),
+        .mem_per_core_bytes = row_number(row, "mem_per_core_bytes"),
+        .mem_exceeded_ratio = row_number(row, "mem_exceeded_ratio"),
+        .short_s = row_number(row, "short_s"),
+        .very_short_s = row_number(row, "very_short_s"),
+        .min_limit_s = row_number(row, "min_limit_s"),
+        .max_cores = row_number(row, "max_cores"),
+        .gpu_idle_pct = row_number(row, "gpu_idle_pct"),
+        .burst_rate = row_number(row, "burst_rate"),
+    };
+    sqlite3_reset(row);
+    return true;
 }
 
-static bool store_sample(Statement *insert, const Sample *sample, GError **error)
+static bool store_sample(Statement *insert, const RunSample *sample, GError **error)
 {
     for (unsigned i = 0; i < sample->ids->len; i++) {
         statement_bind_integer(insert, ":id", g_array_index(sample->ids, int64_t, i));
@@ -64,21 +78,21 @@ static bool store_queue_kinds(const Census *census, const Cluster *cluster, Stor
     return succeeded;
 }
 
-static bool learn_defaults(Census *census, const Cluster *cluster, Store *store, GError **error)
+static bool learn_defaults(Census *census, Cluster *cluster, Store *store, GError **error)
 {
     g_autoptr(Statement) defaults = statement_new(store, "site_facts/defaults", error);
     Step step = STEP_FAILED;
     while (defaults != NULL && (step = statement_step(defaults, error)) == STEP_ROW) {
-        Queue *queue = census_queue(census, cluster->name, statement_string(defaults, 0));
-        queue->default_wall_s = statement_number(defaults, 1);
-        queue->default_job_mem_bytes = statement_number(defaults, 2);
-        queue->default_core_mem_bytes = statement_number(defaults, 3);
-        queue->fewest_cores = statement_number(defaults, 4);
+        Queue *queue = census_queue(census, cluster, row_string(defaults, "queue"));
+        queue->default_wall_s = row_number(defaults, "wall_s");
+        queue->default_job_mem_bytes = row_number(defaults, "job_mem_bytes");
+        queue->default_core_mem_bytes = row_number(defaults, "core_mem_bytes");
+        queue->fewest_cores = row_number(defaults, "fewest_cores");
     }
     return step == STEP_DONE;
 }
 
-static bool learn_cluster(Census *census, const Cluster *cluster, Store *store, GError **error)
+static bool learn_cluster(Census *census, Cluster *cluster, Store *store, GError **error)
 {
     if (!store_run(store, "site_facts/begin", error)) {
         return false;
@@ -90,7 +104,7 @@ static bool learn_cluster(Census *census, const Cluster *cluster, Store *store, 
         return false;
     }
     statement_bind_text(summary, ":cluster", text_of(cluster->name));
-    statement_bind_text(summary, ":scheduler", text_of(cluster->scheduler));
+    statement_bind_text(summary, ":scheduler", text_of(scheduler_name(cluster->scheduler)));
     statement_bind_integer(summary, ":jobs", (int64_t)cluster->runs.offered);
     return store_sample(sample, &cluster->runs, error)
            && store_sample(sample, &cluster->first_runs, error)
@@ -99,17 +113,93 @@ static bool learn_cluster(Census *census, const Cluster *cluster, Store *store, 
 }
 
 bool site_facts_learn(Census *census, Store *store, const Config *config,
-                      const Selection *selection, const Rulebook *book, GError **error)
+                      const Selection *selection, GError **error)
 {
-    for (unsigned i = 0; i < census->queues->len; i++) {
-        configure_queue(g_ptr_array_index(census->queues, i), config, book);
+    g_autoptr(Statement) thresholds = statement_new(store, "summary/thresholds", error);
+    bool succeeded = thresholds != NULL;
+    for (unsigned i = 0; succeeded && i < census->queues->len; i++) {
+        succeeded =
+            configure_queue(g_ptr_array_index(census->queues, i), config, thresholds, error);
     }
+    for (unsigned i = 0; succeeded && i < census->clusters->len; i++) {
+        Cluster *cluster = g_ptr_array_index(census->clusters, i);
+        succeeded = (selection->cluster != NULL && strcmp(selection->cluster, cluster->name) != 0)
+                    || learn_cluster(census, cluster, store, error);
+    }
+    return succeeded;
+}
+
+static Statement *cluster_statement(Store *store, const char *name, const Cluster *cluster,
+                                    Period period, GError **error)
+{
+    Statement *statement = statement_new(store, name, error);
+    if (statement != NULL) {
+        selection_bind(&(Selection){.period = period, .cluster = cluster->name}, statement);
+    }
+    return statement;
+}
+
+static bool learn_gpus(Census *census, Cluster *cluster, Store *store, Period period,
+                       GError **error)
+{
+    g_autoptr(Statement) first =
+        cluster_statement(store, "site_facts/first_gpu", cluster, period, error);
+    if (first == NULL || statement_step(first, error) != STEP_ROW) {
+        return false;
+    }
+    cluster->first_gpu_time = row_number(first, "time");
+    g_autoptr(Statement) row =
+        cluster_statement(store, "site_facts/gpu_readings", cluster, period, error);
+    Step step = STEP_FAILED;
+    while (row != NULL && (step = statement_step(row, error)) == STEP_ROW) {
+        g_hash_table_add(cluster->read_gpu_types, NULL);
+        g_hash_table_add(cluster->read_gpu_types,
+                         (gpointer)census_keep(census, row_string(row, "gpu_type")));
+        cluster->sums_gpus = cluster->sums_gpus || row_integer(row, "is_sum") == 1;
+    }
+    return step == STEP_DONE;
+}
+
+bool site_facts_learn_gpus(Census *census, Store *store, Period period, GError **error)
+{
     for (unsigned i = 0; i < census->clusters->len; i++) {
-        const Cluster *cluster = g_ptr_array_index(census->clusters, i);
-        if ((selection->cluster == NULL || strcmp(selection->cluster, cluster->name) == 0)
-            && !learn_cluster(census, cluster, store, error)) {
+        Cluster *cluster = g_ptr_array_index(census->clusters, i);
+        if (cluster->grants_gpus && !learn_gpus(census, cluster, store, period, error)) {
             return false;
         }
+    }
+    return true;
+}
+
+static bool has_peak_over_request(const Census *census, const Cluster *cluster)
+{
+    for (unsigned i = 0; i < census->selected->len; i++) {
+        const Workload *workload = g_ptr_array_index(census->selected, i);
+        for (const Run *run = workload->runs; run < runs_end(workload); run++) {
+            if (run->mem_peak_bytes > workload->mem_req_bytes
+                && workload->queue->cluster == cluster) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* It can cost a pass over the period, and matters only to a peak that is over its request. */
+bool site_facts_learn_memory(Census *census, Store *store, Period period, GError **error)
+{
+    for (unsigned i = 0; i < census->clusters->len; i++) {
+        Cluster *cluster = g_ptr_array_index(census->clusters, i);
+        if (!has_peak_over_request(census, cluster)) {
+            continue;
+        }
+        g_autoptr(Statement) kill =
+            cluster_statement(store, "site_facts/memory_kill", cluster, period, error);
+        Step step = kill != NULL ? statement_step(kill, error) : STEP_FAILED;
+        if (step == STEP_FAILED) {
+            return false;
+        }
+        cluster->kills_for_memory = step == STEP_ROW;
     }
     return true;
 }

@@ -2,9 +2,13 @@
  */
 #pragma once
 
-#include "analyze/rules/rulebook.h"
 #include "analyze/summary/census.h"
 
 /* Fills cluster_summary, and each queue's kind, thresholds and defaults. */
 bool site_facts_learn(Census *census, Store *store, const Config *config,
-                      const Selection *selection, const Rulebook *book, GError **error);
+                      const Selection *selection, GError **error);
+
+/* What the measure needs is learnt from all of a cluster's runs in the period, whoever is selected.
+ * The first of these goes before the runs are read, and the second after. */
+bool site_facts_learn_gpus(Census *census, Store *store, Period period, GError **error);
+bool site_facts_learn_memory(Census *census, Store *store, Period period, GError **error);

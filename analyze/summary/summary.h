@@ -3,7 +3,10 @@
 
 #include "analyze/rules/rulebook.h"
 #include "analyze/sizing/sizing.h"
+#include "analyze/summary/census.h"
 
-/* The tables must be empty, the store in a transaction, and the rules' SQL functions in place. */
-bool summarize_period(Store *store, const Config *config, const Selection *selection,
-                      const Rulebook *book, Sizing *sizing, GError **error);
+/* The census gets its runs. The tables must be empty, the store in the transaction in which the
+ * census was taken, and the site's facts learnt. */
+bool summarize_period(Census *census, Store *store, const Config *config,
+                      const Selection *selection, const Rulebook *book, Sizing *sizing,
+                      GError **error);

@@ -1,5 +1,7 @@
 #include "analyze/summary/tables.h"
 
+#include <inttypes.h>
+
 typedef enum {
     TABLE_WORKLOADS,
     TABLE_USERS,
@@ -18,12 +20,20 @@ typedef struct {
     WorkloadSummary summary;
     Usage usage;
     const char *workload;
+    bool is_whole;
+    bool is_share;
+    int64_t last_run;
     const char *last_job_id;
     double last_end_time;
     double workdir;
     double output_dir;
     double log_dir;
     double advised_cores;
+    double fewer_cores;
+    double first_try_mem_bytes;
+    double retry_mem_bytes;
+    double last_try_mem_bytes;
+    bool retries_as_planned;
     double advised_mem_bytes;
     double advised_wall_s;
     const char *cores_basis;
@@ -45,13 +55,14 @@ typedef struct {
 #define OWN(name) FIELD_AT(WorkloadRow, #name, summary.name)
 #define IDENTITY(name) FIELD_AT(WorkloadRow, #name, summary.workload.name)
 #define CONTEXT(name) FIELD_AT(WorkloadRow, #name, summary.context.name)
+#define COUNT(name) FIELD_AT(WorkloadRow, #name, summary.counts.name)
 #define EVIDENCE(name) FIELD_AT(WorkloadRow, #name, summary.evidence.name)
 
 static const Field workload_fields[] = {
     FIELD_AT(WorkloadRow, "name", summary.workload.stem),
     FIELD_AT(WorkloadRow, "group_name", summary.context.group),
     IDENTITY(id),
-    IDENTITY(scheduler),
+    OWN(scheduler),
     IDENTITY(user),
     IDENTITY(cores_req),
     IDENTITY(gpus),
@@ -65,7 +76,25 @@ static const Field workload_fields[] = {
     OWN(cluster),
     OWN(queue),
     OWN(queue_kind),
-    OWN(last_run),
+    FIELD(WorkloadRow, last_run),
+    FIELD(WorkloadRow, is_whole),
+    FIELD(WorkloadRow, is_share),
+    FIELD(WorkloadRow, fewer_cores),
+    FIELD(WorkloadRow, first_try_mem_bytes),
+    FIELD(WorkloadRow, retry_mem_bytes),
+    FIELD(WorkloadRow, last_try_mem_bytes),
+    FIELD(WorkloadRow, retries_as_planned),
+    CONTEXT(gpu_type),
+    OWN(is_session),
+    OWN(has_overloaded_namesake),
+    OWN(least_cores),
+    OWN(least_nodes),
+    OWN(queue_fewest_cores),
+    OWN(bad_node_jobs),
+    OWN(wall_min_s),
+    OWN(load_high),
+    EVIDENCE(cpu_judged_jobs),
+    EVIDENCE(mem_resident_max_bytes),
     OWN(flags),
     OWN(is_batch),
     OWN(mem_is_default),
@@ -93,17 +122,17 @@ static const Field workload_fields[] = {
     OWN(mem_peak_max_bytes),
     EVIDENCE(sampled_jobs),
     EVIDENCE(sampled_core_hours),
-    EVIDENCE(overloaded_jobs),
-    EVIDENCE(overloaded_load),
-    EVIDENCE(excess_core_hours),
+    COUNT(overloaded_jobs),
+    COUNT(overloaded_load),
+    COUNT(excess_core_hours),
     EVIDENCE(cpu_judged_core_hours),
-    EVIDENCE(underloaded_jobs),
-    EVIDENCE(underloaded_load),
-    EVIDENCE(underloaded_core_hours),
+    COUNT(underloaded_jobs),
+    COUNT(underloaded_load),
+    COUNT(underloaded_core_hours),
     EVIDENCE(mem_killed_jobs),
     EVIDENCE(mem_killed_core_hours),
-    EVIDENCE(mem_exceeded_jobs),
-    EVIDENCE(mem_exceeded_gib_hours),
+    COUNT(mem_exceeded_jobs),
+    COUNT(mem_exceeded_gib_hours),
     EVIDENCE(mem_judged_jobs),
     EVIDENCE(mem_judged_gib_hours),
     EVIDENCE(mem_needed_bytes),
@@ -111,13 +140,13 @@ static const Field workload_fields[] = {
     EVIDENCE(time_killed_core_hours),
     EVIDENCE(chained_jobs),
     EVIDENCE(completed_core_hours),
-    EVIDENCE(short_jobs),
-    EVIDENCE(very_short_jobs),
-    EVIDENCE(short_wall_s),
+    COUNT(short_jobs),
+    COUNT(very_short_jobs),
+    COUNT(short_wall_s),
     EVIDENCE(failed_core_hours),
     EVIDENCE(gpu_judged_hours),
-    EVIDENCE(gpu_idle_jobs),
-    EVIDENCE(gpu_idle_hours),
+    COUNT(gpu_idle_jobs),
+    COUNT(gpu_idle_hours),
     USAGE_FIELDS(WorkloadRow),
     FIELD(WorkloadRow, workload),
     FIELD(WorkloadRow, last_job_id),
@@ -152,20 +181,21 @@ static const Field user_fields[] = {
     FIELD_AT(UserSummary, "peak_jobs", traffic.peak_jobs.count),
     FIELD_AT(UserSummary, "peak_jobs_time", traffic.peak_jobs.time),
     FIELD_AT(UserSummary, "peak_running", traffic.peak_running.count),
-    FIELD_AT(UserSummary, "burst_submissions", traffic.burst_submissions),
-    FIELD_AT(UserSummary, "burst_s", traffic.burst_s),
-    FIELD_AT(UserSummary, "burst_time", traffic.burst_time),
+    FIELD_AT(UserSummary, "burst_submissions", traffic.burst.submissions),
+    FIELD_AT(UserSummary, "unpaused_submissions", traffic.unpaused_submissions),
+    FIELD_AT(UserSummary, "burst_s", traffic.burst.seconds),
+    FIELD_AT(UserSummary, "burst_time", traffic.burst.time),
     {0},
 };
 
 /* A member's row is a day's without the first field. */
 static const Field day_fields[] = {
-    FIELD(Share, day_time),
-    FIELD(Share, cluster),
-    FIELD(Share, user),
-    FIELD(Share, group_name),
-    USAGE_FIELDS(Share),
-    USAGE_FIELD(Share, failed_jobs),
+    FIELD(MemberUsage, day_time),
+    FIELD(MemberUsage, cluster),
+    FIELD(MemberUsage, user),
+    FIELD(MemberUsage, group_name),
+    USAGE_FIELDS(MemberUsage),
+    USAGE_FIELD(MemberUsage, failed_jobs),
     {0},
 };
 
@@ -181,7 +211,7 @@ SummaryTables *summary_tables_new(Store *store, GError **error)
         const char *name;
         const Field *fields;
     } layouts[TABLE_COUNT] = {
-        [TABLE_WORKLOADS] = {"workload_summary", workload_fields},
+        [TABLE_WORKLOADS] = {"workload_rows", workload_fields},
         [TABLE_USERS] = {"user_summary", user_fields},
         [TABLE_MEMBERS] = {"member_summary", day_fields + 1},
         [TABLE_DAYS] = {"day_summary", day_fields},
@@ -209,14 +239,16 @@ void summary_tables_free(SummaryTables *tables)
 
 static const char *basis_of(const SizeAdvice *size)
 {
-    return size->change != SIZE_KEEP ? size->reason : NULL;
+    return size->reason[0] != '\0' ? size->reason : NULL;
 }
 
 bool summary_tables_add_workload(SummaryTables *tables, const WorkloadSummary *summary,
                                  const Advice *advice, GError **error)
 {
     Statement *details = tables->details;
-    statement_bind_integer(details, ":run", summary->last_run);
+    const Workload *workload = &summary->workload;
+    const Run *last = summary->last_run;
+    statement_bind_integer(details, ":run", last->id);
     statement_bind_text(details, ":reason", text_of(advice->cores_reason));
     statement_bind_number(details, ":cores", advice->cores);
     statement_bind_number(details, ":usual_load", summary->load_p90);
@@ -224,16 +256,27 @@ bool summary_tables_add_workload(SummaryTables *tables, const WorkloadSummary *s
     if (statement_step(details, error) == STEP_FAILED) {
         return false;
     }
+    Label public_id;
+    g_snprintf(public_id.text, sizeof public_id.text, "w%015" PRIx64, (uint64_t)workload->hash);
+    Label last_job_id = run_job_id(workload, last);
     WorkloadRow row = {
         .summary = *summary,
         .usage = summary->usage,
-        .workload = statement_string(details, 0),
-        .last_job_id = statement_string(details, 1),
-        .last_end_time = statement_number(details, 2),
-        .workdir = statement_number(details, 3),
-        .output_dir = statement_number(details, 4),
-        .log_dir = statement_number(details, 5),
-        .cores_basis = statement_string(details, 6),
+        .workload = public_id.text,
+        .is_whole = workload->id > 0,
+        .is_share = workload->share_count == 0,
+        .last_run = last->id,
+        .last_job_id = last_job_id.text,
+        .last_end_time = last->end_time,
+        .workdir = last->workdir > 0 ? (double)last->workdir : NAN,
+        .output_dir = row_number(details, "output_dir"),
+        .log_dir = row_number(details, "log_dir"),
+        .cores_basis = row_string(details, "cores_basis"),
+        .first_try_mem_bytes = figure_of(advice->sizes.first_try_mem_bytes),
+        .retry_mem_bytes = figure_of(advice->sizes.retry_mem_bytes),
+        .last_try_mem_bytes = figure_of(advice->sizes.last_try_mem_bytes),
+        .retries_as_planned = advice->sizes.retries_as_planned,
+        .fewer_cores = advice->fewer_cores,
         .advised_cores = advice->cores,
         .advised_mem_bytes = advice->mem_bytes,
         .advised_wall_s = advice->wall_s,
@@ -250,12 +293,12 @@ bool summary_tables_add_user(SummaryTables *tables, const UserSummary *user, GEr
     return row_writer_add(tables->writers[TABLE_USERS], user, error);
 }
 
-bool summary_tables_add_member(SummaryTables *tables, const Share *member, GError **error)
+bool summary_tables_add_member(SummaryTables *tables, const MemberUsage *member, GError **error)
 {
     return row_writer_add(tables->writers[TABLE_MEMBERS], member, error);
 }
 
-bool summary_tables_add_day(SummaryTables *tables, const Share *day, GError **error)
+bool summary_tables_add_day(SummaryTables *tables, const MemberUsage *day, GError **error)
 {
     return row_writer_add(tables->writers[TABLE_DAYS], day, error);
 }

@@ -25,7 +25,7 @@ typedef struct {
     const char *group_name;
     double day_time;
     Usage usage;
-} Share;
+} MemberUsage;
 
 typedef struct SummaryTables SummaryTables;
 
@@ -36,8 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SummaryTables, summary_tables_free)
 bool summary_tables_add_workload(SummaryTables *tables, const WorkloadSummary *summary,
                                  const Advice *advice, GError **error);
 bool summary_tables_add_user(SummaryTables *tables, const UserSummary *user, GError **error);
-bool summary_tables_add_member(SummaryTables *tables, const Share *member, GError **error);
-bool summary_tables_add_day(SummaryTables *tables, const Share *day, GError **error);
+bool summary_tables_add_member(SummaryTables *tables, const MemberUsage *member, GError **error);
+bool summary_tables_add_day(SummaryTables *tables, const MemberUsage *day, GError **error);
 
 /* Sorts the queue's waits. */
 bool summary_tables_add_queue(SummaryTables *tables, Queue *queue, GError **error);

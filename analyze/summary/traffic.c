@@ -49,7 +49,7 @@ static Submission *submission_of(Traffic *traffic, const Run *run)
 
 void traffic_add(Traffic *traffic, const Workload *workload, unsigned uses)
 {
-    for (const Run *run = workload->runs; run < workload->runs + workload->run_count; run++) {
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
         Submission *submission = submission_of(traffic, run);
         submission->submit_time = fmin(submission->submit_time, run->submit_time);
         submission->end_time = fmax(submission->end_time, run->end_time);
@@ -62,9 +62,9 @@ void traffic_add(Traffic *traffic, const Workload *workload, unsigned uses)
     }
 }
 
-/* Finds the stretch that got furthest ahead of the rate. */
-static void find_burst(TrafficSummary *summary, Series *submit_times, double rate)
+Burst burst_find(Series *submit_times, double rate)
 {
+    Burst burst = {NAN, NAN, NAN};
     series_sort(submit_times);
     const double *times = submit_times->values;
     double furthest_ahead = 0;
@@ -75,11 +75,11 @@ static void find_burst(TrafficSummary *summary, Series *submit_times, double rat
             first = last;
         } else if (ahead > furthest_ahead) {
             furthest_ahead = ahead;
-            summary->burst_submissions = (double)(last - first + 1);
-            summary->burst_s = times[last] - times[first] + 1;
-            summary->burst_time = times[first];
+            burst =
+                (Burst){(double)(last - first + 1), times[first], times[last] - times[first] + 1};
         }
     }
+    return burst;
 }
 
 TrafficSummary traffic_summarize(Traffic *traffic, double burst_rate)
@@ -95,15 +95,13 @@ TrafficSummary traffic_summarize(Traffic *traffic, double burst_rate)
             series_add(&submit_times, submission->submit_time);
         }
     }
-    TrafficSummary summary = {
+    Burst burst = burst_find(&submit_times, burst_rate);
+    return (TrafficSummary){
         .submissions = traffic->submissions->len,
         .peak_submissions = spans_peak(&queued),
         .peak_jobs = spans_peak(&traffic->jobs),
         .peak_running = spans_peak(&traffic->running),
-        .burst_submissions = NAN,
-        .burst_s = NAN,
-        .burst_time = NAN,
+        .burst = burst,
+        .unpaused_submissions = burst_find(&submit_times, 0).submissions,
     };
-    find_burst(&summary, &submit_times, burst_rate);
-    return summary;
 }

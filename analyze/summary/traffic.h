@@ -3,14 +3,23 @@
 
 #include "analyze/summary/runs.h"
 
+/* The stretch of submissions that got furthest ahead of some rate; NAN if none did. */
+typedef struct {
+    double submissions;
+    double time; /* of the first */
+    double seconds;
+} Burst;
+
+/* `rate` is in submissions a second. Sorts the times. */
+Burst burst_find(Series *submit_times, double rate);
+
 typedef struct {
     double submissions;
     Peak peak_submissions;
     Peak peak_jobs;
     Peak peak_running;
-    double burst_submissions;
-    double burst_s;
-    double burst_time;
+    Burst burst;
+    double unpaused_submissions; /* no burst is longer, whatever its rate */
 } TrafficSummary;
 
 /* What a workload's jobs may be held against. */

@@ -1,24 +1,30 @@
 #include "analyze/summary/usage.h"
 
-Usage usage_of_run(const Workload *workload, const Run *run)
+Usage usage_of_run(const Run *run, const Measure *measure)
 {
     double hours = (double)run->wall_s / HOUR_S;
+    bool was_killed = measure->memory.was_killed || measure->time.was_killed;
     Usage usage = USAGE_NONE;
     usage.jobs = 1;
     usage.completed_jobs = run->state == JOB_COMPLETED;
-    usage.failed_jobs =
-        run->state == JOB_FAILED || run->state == JOB_TIMEOUT || run->state == JOB_OUT_OF_MEMORY;
+    usage.failed_jobs = run->state == JOB_FAILED || was_killed;
     usage.core_hours = run_core_hours(run);
-    usage.gpu_hours = workload->gpus * hours;
+    usage.gpu_hours = measure->gpus.granted * hours;
     usage.io_bytes = run->io_bytes;
-    if (usage.core_hours > 0 && run->cpu_s >= 0) {
+    if (was_killed) {
+        usage.killed_core_hours =
+            run_lost_core_hours(run, run->state == JOB_TIMEOUT ? JOB_TIMEOUT : JOB_OUT_OF_MEMORY);
+    }
+    if (usage.core_hours > 0 && measure->cores.used >= 0) {
         usage.measured_core_hours = usage.core_hours;
         usage.cpu_hours = (double)run->cpu_s / HOUR_S;
         usage.idle_core_hours = MAX(usage.core_hours - usage.cpu_hours, 0);
     }
-    if (workload->mem_req_bytes > 0 && run->mem_peak_bytes > 0 && !(run->flags & JOB_NO_SLOT)) {
-        usage.mem_reserved_gib_hours = workload->mem_req_bytes / GIB * hours;
-        usage.mem_used_gib_hours = run->mem_peak_bytes / GIB * hours;
+    Use memory = measure->memory;
+    if (memory.granted > 0 && memory.used > 0) {
+        usage.mem_reserved_gib_hours = memory.granted / GIB * hours;
+        usage.mem_used_gib_hours = memory.used / GIB * hours;
+        usage.mem_idle_gib_hours = (memory.granted - use_within_grant(memory)) / GIB * hours;
     }
     return usage;
 }
@@ -43,4 +49,6 @@ void usage_add(Usage *sum, const Usage *part)
     add_known(&sum->mem_used_gib_hours, part->mem_used_gib_hours);
     add_known(&sum->gpu_hours, part->gpu_hours);
     add_known(&sum->io_bytes, part->io_bytes);
+    add_known(&sum->mem_idle_gib_hours, part->mem_idle_gib_hours);
+    sum->killed_core_hours += part->killed_core_hours;
 }

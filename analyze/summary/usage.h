@@ -16,9 +16,11 @@ typedef struct {
     double mem_used_gib_hours;
     double gpu_hours;
     double io_bytes;
+    double mem_idle_gib_hours;
+    double killed_core_hours;
 } Usage;
 
-#define USAGE_NONE ((Usage){0, 0, 0, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
+#define USAGE_NONE ((Usage){0, 0, 0, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0})
 
 /* The fields of a struct's member `usage`, but for failed_jobs. */
 #define USAGE_FIELD(Type, name) FIELD_AT(Type, #name, usage.name)
@@ -27,9 +29,10 @@ typedef struct {
         USAGE_FIELD(Type, measured_core_hours), USAGE_FIELD(Type, cpu_hours),                  \
         USAGE_FIELD(Type, idle_core_hours), USAGE_FIELD(Type, mem_reserved_gib_hours),         \
         USAGE_FIELD(Type, mem_used_gib_hours), USAGE_FIELD(Type, gpu_hours),                   \
-        USAGE_FIELD(Type, io_bytes)
+        USAGE_FIELD(Type, io_bytes), USAGE_FIELD(Type, mem_idle_gib_hours),                    \
+        USAGE_FIELD(Type, killed_core_hours)
 
-Usage usage_of_run(const Workload *workload, const Run *run);
+Usage usage_of_run(const Run *run, const Measure *measure);
 
 /* A sum is unknown only while all its parts are. */
 void usage_add(Usage *sum, const Usage *part);

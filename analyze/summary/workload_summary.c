@@ -1,53 +1,79 @@
 #include "analyze/summary/workload_summary.h"
 
-#include "analyze/rules/rulebook.h"
+/* The load that a workload may reach: its highest, but for one run in fifty. */
+#define HIGH_LOAD_QUANTILE 0.98
 
 /* Boyer and Moore's vote: it finds the majority, if there is one. */
-static const Context *usual_context(const Workload *workload)
+static const RunContext *usual_context(const Workload *workload)
 {
-    const Context *leader = workload->runs[0].context;
+    const RunContext *leader = workload->runs[0].context;
     size_t lead = 0;
-    for (const Run *run = workload->runs; run < workload->runs + workload->run_count; run++) {
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
         leader = lead == 0 ? run->context : leader;
         lead = run->context == leader ? lead + 1 : lead - 1;
     }
     return leader;
 }
 
-static void add_up(WorkloadSummary *summary, const Workload *workload)
+UsageByGroup *usage_by_group_new(void)
 {
-    for (const Run *run = workload->runs; run < workload->runs + workload->run_count; run++) {
-        Usage usage = usage_of_run(workload, run);
-        usage_add(&summary->usage, &usage);
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+}
+
+static Usage *usage_of_day(UsageByGroup *groups, const Run *run)
+{
+    GArray *days = g_hash_table_lookup(groups, run->context->group);
+    if (days == NULL) {
+        days = g_array_new(FALSE, FALSE, sizeof(Usage));
+        g_hash_table_insert(groups, (gpointer)run->context->group, days);
+    }
+    while (days->len <= run->day) {
+        g_array_append_vals(days, &USAGE_NONE, 1);
+    }
+    return &g_array_index(days, Usage, run->day);
+}
+
+static void describe_runs(WorkloadSummary *summary, const Workload *workload)
+{
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
         summary->flags |= run->flags;
         summary->cores = fmax(summary->cores, run->cores);
         summary->nodes = fmax(summary->nodes, run->nodes);
         summary->tasks = fmax(summary->tasks, run->tasks);
-        summary->started_jobs += run->wall_s > 0 || !isnan(run->start_time);
-        summary->failed_jobs += run->state == JOB_FAILED;
+        if (run_started(run)) {
+            summary->started_jobs++;
+            summary->least_cores = fmin(summary->least_cores, run->cores);
+            summary->least_nodes = fmin(summary->least_nodes, run->nodes);
+        }
+        summary->failed_jobs += run->state == JOB_FAILED && !run->is_on_bad_node;
         summary->cancelled_jobs += run->state == JOB_CANCELLED;
         summary->timeout_jobs += run->state == JOB_TIMEOUT;
         summary->out_of_memory_jobs += run->state == JOB_OUT_OF_MEMORY;
+        summary->bad_node_jobs += run->is_on_bad_node;
+        if (isnan(summary->last_run->end_time) || run->end_time >= summary->last_run->end_time) {
+            summary->last_run = run;
+        }
     }
-    workload->queue->jobs += summary->usage.jobs;
-    workload->queue->core_hours += summary->usage.core_hours;
 }
 
-static void describe_times(WorkloadSummary *summary, const Workload *workload)
+static void describe_times(WorkloadSummary *summary, const Workload *workload, Series *all_waits_s)
 {
     g_auto(Series) walls_s = {0};
     g_auto(Series) waits_s = {0};
     g_auto(Spans) running = {0};
-    for (const Run *run = workload->runs; run < workload->runs + workload->run_count; run++) {
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
         double wait_s = run->start_time - run_ready_time(run);
         wait_s = wait_s < 0 ? 0 : wait_s;
         series_add(&waits_s, wait_s);
-        series_add(&workload->queue->waits_s, wait_s);
-        series_add(&walls_s, run->wall_s > 0 || !isnan(run->start_time) ? run->wall_s : NAN);
+        if (all_waits_s != NULL) {
+            series_add(all_waits_s, wait_s);
+        }
+        series_add(&walls_s, run_started(run) ? run->wall_s : NAN);
         spans_add(&running, run->start_time, run->end_time);
     }
     series_sort(&walls_s);
     series_sort(&waits_s);
+    summary->wall_min_s = series_quantile(&walls_s, 0);
     summary->wall_p50_s = series_quantile(&walls_s, 0.5);
     summary->wall_p90_s = series_quantile(&walls_s, 0.9);
     summary->wall_max_s = series_quantile(&walls_s, 1);
@@ -55,34 +81,53 @@ static void describe_times(WorkloadSummary *summary, const Workload *workload)
     summary->peak_running = spans_peak(&running).count;
 }
 
-static void describe_use(WorkloadSummary *summary, const Workload *workload)
+static void describe_spread(WorkloadSummary *summary, Series *loads, Series *peaks_bytes)
+{
+    series_sort(loads);
+    series_sort(peaks_bytes);
+    summary->load_min = series_quantile(loads, 0);
+    summary->load_p20 = series_quantile(loads, 0.2);
+    summary->load_p50 = series_quantile(loads, 0.5);
+    summary->load_p90 = series_quantile(loads, 0.9);
+    summary->load_high = series_quantile(loads, HIGH_LOAD_QUANTILE);
+    summary->load_max = series_quantile(loads, 1);
+    summary->mem_peak_p50_bytes = series_quantile(peaks_bytes, 0.5);
+    summary->mem_peak_p90_bytes = series_quantile(peaks_bytes, 0.9);
+    summary->mem_peak_max_bytes = series_quantile(peaks_bytes, 1);
+}
+
+static void describe_use(WorkloadSummary *summary, const Workload *workload, UsageByGroup *groups)
 {
     g_auto(Series) loads = {0};
+    g_auto(Series) overloads = {0};
     g_auto(Series) peaks_bytes = {0};
-    for (const Run *run = workload->runs; run < workload->runs + workload->run_count; run++) {
-        series_add(&loads, run_is_sampled(workload, run) ? run_load(run) : NAN);
-        series_add(&peaks_bytes, run->mem_peak_bytes);
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
+        Measure measure = run_measure(workload, run);
+        Usage usage = usage_of_run(run, &measure);
+        usage_add(&summary->usage, &usage);
+        if (groups != NULL) {
+            usage_add(usage_of_day(groups, run), &usage);
+        }
+        evidence_add(&summary->evidence, run, &measure);
+        standard_counts_add(&summary->counts, &overloads, &workload->queue->thresholds, run,
+                            &measure);
+        series_add(&loads, use_is_sampled(measure.cores) ? measure.cores.used : NAN);
+        series_add(&peaks_bytes, measure.memory.used);
     }
-    series_sort(&loads);
-    series_sort(&peaks_bytes);
-    summary->load_min = series_quantile(&loads, 0);
-    summary->load_p20 = series_quantile(&loads, 0.2);
-    summary->load_p50 = series_quantile(&loads, 0.5);
-    summary->load_p90 = series_quantile(&loads, 0.9);
-    summary->load_high = high_load(&loads);
-    summary->load_max = series_quantile(&loads, 1);
-    summary->mem_peak_p50_bytes = series_quantile(&peaks_bytes, 0.5);
-    summary->mem_peak_p90_bytes = series_quantile(&peaks_bytes, 0.9);
-    summary->mem_peak_max_bytes = series_quantile(&peaks_bytes, 1);
-    summary->evidence = evidence_gather(workload, &loads);
+    describe_spread(summary, &loads, &peaks_bytes);
+    standard_counts_finish(&summary->counts, &overloads, workload, &summary->evidence,
+                           summary->load_high);
+    if (summary->evidence.time_killed_jobs > 0) {
+        summary->evidence.chained_jobs = evidence_count_chained(workload);
+    }
 }
 
 static void describe_request(WorkloadSummary *summary, const Workload *workload)
 {
     const Queue *queue = workload->queue;
     double mem_bytes = workload->mem_req_bytes;
-    summary->is_batch = !(summary->flags & (JOB_INTERACTIVE | JOB_NO_SLOT))
-                        && !name_is_listed(queue->thresholds.interactive_names, workload->stem);
+    summary->is_session = (summary->flags & JOB_INTERACTIVE) || workload->is_named_as_session;
+    summary->is_batch = !summary->is_session && !(summary->flags & JOB_NO_SLOT);
     summary->time_is_default =
         !(summary->flags & JOB_TIME_CHOSEN)
         && ((summary->flags & JOB_TIME_DEFAULT) || workload->wall_req_s == queue->default_wall_s);
@@ -93,24 +138,49 @@ static void describe_request(WorkloadSummary *summary, const Workload *workload)
             || mem_bytes == queue->default_core_mem_bytes * summary->cores);
 }
 
-WorkloadSummary workload_summarize(const Workload *workload)
+static WorkloadSummary summarize(const Workload *workload, UsageByGroup *groups, Series *waits_s)
 {
     WorkloadSummary summary = {
         .workload = *workload,
         .context = *usual_context(workload),
         .cluster = workload->queue->cluster->name,
+        .scheduler = scheduler_name(workload->scheduler),
         .queue = workload->queue->name,
         .queue_kind = workload->queue->kind,
-        .last_run = workload->runs[workload->run_count - 1].id,
+        .queue_fewest_cores = workload->queue->fewest_cores,
+        .last_run = workload->runs,
         .cores = NAN,
         .nodes = NAN,
         .tasks = NAN,
+        .least_cores = NAN,
+        .least_nodes = NAN,
         .usage = USAGE_NONE,
+        .evidence = EVIDENCE_NONE,
     };
-    add_up(&summary, workload);
-    describe_times(&summary, workload);
-    describe_use(&summary, workload);
+    describe_runs(&summary, workload);
+    describe_times(&summary, workload, waits_s);
+    describe_use(&summary, workload, groups);
     describe_request(&summary, workload);
+    return summary;
+}
+
+WorkloadSummary workload_summarize(const Workload *workload, UsageByGroup *groups)
+{
+    Queue *queue = workload->queue;
+    WorkloadSummary summary = summarize(workload, groups, &queue->waits_s);
+    queue->jobs += summary.usage.jobs;
+    queue->core_hours += summary.usage.core_hours;
+    return summary;
+}
+
+WorkloadSummary workload_summarize_share(const Workload *share, const WorkloadSummary *whole)
+{
+    WorkloadSummary summary = summarize(share, NULL, NULL);
+    summary.user_jobs = whole->user_jobs;
+    summary.has_overloaded_namesake = whole->has_overloaded_namesake;
+    summary.load_high = whole->load_high;
+    summary.evidence.mem_needed_bytes = whole->evidence.mem_needed_bytes;
+    summary.evidence.mem_resident_max_bytes = whole->evidence.mem_resident_max_bytes;
     return summary;
 }
 
@@ -119,18 +189,18 @@ void workload_summaries_reconcile(WorkloadSummary *namesakes, size_t count)
     bool any_is_overloaded = false;
     double killed_at_bytes = NAN;
     for (const WorkloadSummary *one = namesakes; one < namesakes + count; one++) {
-        any_is_overloaded = any_is_overloaded || one->evidence.overloaded_jobs > 0;
+        any_is_overloaded = any_is_overloaded || one->counts.overloaded_jobs > 0;
         if (one->evidence.mem_killed_jobs > 0) {
             killed_at_bytes = fmax(killed_at_bytes, one->workload.mem_req_bytes);
         }
     }
     for (WorkloadSummary *one = namesakes; one < namesakes + count; one++) {
-        Evidence *evidence = &one->evidence;
-        evidence->mem_needed_bytes = fmax(evidence->mem_needed_bytes, killed_at_bytes);
+        one->evidence.mem_needed_bytes = fmax(one->evidence.mem_needed_bytes, killed_at_bytes);
+        one->has_overloaded_namesake = any_is_overloaded;
         if (any_is_overloaded) {
-            evidence->underloaded_jobs = 0;
-            evidence->underloaded_load = NAN;
-            evidence->underloaded_core_hours = 0;
+            one->counts.underloaded_jobs = 0;
+            one->counts.underloaded_load = NAN;
+            one->counts.underloaded_core_hours = 0;
         }
     }
 }

@@ -4,6 +4,7 @@
 -- gain: Smaller jobs start sooner, and cost you less of your share.
 -- unit: idle core-hours
 -- needs: cpu cores
+-- covers: cpu
 -- fix: request
 -- advises: cores
 -- setting: ratio 0.5 the load must stay under this share of the cores asked for
@@ -17,20 +18,37 @@
 
 -- part: findings
 SELECT
-    cluster,
-    user,
-    workload,
-    underloaded_jobs AS jobs,
-    underloaded_core_hours AS harm,
-    100 * underloaded_core_hours / (
+    w.cluster,
+    w.user,
+    w.workload,
+    count(*) AS jobs,
+    total((w.cores_req - r.load) * r.hours) AS harm,
+    these_runs(r.run, (w.cores_req - r.load) * r.hours) AS runs,
+    100 * total((w.cores_req - r.load) * r.hours) / (
         SELECT core_hours FROM user_summary WHERE user IS w.user AND cluster = w.cluster
     ) AS share_pct,
-    some_jobs(underloaded_jobs, jobs, name) || ' asked for ' || counted(cores_req, 'core')
-    || ' and kept about ' || human_number(underloaded_load) || ' busy, leaving '
-    || counted(underloaded_core_hours, 'core-hour') || ' idle. '
-    || coalesce(cores_basis, 'Check that the program is told to use all its cores.') AS summary
-FROM workload_summary AS w
-WHERE underloaded_jobs > 0 AND is_batch;
+    CASE
+        WHEN NOT w.is_batch THEN 'session'
+        WHEN w.cores_req < setting('min_cores', w.cluster, w.queue)
+            OR w.cores_req <= w.queue_fewest_cores THEN 'fewest-cores'
+        -- Or it fills most of a request that is large for its cores.
+        WHEN w.mem_resident_max_bytes / w.cores_req >= (1 << 30)
+                * setting('gib_per_core', w.cluster, w.queue) * setting('ratio', w.cluster, w.queue)
+            OR w.mem_resident_max_bytes >= max(1.5 * (1 << 30) * w.cores_req, 0.7 * w.mem_req_bytes)
+            THEN 'cores-for-memory'
+        WHEN w.has_overloaded_namesake THEN 'busy-namesake'
+    END AS excuse,
+    CASE WHEN w.advised_cores IS NULL THEN w.fewer_cores END AS advised_cores,
+    some_jobs(count(*), w.jobs, w.name) || ' asked for ' || counted(w.cores_req, 'core')
+    || ' and kept about ' || human_number(avg(r.load)) || ' busy, leaving '
+    || counted(total((w.cores_req - r.load) * r.hours), 'core-hour') || ' idle. '
+    || coalesce(w.cores_basis, 'Check that the program is told to use all its cores.') AS summary
+FROM workload_shares AS w
+JOIN measured_runs AS r ON r.workload_id = w.id
+-- Sampling loses a little CPU time: one thread on each pair of hyperthreads reads just under half.
+WHERE w.cpu_judged_jobs > 0 AND w.load_high * 1.1 < w.cores_req * setting('ratio', w.cluster, w.queue)
+  AND r.cpu_judged AND r.load <= w.load_high
+GROUP BY w.id;
 
 -- part: judged
 SELECT cluster, user, total(cpu_judged_core_hours) AS judged

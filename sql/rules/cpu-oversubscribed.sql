@@ -5,6 +5,7 @@
 -- unit: excess core-hours
 -- cost: 10
 -- needs: cpu cores
+-- shows: cpu
 -- fix: request
 -- advises: cores
 -- setting: ratio 1.1 the load must pass the cores granted by this factor
@@ -14,16 +15,23 @@
 
 -- part: findings
 SELECT
-    cluster,
-    user,
-    workload,
-    overloaded_jobs AS jobs,
-    excess_core_hours AS harm,
-    some_jobs(overloaded_jobs, jobs, name) || ' kept about ' || counted(overloaded_load, 'core')
-    || ' busy with ' || cores || ' granted, taking ' || counted(excess_core_hours, 'core-hour')
-    || ' from other jobs.' || coalesce(' ' || cores_basis, '') AS summary
-FROM workload_summary
-WHERE overloaded_jobs > 0;
+    w.cluster,
+    w.user,
+    w.workload,
+    count(*) AS jobs,
+    total((r.load - r.cores) * r.hours) AS harm,
+    these_runs(r.run, (r.load - r.cores) * r.hours) AS runs,
+    some_jobs(count(*), w.jobs, w.name) || ' kept about ' || counted(avg(r.load), 'core')
+    || ' busy with ' || max(r.cores) || ' granted, taking '
+    || counted(total((r.load - r.cores) * r.hours), 'core-hour') || ' from other jobs.'
+    || coalesce(' ' || w.cores_basis, '') AS summary
+FROM workload_shares AS w
+JOIN measured_runs AS r ON r.workload_id = w.id
+WHERE w.load_max > w.least_cores * setting('ratio', w.cluster, w.queue)
+  AND r.cores > 0 AND r.load > r.cores * setting('ratio', w.cluster, w.queue)
+  AND r.load > r.cores + setting('margin_cores', w.cluster, w.queue)
+  AND NOT doubted(r.cpu_doubts, 'too-short') AND NOT r.flags & flag('exclusive')
+GROUP BY w.id;
 
 -- part: judged
 SELECT cluster, user, total(sampled_core_hours) AS judged
@@ -35,6 +43,7 @@ SELECT
     cluster,
     'this cluster appears to confine jobs to their CPUs, so oversubscription cannot be seen'
     AS reason,
-    'none in job records: a confined job with too many threads slows only itself' AS cure
+    'Nothing needs doing: a confined job with too many threads slows only itself.' AS cure
 FROM cluster_summary
-WHERE confines_cpus;
+WHERE confines_cpus
+  AND cluster NOT IN (SELECT cluster FROM workload_summary WHERE overloaded_jobs > 0);

@@ -14,7 +14,9 @@ WITH peaks AS (
     SELECT
         *,
         peak_submissions > setting('max_submissions', cluster, queue) AS is_flood,
-        peak_jobs >= setting('critical_jobs', cluster, queue) AS is_critical
+        peak_jobs >= setting('critical_jobs', cluster, queue) AS is_critical,
+        CASE WHEN peak_submissions > setting('max_submissions', cluster, queue)
+            THEN peak_submissions_time ELSE peak_jobs_time END AS peak_time
     FROM user_summary
 )
 SELECT
@@ -22,11 +24,19 @@ SELECT
     user,
     CASE WHEN is_flood THEN peak_submissions ELSE peak_jobs END AS jobs,
     CASE WHEN is_critical THEN 'critical' ELSE 'warning' END AS severity,
+    (
+        SELECT these_runs(r.run, r.submit_time)
+        FROM workload_summary AS w
+        JOIN measured_runs AS r ON r.workload_id = w.id
+        WHERE w.user IS peaks.user AND w.cluster = peaks.cluster
+          AND applies(w.cluster, w.queue, w.user, w.group_name, w.qos)
+          AND r.submit_time <= peaks.peak_time AND r.end_time > peaks.peak_time
+    ) AS runs,
     setting('max_running', cluster, queue) AS max_running,
     CASE WHEN is_flood
-        THEN 'At ' || local_time(peak_submissions_time) || ' you had '
+        THEN 'At ' || local_time(peak_time) || ' you had '
             || human_number(peak_submissions) || ' separate submissions queued or running.'
-        ELSE 'At ' || local_time(peak_jobs_time) || ' you had ' || human_number(peak_jobs)
+        ELSE 'At ' || local_time(peak_time) || ' you had ' || human_number(peak_jobs)
             || ' jobs or array tasks queued or running, with no throttle to hold them back.'
     END AS summary
 FROM peaks

@@ -5,6 +5,7 @@
 -- unit: unused GiB-hours
 -- cost: 0.25
 -- needs: mem_request mem_peak
+-- covers: memory
 -- fix: request
 -- advises: memory
 -- setting: ratio 0.333 the highest peak must stay under this share of the request
@@ -13,17 +14,26 @@
 
 -- part: findings
 SELECT
-    cluster,
-    user,
-    workload,
-    mem_judged_jobs AS jobs,
-    mem_judged_gib_hours * (1 - 1.0 * mem_needed_bytes / mem_req_bytes) AS harm,
-    some_jobs(mem_judged_jobs, jobs, name) || ' asked for ' || human_bytes(mem_req_bytes)
-    || ' of memory and used at most ' || human_bytes(mem_needed_bytes) || '. '
-    || coalesce(mem_basis, 'The records do not show how much less would be safe.') AS summary
-FROM workload_summary
-WHERE mem_judged_jobs > 0 AND is_batch AND NOT mem_is_default
-  AND mem_needed_bytes < mem_req_bytes * setting('ratio', cluster, queue);
+    w.cluster,
+    w.user,
+    w.workload,
+    count(*) AS jobs,
+    total(r.hours) * (w.mem_req_bytes - w.mem_needed_bytes) / (1 << 30) AS harm,
+    these_runs(r.run, r.hours) AS runs,
+    CASE
+        WHEN NOT w.is_batch THEN 'session'
+        WHEN w.mem_is_default THEN 'default-memory'
+        WHEN w.retries_as_planned THEN 'retry'
+    END AS excuse,
+    some_jobs(count(*), w.jobs, w.name) || ' asked for ' || human_bytes(w.mem_req_bytes)
+    || ' of memory and used at most ' || human_bytes(w.mem_needed_bytes) || '. '
+    || coalesce(w.mem_basis, 'The records do not show how much less would be safe.') AS summary
+FROM workload_shares AS w
+JOIN measured_runs AS r ON r.workload_id = w.id
+WHERE w.mem_judged_jobs > 0
+  AND w.mem_needed_bytes < w.mem_req_bytes * setting('ratio', w.cluster, w.queue)
+  AND r.mem_judged
+GROUP BY w.id;
 
 -- part: judged
 SELECT cluster, user, total(mem_judged_gib_hours) AS judged

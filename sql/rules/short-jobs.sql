@@ -20,27 +20,40 @@
 -- part: findings
 WITH short AS (
     SELECT
-        *,
-        max(2, min(short_jobs, 500, CAST(
-            setting('bundle_s', cluster, queue) / max(short_wall_s, 1) + 0.5 AS INTEGER
+        w.cluster, w.scheduler, w.user, w.workload, w.name, w.jobs, w.user_jobs, w.wall_req_s,
+        w.wall_max_s,
+        count(*) AS short_runs,
+        total(r.wall_s < setting('very_short_s', w.cluster, w.queue)) AS very_short_jobs,
+        avg(r.wall_s) AS mean_s,
+        these_runs(r.run) AS runs,
+        max(2, min(count(*), 500, CAST(
+            setting('bundle_s', w.cluster, w.queue) / max(avg(r.wall_s), 1) + 0.5 AS INTEGER
         ))) AS bundle_items
-    FROM workload_summary
-    WHERE short_jobs > 0 AND is_batch
+    FROM workload_shares AS w
+    JOIN measured_runs AS r ON r.workload_id = w.id
+    WHERE w.wall_min_s < setting('short_s', w.cluster, w.queue) AND w.is_batch
+      AND r.state = state('completed') AND r.wall_s < setting('short_s', w.cluster, w.queue)
+    GROUP BY w.id
 )
 SELECT
     cluster,
     user,
     workload,
-    short_jobs AS jobs,
+    short_runs AS jobs,
+    runs,
     very_short_jobs,
-    100.0 * short_jobs / user_jobs AS share_pct,
+    100.0 * short_runs / user_jobs AS share_pct,
     bundle_items,
-    -- Room for every item to be as slow as the slowest. An HTCondor job with no limit gets none.
-    CASE WHEN bundle_items * wall_max_s <= 86400 AND (wall_req_s OR scheduler <> 'condor')
+    -- Room for every item to be as slow as the slowest. A job that needs no limit gets none.
+    CASE WHEN bundle_items * wall_max_s <= 86400
+            AND (wall_req_s OR NOT scheduler_trait(scheduler, 'time_limit_is_optional'))
         THEN (bundle_items * wall_max_s * 6 / 5 / 600 + 1) * 600
     END AS bundle_wall_s,
-    some_jobs(short_jobs, jobs, name) || ' ran for ' || human_duration(short_wall_s)
-    || ' on average. Run about ' || bundle_items || ' of them in each job.' AS summary
+    some_jobs(short_runs, jobs, name) || ' ran for ' || human_duration(mean_s)
+    || CASE WHEN short_runs > 1
+        THEN ' on average. Run about ' || bundle_items || ' of them in each job.'
+        ELSE '. Run it together with other work.'
+    END AS summary
 FROM short;
 
 -- part: judged

@@ -18,10 +18,13 @@ SELECT
     user,
     workload,
     jobs,
+    (SELECT these_runs(run, wall_s) FROM measured_runs WHERE workload_id = w.id) AS runs,
+    CASE WHEN NOT coalesce(advised_wall_s, 0) >= setting('min_limit_s', cluster, queue)
+        THEN setting('min_limit_s', cluster, queue)
+    END AS advised_wall_s,
     some_jobs(jobs, jobs, name) || ' asked for only ' || human_duration(wall_req_s)
-    || '. Ask for at least ' || human_duration(setting('min_limit_s', cluster, queue)) || '.'
-        AS summary
-FROM workload_summary
+    || '. That leaves no room for a slow start.' AS summary
+FROM workload_shares AS w
 WHERE wall_req_s > 0 AND is_batch AND queue_kind <> 'test' AND NOT time_is_default
   AND wall_req_s < setting('min_limit_s', cluster, queue);
 

@@ -8,22 +8,30 @@
 -- setting: note_core_hours 100 and their core-hours
 -- setting: min_runs 100 runs for a warning
 -- setting: min_core_hours 500 and their core-hours
+-- setting: min_gpu_hours 100 or note_runs runs and this many GPU-hours
 -- note: jobs >= note_runs, harm >= note_core_hours
 -- warning: jobs >= min_runs, harm >= min_core_hours
+-- warning: jobs >= note_runs, gpu_hours >= min_gpu_hours
 
 -- part: findings
 SELECT
-    cluster,
+    w.cluster,
     w.user,
     w.workload,
-    w.completed_jobs AS jobs,
-    w.completed_core_hours AS harm,
-    c.production_queue AS fix_queue,
-    some_jobs(w.completed_jobs, w.jobs, w.name) || ' ran to completion in the test queue '
-    || w.queue || ', taking ' || counted(w.completed_core_hours, 'core-hour') || '.' AS summary
-FROM workload_summary AS w
-JOIN cluster_summary AS c USING (cluster)
-WHERE w.queue_kind = 'test' AND w.completed_jobs > 0 AND w.is_batch;
+    count(*) AS jobs,
+    total(r.core_hours) AS harm,
+    total(r.gpus * r.hours) AS gpu_hours,
+    these_runs(r.run, r.hours) AS runs,
+    1 + 20 * total(r.gpus * r.hours) / total(r.core_hours) AS cost,
+    (SELECT production_queue FROM cluster_summary WHERE cluster = w.cluster) AS fix_queue,
+    some_jobs(count(*), w.jobs, w.name) || ' ran to completion in the test queue '
+    || w.queue || ', taking ' || counted(total(r.core_hours), 'core-hour')
+    || CASE WHEN w.gpus > 0 THEN ' and ' || counted(total(r.gpus * r.hours), 'GPU-hour') ELSE '' END
+    || '.' AS summary
+FROM workload_shares AS w
+JOIN measured_runs AS r ON r.workload_id = w.id
+WHERE w.queue_kind = 'test' AND w.is_batch AND r.state = state('completed')
+GROUP BY w.id;
 
 -- part: judged
 SELECT cluster, user, total(completed_core_hours) AS judged

@@ -13,7 +13,7 @@
 -- part: findings
 WITH killed AS (
     SELECT *, 2 * chained_jobs >= time_killed_jobs AND chained_jobs > 1 AS is_chain
-    FROM workload_summary
+    FROM workload_shares
     WHERE time_killed_jobs > 0 AND is_batch
 )
 SELECT
@@ -22,6 +22,11 @@ SELECT
     workload,
     time_killed_jobs AS jobs,
     time_killed_core_hours AS harm,
+    (
+        SELECT these_runs(run, core_hours)
+        FROM measured_runs
+        WHERE workload_id = killed.id AND time_killed AND NOT on_bad_node
+    ) AS runs,
     100.0 * time_killed_jobs / user_jobs AS share_pct,
     CASE WHEN is_chain THEN 'note' END AS severity,
     CASE WHEN is_chain THEN 0.01 END AS cost,

@@ -5,6 +5,7 @@
 -- unit: core-hours over the cap
 -- cost: 0.5
 -- needs: cores
+-- shows: cpu
 -- fix: request
 -- advises: cores
 -- setting: max_cores 0 the most cores that one job may ask for; 0 is no cap
@@ -18,6 +19,11 @@ SELECT
     workload,
     jobs,
     core_hours * (1 - setting('max_cores', cluster, queue) / cores_req) AS harm,
+    (SELECT these_runs(run, hours) FROM measured_runs WHERE workload_id = w.id) AS runs,
+    CASE WHEN advised_cores > setting('max_cores', cluster, queue)
+            OR advised_cores IS NULL AND is_batch AND coalesce(nodes, 1) = 1
+        THEN setting('max_cores', cluster, queue)
+    END AS advised_cores,
     some_jobs(jobs, jobs, name) || ' asked for ' || counted(cores_req, 'core')
     || ', and the cap here is ' || human_number(setting('max_cores', cluster, queue)) || '.'
     || coalesce((
@@ -25,15 +31,15 @@ SELECT
         FROM (
             SELECT human_duration(total(wall_p50_s * completed_jobs) / total(completed_jobs))
                 || ' on ' || counted(cores_req, 'core') AS width
-            FROM workload_summary AS other
+            FROM workload_shares AS other
             WHERE other.user IS w.user AND other.cluster = w.cluster AND other.name IS w.name
-              AND completed_jobs > 0 AND wall_p50_s IS NOT NULL
+              AND other.group_name IS w.group_name AND completed_jobs > 0 AND wall_p50_s IS NOT NULL
             GROUP BY cores_req
             ORDER BY cores_req
             LIMIT 8
         )
     ), '') || coalesce(' ' || cores_basis, '') AS summary
-FROM workload_summary AS w
+FROM workload_shares AS w
 WHERE cores_req > nullif(setting('max_cores', cluster, queue), 0) AND started_jobs > 0;
 
 -- part: judged

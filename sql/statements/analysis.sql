@@ -4,7 +4,9 @@
 --
 -- core_hours are those granted. CPU time is known for measured_core_hours of them: cpu_hours is
 -- what those jobs used and idle_core_hours what they left. Likewise mem_reserved_gib_hours and
--- mem_used_gib_hours (peak x run time) cover the jobs whose request and peak are both known.
+-- mem_used_gib_hours (peak x run time) cover the jobs whose request and peak are both known, and
+-- mem_idle_gib_hours is what they left. What is left is counted job by job, so that one job's excess
+-- hides no other's waste. killed_core_hours were lost to kills for time or memory.
 
 -- name: begin
 -- Takes no write lock: only TEMP tables are written, and every pass sees the same runs.
@@ -40,8 +42,12 @@ CREATE TEMP TABLE IF NOT EXISTS cluster_summary (
     local_scratch TEXT
 );
 
-CREATE TEMP TABLE IF NOT EXISTS workload_summary (
-    id INTEGER PRIMARY KEY, -- of the table workloads
+-- Read it through the views workload_summary, with a row for each workload, and workload_shares,
+-- with one for each workload and group. Those differ only where a workload ran under several groups.
+CREATE TEMP TABLE IF NOT EXISTS workload_rows (
+    id INTEGER PRIMARY KEY, -- of the table workloads; negative for one of several shares
+    is_whole INTEGER NOT NULL,
+    is_share INTEGER NOT NULL,
     workload TEXT NOT NULL, -- the public id
     cluster TEXT NOT NULL,
     scheduler TEXT NOT NULL,
@@ -63,6 +69,7 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     pe TEXT,
     resources TEXT,
     mem_resource TEXT,
+    gpu_type TEXT,
 
     -- Of its latest job. The directories are ids of the table texts.
     last_run INTEGER NOT NULL, -- id of the table runs
@@ -75,14 +82,19 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     cores INTEGER, -- the most that a job was granted; likewise nodes and tasks
     nodes INTEGER,
     tasks INTEGER,
+    least_cores INTEGER, -- the fewest that a job was granted; likewise least_nodes
+    least_nodes INTEGER,
+    queue_fewest_cores INTEGER, -- that anyone asks for in its queue, if that has many users
     flags INTEGER NOT NULL, -- the JobFlags of core/job.h that any of its jobs has
     is_batch INTEGER NOT NULL, -- neither interactive nor run on the access point
+    is_session INTEGER NOT NULL, -- interactive, by its records or its name
 
     jobs INTEGER NOT NULL,
     user_jobs INTEGER NOT NULL, -- of all this user's workloads on the cluster
     started_jobs INTEGER NOT NULL,
     completed_jobs INTEGER NOT NULL,
-    failed_jobs INTEGER NOT NULL,
+    failed_jobs INTEGER NOT NULL, -- but for those on a bad node
+    bad_node_jobs INTEGER NOT NULL, -- failed or were killed on one
     cancelled_jobs INTEGER NOT NULL,
     timeout_jobs INTEGER NOT NULL,
     out_of_memory_jobs INTEGER NOT NULL,
@@ -94,10 +106,13 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     idle_core_hours REAL,
     mem_reserved_gib_hours REAL,
     mem_used_gib_hours REAL,
+    mem_idle_gib_hours REAL,
+    killed_core_hours REAL NOT NULL,
     gpu_hours REAL,
     io_bytes INTEGER,
 
     -- Run times are of the jobs that started; loads are of those long enough to be sampled.
+    wall_min_s INTEGER,
     wall_p50_s INTEGER,
     wall_p90_s INTEGER,
     wall_max_s INTEGER,
@@ -105,37 +120,44 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     load_min REAL,
     load_p50 REAL,
     load_p90 REAL,
+    load_high REAL, -- the highest, but for one run in fifty
     load_max REAL,
     mem_peak_p50_bytes INTEGER,
     mem_peak_p90_bytes INTEGER,
     mem_peak_max_bytes INTEGER,
 
-    -- Evidence for the rules, counted run by run against their thresholds.
+    -- Evidence for the rules, with innocent causes set aside.
     sampled_jobs INTEGER NOT NULL, -- have a load, and ran long enough
     sampled_core_hours REAL NOT NULL,
-    overloaded_jobs INTEGER NOT NULL,
-    overloaded_load REAL, -- their median
-    excess_core_hours REAL NOT NULL,
-    cpu_judged_core_hours REAL NOT NULL, -- of the jobs whose low load would count
-    underloaded_jobs INTEGER NOT NULL,
-    underloaded_load REAL, -- their mean
-    underloaded_core_hours REAL NOT NULL, -- what they left idle
+    cpu_judged_jobs INTEGER NOT NULL, -- whose low load would count
+    cpu_judged_core_hours REAL NOT NULL,
+    has_overloaded_namesake INTEGER NOT NULL, -- some job of this name passed its cores
     mem_killed_jobs INTEGER NOT NULL,
     mem_killed_core_hours REAL NOT NULL,
-    mem_exceeded_jobs INTEGER NOT NULL, -- not killed, but over their request
-    mem_exceeded_gib_hours REAL NOT NULL,
-    mem_judged_jobs INTEGER NOT NULL, -- completed, sampled, and with a trustworthy peak
+    mem_judged_jobs INTEGER NOT NULL, -- completed, sampled, and with a bound on their peak
     mem_judged_gib_hours REAL NOT NULL,
     mem_needed_bytes INTEGER, -- the most that any job can have held, or a namesake was killed at
+    mem_resident_max_bytes INTEGER, -- the highest peak as recorded, address space aside
     time_killed_jobs INTEGER NOT NULL,
     time_killed_core_hours REAL NOT NULL,
     chained_jobs INTEGER NOT NULL, -- killed for time, with another waiting to take over
     completed_core_hours REAL NOT NULL,
+    failed_core_hours REAL NOT NULL,
+    gpu_judged_hours REAL NOT NULL,
+
+    -- The standard counts: runs past the thresholds that summary/thresholds names. For thresholds
+    -- of its own, a rule reads measured_runs.
+    overloaded_jobs INTEGER NOT NULL,
+    overloaded_load REAL, -- their median
+    excess_core_hours REAL NOT NULL,
+    underloaded_jobs INTEGER NOT NULL,
+    underloaded_load REAL, -- their mean
+    underloaded_core_hours REAL NOT NULL, -- what they left idle
+    mem_exceeded_jobs INTEGER NOT NULL, -- not killed, but over their request
+    mem_exceeded_gib_hours REAL NOT NULL,
     short_jobs INTEGER NOT NULL,
     very_short_jobs INTEGER NOT NULL,
     short_wall_s REAL, -- their mean
-    failed_core_hours REAL NOT NULL,
-    gpu_judged_hours REAL NOT NULL,
     gpu_idle_jobs INTEGER NOT NULL,
     gpu_idle_hours REAL NOT NULL,
 
@@ -145,10 +167,19 @@ CREATE TEMP TABLE IF NOT EXISTS workload_summary (
     advised_wall_s INTEGER,
     cores_basis TEXT,
     mem_basis TEXT,
-    wall_basis TEXT
+    wall_basis TEXT,
+    fewer_cores INTEGER, -- that would be safe, even if the standard counts do not call for them
+
+    -- For an engine that retries: what to ask for at the first, the second and the last try.
+    first_try_mem_bytes INTEGER,
+    retry_mem_bytes INTEGER,
+    last_try_mem_bytes INTEGER,
+    retries_as_planned INTEGER NOT NULL -- its few kills for memory were all retried with more
 );
-CREATE INDEX IF NOT EXISTS temp.workload_summary_by_user ON workload_summary (user, cluster);
-CREATE INDEX IF NOT EXISTS temp.workload_summary_by_name ON workload_summary (workload);
+CREATE INDEX IF NOT EXISTS temp.workload_rows_by_user ON workload_rows (user, cluster);
+CREATE INDEX IF NOT EXISTS temp.workload_rows_by_name ON workload_rows (workload);
+CREATE TEMP VIEW IF NOT EXISTS workload_summary AS SELECT * FROM workload_rows WHERE is_whole;
+CREATE TEMP VIEW IF NOT EXISTS workload_shares AS SELECT * FROM workload_rows WHERE is_share;
 
 -- One row per cluster and user.
 CREATE TEMP TABLE IF NOT EXISTS user_summary (
@@ -168,6 +199,8 @@ CREATE TEMP TABLE IF NOT EXISTS user_summary (
     idle_core_hours REAL,
     mem_reserved_gib_hours REAL,
     mem_used_gib_hours REAL,
+    mem_idle_gib_hours REAL,
+    killed_core_hours REAL NOT NULL,
     gpu_hours REAL,
     io_bytes INTEGER,
     cpu_efficiency_pct REAL, -- over 100 if the jobs took more than they were granted
@@ -180,7 +213,8 @@ CREATE TEMP TABLE IF NOT EXISTS user_summary (
     peak_running INTEGER,
     burst_submissions INTEGER, -- the longest burst of separate submissions
     burst_s INTEGER,
-    burst_time INTEGER
+    burst_time INTEGER,
+    unpaused_submissions INTEGER -- the most in a row with no pause of 10 s
 );
 CREATE INDEX IF NOT EXISTS temp.user_summary_by_user ON user_summary (user, cluster);
 
@@ -198,11 +232,28 @@ CREATE TEMP TABLE IF NOT EXISTS member_summary (
     idle_core_hours REAL,
     mem_reserved_gib_hours REAL,
     mem_used_gib_hours REAL,
+    mem_idle_gib_hours REAL,
+    killed_core_hours REAL NOT NULL,
     gpu_hours REAL,
     io_bytes INTEGER
 );
 CREATE INDEX IF NOT EXISTS temp.member_summary_by_user ON member_summary (user);
 CREATE INDEX IF NOT EXISTS temp.member_summary_by_group ON member_summary (group_name);
+
+-- By user and by group.
+CREATE TEMP VIEW IF NOT EXISTS waste AS
+SELECT
+    kind,
+    CASE kind WHEN 'user' THEN user ELSE group_name END AS name,
+    round(sum(core_hours), 2) AS core_hours,
+    round(sum(idle_core_hours), 2) AS idle_core_hours,
+    round(100 * sum(idle_core_hours) / sum(measured_core_hours), 1) AS idle_pct,
+    round(sum(mem_idle_gib_hours), 2) AS unused_gib_hours,
+    round(100 - 100 * sum(mem_idle_gib_hours) / sum(mem_reserved_gib_hours), 1)
+        AS mem_efficiency_pct,
+    round(sum(killed_core_hours), 2) AS killed_core_hours
+FROM member_summary, (SELECT 'user' AS kind UNION ALL SELECT 'group')
+GROUP BY 1, 2;
 
 -- One row per cluster, user, group and day. A job counts, whole, on the day when it ended.
 CREATE TEMP TABLE IF NOT EXISTS day_summary (
@@ -219,6 +270,8 @@ CREATE TEMP TABLE IF NOT EXISTS day_summary (
     idle_core_hours REAL,
     mem_reserved_gib_hours REAL,
     mem_used_gib_hours REAL,
+    mem_idle_gib_hours REAL,
+    killed_core_hours REAL NOT NULL,
     gpu_hours REAL,
     io_bytes INTEGER
 );
@@ -243,7 +296,8 @@ CREATE TEMP TABLE IF NOT EXISTS rules (
     title TEXT NOT NULL,
     explanation TEXT NOT NULL, -- why it matters, for a user
     audience TEXT NOT NULL, -- user, or admin if its findings are never for users' eyes
-    harm_unit TEXT NOT NULL
+    harm_unit TEXT NOT NULL,
+    weight REAL NOT NULL -- the core-hours that a unit of harm is worth, unless a row says otherwise
 );
 
 -- What could not be checked.
@@ -251,7 +305,7 @@ CREATE TEMP TABLE IF NOT EXISTS blind_rules (
     cluster TEXT, -- NULL for all of them
     rule TEXT NOT NULL,
     reason TEXT NOT NULL,
-    cure TEXT -- the column or input that would let it see
+    cure TEXT -- a sentence: what would let it see
 );
 
 -- One row wherever a rule had work to judge, or found something.
@@ -297,8 +351,42 @@ CREATE TEMP TABLE IF NOT EXISTS findings (
 );
 CREATE INDEX IF NOT EXISTS temp.findings_by_user ON findings (user);
 
+-- The jobs of each finding's example_jobs, the worst first.
+CREATE TEMP TABLE IF NOT EXISTS finding_examples (
+    finding INTEGER NOT NULL, -- its rowid in findings
+    rank INTEGER NOT NULL, -- from 1
+    job_id TEXT NOT NULL,
+    end_time INTEGER,
+    asked TEXT, -- "16 cores"
+    used TEXT, -- "1.2 cores"
+    check_command TEXT, -- the scheduler's own, to show that job
+    PRIMARY KEY (finding, rank)
+);
+
+-- A user's rows for one resource add up to what the period's jobs were granted of it.
+CREATE TEMP TABLE IF NOT EXISTS reserved_hours (
+    cluster TEXT NOT NULL,
+    user TEXT,
+    group_name TEXT,
+    resource TEXT NOT NULL, -- cpu, gpu or memory
+    class TEXT NOT NULL, -- used, finding, excused or unmeasured
+    cause TEXT, -- a finding's rule, else one of hour_causes; NULL for plain use
+    hours REAL NOT NULL -- core-, GPU- or GiB-hours
+);
+CREATE INDEX IF NOT EXISTS temp.reserved_hours_by_user ON reserved_hours (user);
+CREATE INDEX IF NOT EXISTS temp.reserved_hours_by_group ON reserved_hours (group_name);
+
+CREATE TEMP TABLE IF NOT EXISTS hour_causes (
+    cause TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    explanation TEXT NOT NULL
+);
+
+DELETE FROM temp.finding_examples;
+DELETE FROM temp.reserved_hours;
+DELETE FROM temp.hour_causes;
 DELETE FROM temp.cluster_summary;
-DELETE FROM temp.workload_summary;
+DELETE FROM temp.workload_rows;
 DELETE FROM temp.user_summary;
 DELETE FROM temp.member_summary;
 DELETE FROM temp.day_summary;

@@ -3,9 +3,9 @@
 SELECT
     w.cluster,
     w.user,
-    CASE WHEN w.id IS NOT NULL THEN w.queue WHEN u.cluster = :cluster THEN u.queue END,
-    CASE WHEN w.id IS NOT NULL THEN w.group_name ELSE u.group_name END,
-    CASE WHEN w.id IS NOT NULL THEN w.qos WHEN u.cluster = :cluster THEN u.qos END
+    CASE WHEN w.id IS NOT NULL THEN w.queue WHEN u.cluster = :cluster THEN u.queue END AS queue,
+    CASE WHEN w.id IS NOT NULL THEN w.group_name ELSE u.group_name END AS group_name,
+    CASE WHEN w.id IS NOT NULL THEN w.qos WHEN u.cluster = :cluster THEN u.qos END AS qos
 FROM (SELECT 1)
 LEFT JOIN temp.workload_summary AS w ON w.workload = :workload
 LEFT JOIN temp.user_summary AS u ON u.user = :user AND :workload IS NULL
@@ -13,7 +13,7 @@ ORDER BY u.cluster IS :cluster DESC, u.jobs DESC
 LIMIT 1;
 
 -- name: add_rule
-INSERT INTO temp.rules VALUES (:rule, :title, :explanation, :audience, :unit);
+INSERT INTO temp.rules VALUES (:rule, :title, :explanation, :audience, :unit, :weight);
 
 -- name: add_total
 INSERT INTO temp.rule_totals VALUES (:cluster, :user, :rule, :judged, :harm, :severity);
@@ -24,49 +24,63 @@ INSERT INTO temp.blind_rules VALUES (:cluster, :rule, printable(:reason), printa
 -- name: add_finding
 INSERT INTO temp.findings (
     rule, severity, evidence, period_start, period_end, cluster, user, workload, path, jobs,
-    summary, group_name, audience, harm, harm_unit, cost, gain
+    summary, group_name, audience, harm, harm_unit, cost, gain, example_jobs
 )
 VALUES (
     :rule, :severity, :evidence, :period_start, :period_end, :cluster, :user, :workload, :path,
-    :jobs, printable(:summary), :group, :audience, :harm, :unit, :cost, printable(:gain)
+    :jobs, printable(:summary), :group, :audience, :harm, :unit, :cost, printable(:gain),
+    printable(:example_jobs)
 );
+
+-- name: add_example
+INSERT INTO temp.finding_examples
+SELECT
+    :finding,
+    :rank,
+    :job_id,
+    r.end_time,
+    CASE :shows
+        WHEN 'cpu' THEN counted(coalesce(w.cores_req, r.cores), 'core')
+            || CASE WHEN r.cores > 2 * w.cores_req THEN ', granted ' || r.cores ELSE '' END
+        WHEN 'gpu' THEN counted(r.gpus, 'GPU')
+        WHEN 'memory' THEN human_bytes(r.mem_bytes)
+        ELSE human_duration(w.wall_req_s)
+    END,
+    CASE :shows
+        WHEN 'cpu' THEN counted(r.load, 'core')
+        WHEN 'gpu' THEN CASE WHEN r.gpu_is_peak AND r.gpu_most > 0 THEN 'at most ' ELSE '' END
+            || counted(r.gpu_most, 'GPU')
+        WHEN 'memory' THEN CASE WHEN r.mem_killed THEN 'ran out'
+            ELSE coalesce(human_bytes(r.mem_used_bytes), 'at most ' || human_bytes(r.mem_most_bytes))
+        END
+        ELSE human_duration(r.wall_s) || CASE WHEN r.state = state('completed') THEN ''
+            ELSE coalesce(', ' || replace(state_name(r.state), '_', ' '), '') END
+    END,
+    check_command(w.scheduler, :job_id)
+FROM measured_runs AS r
+CROSS JOIN temp.workload_rows AS w ON w.id = r.workload_id
+WHERE r.run = :run;
 
 -- name: add_unmet_needs
 -- The has_ columns come from a sample, so a finding overrules them.
-WITH facts (need, what, slurm, sge, condor) AS (
+WITH facts (need, what) AS (
     VALUES
-    ('user', 'user names', 'User', NULL, 'Owner'),
-    ('name', 'job names', 'JobName', NULL, 'Cmd'),
-    ('queue', 'queues', 'Partition', NULL, NULL),
-    ('submit', 'submit times', 'Submit', NULL, 'QDate'),
-    ('wait', 'waiting times', 'Submit,Eligible,Start', NULL, 'QDate and JobCurrentStartDate'),
-    ('wall', 'run times', 'ElapsedRaw', NULL, 'RemoteWallClockTime'),
-    ('time_request', 'time limits', 'Timelimit', 'jobs that ask for h_rt',
-        'AllowedExecuteDuration, or one named in condor_time_attributes'),
-    ('cores', 'core counts', 'ReqCPUS,AllocCPUS', NULL, 'RequestCpus'),
-    ('cpu', 'CPU times', 'TotalCPU,ElapsedRaw,AllocCPUS, without -X',
-        'accounting without ACCT_RESERVED_USAGE', 'RemoteUserCpu and RemoteSysCpu'),
-    ('mem_request', 'memory requests', 'AllocTRES,ReqMem',
-        'the site''s memory resource, named in sge_memory_resources', 'RequestMemory'),
-    ('mem_peak', 'memory peaks', 'MaxRSS,TRESUsageInTot, without -X',
-        'accounting without ACCT_RESERVED_USAGE', 'ResidentSetSize_RAW'),
-    ('gpus', 'jobs with GPUs', 'AllocTRES, with gres/gpu in AccountingStorageTRES',
-        'the site''s GPU resource, named in sge_gpu_resources', 'RequestGPUs'),
-    ('gpu_use', 'measured GPU use', 'TRESUsageInTot, with gres/gpuutil in AccountingStorageTRES',
-        NULL, 'GPUsAverageUsage, from the GPU monitor'),
-    ('io', 'I/O volumes', 'TRESUsageInTot,TRESUsageOutTot, without -X', NULL, NULL),
-    ('workdir', 'working directories', 'WorkDir', NULL, 'Iwd')
+    ('user', 'user names'), ('name', 'job names'), ('queue', 'queues'), ('submit', 'submit times'),
+    ('wait', 'waiting times'), ('wall', 'run times'), ('time_request', 'time limits'),
+    ('cores', 'core counts'), ('cpu', 'CPU times'), ('mem_request', 'memory requests'),
+    ('mem_peak', 'memory peaks'), ('gpus', 'jobs with GPUs'), ('gpu_use', 'measured GPU use'),
+    ('io', 'I/O volumes'), ('workdir', 'working directories')
 )
 INSERT INTO temp.blind_rules
 SELECT
     c.cluster,
     :rule,
     'the records hold no ' || group_concat(f.what, ' and no '),
-    group_concat(CASE c.scheduler
-        WHEN 'slurm' THEN 'sacct -o ' || f.slurm
-        WHEN 'sge' THEN f.sge
-        WHEN 'condor' THEN 'the attribute ' || f.condor
-    END, '; ')
+    group_concat(coalesce(
+        scheduler_cure(c.scheduler, f.need),
+        'Nothing can be done about the ' || f.what || ': ' || scheduler_trait(c.scheduler, 'title')
+            || ' records do not have them.'
+    ), ' ')
 FROM temp.cluster_summary AS c
 JOIN facts AS f ON listed(:needs, f.need)
 WHERE NOT CASE f.need

@@ -121,16 +121,16 @@ FROM temp.cluster_sample;
 -- name: defaults
 -- Records seldom say whether a request was typed. One is taken for the queue's default if no other
 -- is made by more users, and at least three users and two in five make it. Nobody's default is over
--- 8 GiB a core. Flag 2 is JOB_MEM_CHOSEN and flag 4 is JOB_TIME_CHOSEN.
+-- 8 GiB a core.
 WITH
 requests AS (
     SELECT DISTINCT
         queue,
         user,
         cores_req,
-        CASE WHEN flags & 4 = 0 THEN wall_req_s END AS wall_s,
-        CASE WHEN flags & 2 = 0 AND mem_req_bytes / cores_req <= 8 << 30 THEN mem_req_bytes END
-            AS mem_bytes
+        CASE WHEN flags & flag('time_chosen') = 0 THEN wall_req_s END AS wall_s,
+        CASE WHEN flags & flag('mem_chosen') = 0 AND mem_req_bytes / cores_req <= 8 << 30
+            THEN mem_req_bytes END AS mem_bytes
     FROM temp.cluster_sample
 ),
 queues AS (
@@ -153,10 +153,43 @@ leaders AS (
 )
 SELECT
     q.queue,
-    max(CASE l.what WHEN 'time' THEN l.value END),
-    max(CASE l.what WHEN 'job' THEN l.value END),
-    max(CASE l.what WHEN 'core' THEN l.value END),
-    CASE WHEN q.users >= 10 THEN q.fewest_cores END
+    max(CASE l.what WHEN 'time' THEN l.value END) AS wall_s,
+    max(CASE l.what WHEN 'job' THEN l.value END) AS job_mem_bytes,
+    max(CASE l.what WHEN 'core' THEN l.value END) AS core_mem_bytes,
+    CASE WHEN q.users >= 10 THEN q.fewest_cores END AS fewest_cores
 FROM queues AS q
 LEFT JOIN leaders AS l ON l.queue IS q.queue AND l.users >= max(3, 0.4 * q.users)
 GROUP BY q.queue;
+
+-- name: first_gpu
+-- A site may begin to account for GPUs partway through its log. Always one row.
+SELECT CASE WHEN count(*) > 0 THEN coalesce(start_time, end_time) ELSE 0 END AS time
+FROM (
+    SELECT start_time, end_time
+    FROM runs
+    WHERE end_time IS NOT NULL
+      AND +workload IN (SELECT id FROM workloads WHERE cluster = :cluster AND gpus > 0)
+    ORDER BY end_time
+    LIMIT 1
+);
+
+-- name: gpu_readings
+-- The types of GPU on which the scheduler itself has seen use.
+SELECT c.gpu_type, r.is_sum
+FROM (
+    SELECT context, max(gpu_use_pct) > 100 AS is_sum
+    FROM runs
+    WHERE (end_time >= :period_start AND end_time < :period_end OR end_time IS NULL AND :undated)
+      AND +workload IN (SELECT id FROM workloads WHERE cluster = :cluster AND gpus > 0)
+      AND gpu_use_pct > 0 AND gpu_use_basis <= 2 -- a peak or HTCondor's mean
+    GROUP BY context
+) AS r
+JOIN contexts AS c ON c.id = r.context;
+
+-- name: memory_kill
+SELECT 1
+FROM runs
+WHERE (end_time >= :period_start AND end_time < :period_end OR end_time IS NULL AND :undated)
+  AND (state = state('out_of_memory') OR flags & flag('hit_mem_limit'))
+  AND +workload IN (SELECT id FROM workloads WHERE cluster = :cluster)
+LIMIT 1;

@@ -13,9 +13,10 @@ WHERE id = :id;
 -- name: runs
 -- Those of the period, or the one with :id.
 SELECT
-    id, number, task, origin, workload, context, state, flags, submit_time, held_s, start_time,
-    end_time, wall_s, cpu_ms, lost_wall_s, cores, nodes, tasks, mem_peak_bytes, peak_basis,
-    io_bytes, gpu_use_pct, workdir
+    id, number, task, origin, workload, context, state, flags, submit_time,
+    coalesce(held_s, 0) AS held_s, start_time, end_time, wall_s, cpu_ms / 1000.0 AS cpu_s,
+    coalesce(lost_wall_s, 0) AS lost_wall_s, cores, nodes, tasks, mem_peak_bytes, peak_basis,
+    io_bytes, gpu_use_pct, workdir, idle_nodes, idle_gpus, gpu_mem_peak_bytes, gpu_use_basis
 FROM (
     SELECT * FROM runs WHERE id = :id
     UNION ALL
@@ -33,30 +34,56 @@ WHERE workload_is_wanted(workload)
 
 -- name: context
 SELECT
-    CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END,
-    account, qos, pe, resources, mem_resource
+    CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
+        AS grouping,
+    account, qos, pe, resources, mem_resource, gpu_type
 FROM contexts
 WHERE id = :id;
 
+-- name: bad_node_runs
+SELECT run FROM temp.bad_node_runs;
+
+-- name: thresholds
+-- The standard counts of workload_summary, the bursts of user_summary and the advice follow these
+-- rules' settings. The rules themselves do not depend on this.
+SELECT
+    rule_setting('cpu-oversubscribed', 'ratio', :cluster, :queue) AS overload_ratio,
+    rule_setting('cpu-oversubscribed', 'margin_cores', :cluster, :queue) AS overload_margin_cores,
+    rule_setting('cpu-idle', 'ratio', :cluster, :queue) AS underload_ratio,
+    rule_setting('cpu-idle', 'min_cores', :cluster, :queue) AS underload_min_cores,
+    rule_setting('cpu-idle', 'gib_per_core', :cluster, :queue) * (1 << 30) AS mem_per_core_bytes,
+    rule_setting('memory-under-requested', 'ratio', :cluster, :queue) AS mem_exceeded_ratio,
+    rule_setting('short-jobs', 'short_s', :cluster, :queue) AS short_s,
+    rule_setting('short-jobs', 'very_short_s', :cluster, :queue) AS very_short_s,
+    rule_setting('short-time-request', 'min_limit_s', :cluster, :queue) AS min_limit_s,
+    rule_setting('too-many-cores', 'max_cores', :cluster, :queue) AS max_cores,
+    rule_setting('gpu-idle', 'idle_pct', :cluster, :queue) AS gpu_idle_pct,
+    rule_setting('submit-burst', 'rate', :cluster, :queue) AS burst_rate,
+    (
+        SELECT max(cores)
+        FROM temp.queue_shapes
+        WHERE cluster = :cluster AND queue IS :queue AND NOT is_estimate
+    ) AS node_cores;
+
+-- name: traffic_rules
+-- The peaks and bursts of user_summary leave out the work that is exempt from these.
+SELECT 'job-flood' AS flood_rule, 'submit-burst' AS burst_rule;
+
 -- name: details
 SELECT
-    printf('w%015x', w.hash),
-    r.number || CASE
-        WHEN r.task < 0 THEN ''
-        WHEN w.scheduler <> 'slurm' THEN '.' || r.task
-        WHEN r.flags & (1 << 13) THEN '+' || r.task
-        ELSE '_' || r.task
-    END,
-    r.end_time,
-    r.workdir,
-    r.output_dir,
-    r.log_dir,
-    'Ask for ' || counted(:cores, 'core') || ', with the same total memory: ' || CASE :reason
+    output_dir,
+    log_dir,
+    'Ask for ' || counted(:cores, 'core') || ': ' || CASE :reason
         WHEN 'load' THEN 'that covers the busier runs'' load of ' || human_number(:usual_load) || '.'
         WHEN 'fewer' THEN 'that covers a load of ' || human_number(:high_load) || '.'
-        ELSE 'that is the most that this site allows. Set the program''s number of threads to '
-            || 'match, and check that the time limit is still enough.'
-    END
-FROM runs AS r
-JOIN workloads AS w ON w.id = r.workload
-WHERE r.id = :run;
+        ELSE CASE :reason WHEN 'node' THEN 'no node of this queue has more.'
+                ELSE 'that is the most that this site allows.' END
+            || ' Set the program''s number of threads to match, and check that the time limit is '
+            || 'still enough.'
+    END AS cores_basis
+FROM runs
+WHERE id = :run;
+
+-- name: connect_measured_runs
+-- Its first use declares the table, which a rule's own statement may not do.
+SELECT 1 FROM measured_runs LIMIT 0;

@@ -47,7 +47,7 @@ test_a_dump_without_steps_accuses_nobody_and_says_why() {
     analyze
     expect_sql 'SELECT count(*) FROM findings' 0
     expect_status 0 jobaudit status
-    expect_text out 'without -X'
+    expect_text out 'leave out -X'
 }
 
 test_killed_and_failed_jobs_may_use_little() {
