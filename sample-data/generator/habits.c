@@ -108,6 +108,9 @@ static const Habit node_habits[] = {
     {58, "pretrain", "gpu", 8, .cores = 16, .gpus = 4, .mem_req_bytes = 64 * GIB,
      .node = WATCHED_GPU_NODE, .wall_req_s = 20 * HOUR_S, .wall_s = 10 * HOUR_S, .load = 11,
      .mem_peak_bytes = 44 * GIB, .gpu_use_pct = 396, .gpu_mean_pct = 91},
+    {60, "diffusion", "gpu", 12, .cores = 8, .gpus = 2, .mem_req_bytes = 48 * GIB,
+     .wall_req_s = 12 * HOUR_S, .wall_s = 6 * HOUR_S, .load = 5, .mem_peak_bytes = 30 * GIB,
+     .wait_s = HOUR_S, .gpu_use_pct = 190},
     /* gpu-underused: a high peak, and a low mean */
     {59, "classify", "gpu", 16, .cores = 2, .gpus = 1, .mem_req_bytes = 16 * GIB,
      .node = WATCHED_GPU_NODE, .wall_req_s = 18 * HOUR_S, .wall_s = 9 * HOUR_S, .load = 1.9,

@@ -1,0 +1,96 @@
+-- title: Jobs block the other GPUs of their node
+-- explanation: A GPU job needs cores and memory too. When one job takes nearly all of a node's, the
+--   GPUs that it left cannot be given to anyone.
+-- gain: Your jobs fit beside others on a GPU node, so they start much sooner.
+-- unit: blocked GPU-hours
+-- cost: 20
+-- needs: gpus cores
+-- covers: cpu memory
+-- fix: gpu-share
+-- setting: ratio 0.5 cores or memory are idle if use stays under this share of them
+-- setting: least_share 0.5 a GPU is blocked if less than this part of its share of the node is left
+-- setting: min_gpu_hours 100 blocked GPU-hours for a warning
+-- warning: harm >= min_gpu_hours
+
+-- part: findings
+WITH
+-- How much of each request could go: NULL where it is used, or where use is unknown.
+suspects AS (
+    SELECT
+        w.*,
+        CASE WHEN load_high < cores * setting('ratio', cluster, queue)
+            THEN 1 + CAST(load_high * 1.25 AS INTEGER) END AS needed_cores,
+        CASE WHEN mem_needed_bytes < mem_req_bytes * setting('ratio', cluster, queue)
+            THEN (1 + CAST(mem_needed_bytes * 1.25 / 1073741824 AS INTEGER)) << 30
+        END AS needed_bytes,
+        setting('least_share', cluster, queue) AS least_share
+    FROM workload_shares AS w
+    WHERE gpus > 0 AND is_batch AND coalesce(nodes, 1) = 1 AND EXISTS (
+        SELECT 1 FROM queue_shapes AS q
+        WHERE q.cluster = w.cluster AND q.queue IS w.queue AND q.gpus > w.gpus
+          AND (w.cores * q.gpus > q.cores * w.gpus OR w.mem_req_bytes * q.gpus > q.mem_bytes * w.gpus))
+),
+placed AS (
+    SELECT
+        w.*, r.run, r.hours, n.is_estimate, n.gpus AS node_gpus, n.cores AS node_cores,
+        n.mem_bytes AS node_bytes,
+        coalesce(min(w.cores, max(needed_cores, n.cores * w.gpus / n.gpus)), w.cores) AS fair_cores,
+        coalesce(min(w.mem_req_bytes, max(needed_bytes, n.mem_bytes * w.gpus / n.gpus >> 30 << 30)),
+            w.mem_req_bytes) AS fair_bytes
+    FROM suspects AS w
+    CROSS JOIN measured_runs AS r ON r.workload_id = w.id
+    CROSS JOIN runs AS stored ON stored.id = r.id
+    CROSS JOIN node_shapes AS n
+        ON n.cluster = w.cluster
+        AND n.node = first_host((SELECT text FROM texts WHERE id = stored.hosts))
+    WHERE n.gpus > w.gpus AND NOT r.flags & flag('exclusive')
+      AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short')
+      AND (NOT doubted(r.cpu_doubts, 'unfinished') OR r.state = state('timeout'))
+      -- A job that does not use its GPU at all should leave the node, as gpu-idle says.
+      AND coalesce(r.gpu_most > 0.01, 1)
+),
+-- The GPUs that a fair request would have left usable, less those that this one did.
+blocking AS (
+    SELECT *,
+        min(node_gpus - gpus,
+            CAST((node_cores - fair_cores) * node_gpus / least_share / node_cores AS INTEGER),
+            coalesce(CAST((node_bytes - fair_bytes) * node_gpus / least_share / node_bytes AS INTEGER),
+                node_gpus))
+        - max(0, min(node_gpus - gpus,
+            CAST((node_cores - cores) * node_gpus / least_share / node_cores AS INTEGER),
+            coalesce(CAST((node_bytes - mem_req_bytes) * node_gpus / least_share / node_bytes
+                AS INTEGER), node_gpus))) AS blocked_gpus
+    FROM placed
+    -- With no inventory the largest job always seems to fill its node, so only a large gap counts.
+    WHERE NOT is_estimate OR cores - fair_cores >= 16 OR mem_req_bytes - fair_bytes >= 128 << 30
+)
+SELECT
+    cluster,
+    user,
+    workload,
+    count(*) AS jobs,
+    total(blocked_gpus * hours) AS harm,
+    these_runs(run, blocked_gpus * hours) AS runs,
+    CASE WHEN max(is_estimate) THEN 'estimated' END AS evidence,
+    nullif(min(fair_cores), cores) AS advised_cores,
+    -- Sizing's own figure, where it has one, is the tighter.
+    CASE WHEN min(fair_bytes) < mem_req_bytes
+        THEN min(min(fair_bytes), coalesce(advised_mem_bytes, mem_req_bytes)) END AS advised_mem_bytes,
+    some_jobs(count(*), jobs, name) || ' took ' || counted(gpus, 'GPU') || ' of ' || max(node_gpus)
+    || ' with ' || counted(cores, 'core')
+    || coalesce(' and ' || human_bytes(mem_req_bytes) || ' of memory', '') || ', and used '
+    || coalesce('about ' || counted(load_high, 'core'), 'an unknown number of cores')
+    || coalesce(' and ' || human_bytes(mem_needed_bytes), '') || '. That blocked the node''s other GPUs'
+    || ' for ' || counted(total(blocked_gpus * hours), 'GPU-hour') || '. Each GPU''s share is '
+    || counted(min(node_cores / node_gpus), 'core')
+    || coalesce(' and ' || human_bytes(min(node_bytes / node_gpus)), '')
+    || CASE WHEN max(is_estimate) THEN ', going by the largest jobs seen there.' ELSE '.' END
+        AS summary
+FROM blocking
+WHERE blocked_gpus > 0
+GROUP BY id;
+
+-- part: judged
+SELECT cluster, user, total(gpu_hours) AS judged
+FROM workload_summary
+GROUP BY user, cluster;

@@ -1,0 +1,117 @@
+-- title: Jobs use little of their GPUs
+-- explanation: A GPU that waits for data, or that a program never gives work to, is lost to the jobs
+--   that queue for it.
+-- gain: Jobs with fewer or smaller GPUs start sooner, and a well-fed GPU finishes sooner.
+-- unit: idle GPU-hours
+-- cost: 20
+-- needs: gpus gpu_use
+-- covers: gpu
+-- fix: gpu-underused
+-- setting: ratio 0.25 mean use, or a peak that bounds it, must be under this share of the GPUs held
+-- setting: idle_pct 1 up to this use, in percent of one GPU, a job is left to gpu-idle
+-- setting: cancelled_hours 2 a job that was cancelled is judged if it ran this long
+-- setting: gpu_gib 16 memory that one GPU surely has: work is not moved to fewer GPUs than can hold it
+-- setting: min_gpu_hours 100 idle GPU-hours for a warning
+-- warning: harm >= min_gpu_hours
+
+-- part: findings
+WITH
+gpu_runs AS (
+    SELECT
+        w.id AS share,
+        r.*,
+        -- Several GPUs whose peaks add up to one full GPU: most likely one works and the rest do not.
+        r.gpu_is_peak AND r.gpus > 1 AND r.gpu_most <= 1
+        AND r.gpu_most >= CASE WHEN r.gpus < 4 THEN 0.9 ELSE 0.7 END AS looks_like_one,
+        r.gpu_most < r.gpus * setting('ratio', w.cluster, w.queue) AS is_low,
+        doubted(r.gpu_doubts, 'last-gpu') AS saw_one_gpu,
+        100 * r.gpu_most > setting('idle_pct', w.cluster, w.queue)
+        AND NOT doubted(r.gpu_doubts, 'bad-node', 'too-short', 'hidden-ranks')
+        AND (w.queue_kind = 'gpu' OR NOT doubted(r.gpu_doubts, 'whole-node'))
+        AND (NOT doubted(r.gpu_doubts, 'unfinished') OR r.state = state('timeout')
+             OR r.state = state('cancelled')
+                AND r.hours >= setting('cancelled_hours', w.cluster, w.queue)) AS is_judged
+    FROM workload_shares AS w
+    JOIN measured_runs AS r ON r.workload_id = w.id
+    WHERE w.gpus > 0 AND w.is_batch
+),
+underused AS (
+    SELECT
+        share,
+        count(*) AS low_jobs,
+        total((gpus - gpu_most) * hours) AS idle_hours,
+        these_runs(run, (gpus - gpu_most) * hours) AS runs,
+        100 * total(gpu_most * hours) / total(gpus * hours) AS use_pct,
+        min(coalesce(idle_gpus, 0)) AS untouched_gpus,
+        max(gpu_is_peak) AS is_peak,
+        min(looks_like_one) AS looks_like_one,
+        max(is_low OR coalesce(idle_gpus, 0) > 0) AS is_certain,
+        max(saw_one_gpu) AS saw_one_gpu
+    FROM gpu_runs
+    WHERE is_judged AND (is_low OR idle_gpus > 0 OR looks_like_one AND NOT saw_one_gpu)
+    GROUP BY share
+),
+-- What the hungriest of all the workload's runs needed. NULL if one of them does not tell.
+needs AS (
+    SELECT
+        share,
+        max(gpu_most) AS most_use,
+        max(gpu_mem_peak_bytes) AS most_bytes,
+        CASE WHEN count(*) = count(needed_gpus) THEN max(needed_gpus) END AS needed_gpus
+    FROM (
+        SELECT r.*, CASE
+            WHEN r.nodes > 1 OR saw_one_gpu THEN NULL
+            WHEN idle_gpus > 0 THEN max(r.gpus - idle_gpus, 1)
+            WHEN looks_like_one THEN 1
+            ELSE 1 + CAST(max(gpu_most / 0.8,
+                gpu_mem_peak_bytes / 1073741824 / setting('gpu_gib', w.cluster, w.queue)) AS INTEGER)
+        END AS needed_gpus
+        FROM gpu_runs AS r
+        JOIN workload_shares AS w ON w.id = r.share
+        WHERE is_judged
+    )
+    GROUP BY share
+)
+SELECT
+    w.cluster,
+    w.user,
+    w.workload,
+    low_jobs AS jobs,
+    idle_hours AS harm,
+    runs,
+    CASE WHEN saw_one_gpu OR NOT is_certain THEN 'estimated' END AS evidence,
+    -- Where only the last GPU may be counted, a sound job with a busy last GPU reads the same.
+    CASE WHEN saw_one_gpu AND use_pct * w.gpus >= 100 * setting('ratio', w.cluster, w.queue)
+        THEN 'note' END AS severity,
+    CASE WHEN needed_gpus < w.gpus THEN needed_gpus END AS advised_gpus,
+    -- The smallest MIG slice, such as 2g.20gb, with room to spare. A card has seven compute parts.
+    CASE WHEN needed_gpus = 1 THEN (
+        SELECT gpu_type FROM (
+            SELECT gpu_type,
+                CAST(substr(gpu_type, instr(gpu_type, 'g.') - 1) AS INTEGER) AS parts,
+                CAST(substr(gpu_type, instr(gpu_type, 'g.') + 2) AS INTEGER) AS gb
+            FROM queue_shapes
+            WHERE cluster = w.cluster AND queue IS w.queue AND gpu_type GLOB '*[1-4]g.[0-9]*gb'
+              AND gpu_type NOT GLOB '*,*' AND cores >= w.cores AND mem_bytes >= w.mem_req_bytes)
+        WHERE parts / 7.0 >= most_use AND gb * 0.8e9 >= most_bytes
+        ORDER BY parts, gb
+    ) END AS fix_gpu_type,
+    some_jobs(low_jobs, w.jobs, w.name) || ' held ' || counted(w.gpus, 'GPU') || CASE
+        WHEN untouched_gpus > 0 THEN ' and never used ' || untouched_gpus || ' of them'
+        WHEN looks_like_one THEN ' and, at the busiest moment, did the work of one'
+        WHEN is_peak THEN ', which at the busiest moment ' || CASE w.gpus WHEN 1 THEN 'was '
+            ELSE 'were ' END || human_number(round(use_pct)) || '% busy'
+        ELSE ' and kept ' || CASE w.gpus WHEN 1 THEN 'it ' ELSE 'them ' END
+            || human_number(round(use_pct)) || '% busy on average'
+    END || ', leaving ' || CASE WHEN is_peak AND NOT saw_one_gpu THEN 'at least ' ELSE '' END
+    || counted(idle_hours, 'GPU-hour') || ' idle.'
+    || CASE WHEN saw_one_gpu THEN ' This cluster may measure only one of a job''s GPUs, so look'
+        || ' at nvidia-smi while a job runs before you change anything.' ELSE '' END AS summary
+FROM underused
+JOIN needs USING (share)
+JOIN workload_shares AS w ON w.id = share;
+
+-- part: judged
+SELECT cluster, user, total(gpu_judged_hours) AS judged
+FROM workload_summary
+GROUP BY user, cluster;
