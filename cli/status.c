@@ -1,7 +1,25 @@
 #include "analyze/analyze.h"
+#include "analyze/sizing/brake.h"
 #include "cli/invocation.h"
 #include "core/coverage.h"
 #include "core/values.h"
+
+static bool add_brakes(Store *store, const Config *config, GError **error)
+{
+    json_auto_t *brakes = brake_list(store, config, error);
+    g_autoptr(Statement) add =
+        brakes != NULL ? statement_new(store, "status/add_brake", error) : NULL;
+    bool succeeded = add != NULL;
+    for (size_t i = 0; succeeded && i < json_array_size(brakes); i++) {
+        const json_t *brake = json_array_get(brakes, i);
+        statement_bind_text(add, ":cluster", text_of(values_string(brake, "cluster")));
+        statement_bind_text(add, ":resource", text_of(values_string(brake, "resource")));
+        statement_bind_number(add, ":killed_jobs", values_number(brake, "killed_jobs"));
+        statement_bind_number(add, ":advised_jobs", values_number(brake, "advised_jobs"));
+        succeeded = statement_run(add, error);
+    }
+    return succeeded;
+}
 
 static bool gather(const Invocation *invocation, Store *store, GError **error)
 {
@@ -9,11 +27,10 @@ static bool gather(const Invocation *invocation, Store *store, GError **error)
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     Selection selection;
     return invocation_select(invocation, store, NULL, &selection, error)
-           && analyze_period(store, config, &selection, error)
-           && selection_publish(&selection, store, error)
+           && analyze_blind_rules(store, config, &selection, error)
            && coverage_find_gaps(store, &selection, config_zone(config), now, error)
            && coverage_find_spans(store, config, selection.cluster, now, error)
-           && store_run(store, "status/create", error);
+           && store_run(store, "status/create", error) && add_brakes(store, config, error);
 }
 
 static bool write_text(const Invocation *invocation, Store *store, GError **error)
@@ -24,6 +41,7 @@ static bool write_text(const Invocation *invocation, Store *store, GError **erro
            && values_add_rows(values, "clusters", store, "status/clusters", error)
            && values_add_rows(values, "inputs", store, "status/inputs", error)
            && values_add_rows(values, "gaps", store, "status/gaps", error)
+           && values_add_rows(values, "brakes", store, "status/brakes", error)
            && values_add_rows(values, "blind", store, "status/blind", error)
            && invocation_show(invocation, "terminal/status.txt", values, error);
 }

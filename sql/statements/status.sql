@@ -1,4 +1,4 @@
--- What `status` tells. It follows an analysis, for the blind rules.
+-- What `status` tells. It follows the search for blind rules.
 
 -- name: create
 CREATE TEMP VIEW other_inputs AS
@@ -23,20 +23,27 @@ SELECT * FROM (
 WHERE records > 0;
 
 CREATE TEMP TABLE loaded_clusters AS
-SELECT
-    c.cluster,
-    c.scheduler,
-    c.users,
-    (SELECT count(*) FROM runs WHERE +workload IN (
-        SELECT id FROM workloads WHERE cluster = c.cluster AND scheduler = c.scheduler
-    )) AS jobs,
-    span.first_time,
-    span.last_time
+SELECT c.*, span.first_time, span.last_time
 FROM (
-    SELECT cluster, scheduler, count(DISTINCT user) AS users FROM workloads GROUP BY 1, 2
+    SELECT w.cluster, w.scheduler, count(DISTINCT w.user) AS users, sum(r.jobs) AS jobs
+    FROM (SELECT +workload AS workload, count(*) AS jobs FROM runs GROUP BY 1) AS r
+    JOIN workloads AS w ON w.id = r.workload
+    GROUP BY 1, 2
 ) AS c
 LEFT JOIN temp.cluster_spans AS span USING (cluster)
 WHERE c.cluster = coalesce((SELECT cluster FROM temp.selection), c.cluster);
+
+CREATE TEMP TABLE brakes (cluster TEXT, resource TEXT, killed_jobs INTEGER, detail TEXT);
+
+-- name: add_brake
+INSERT INTO temp.brakes
+SELECT
+    :cluster, :resource, :killed_jobs,
+    'Smaller ' || :resource || ' requests are withheld for now: in the last six months they would '
+    || 'have killed ' || human_number(:killed_jobs) || ' of ' || counted(:advised_jobs, 'job')
+    || '. "jobaudit replay" shows the record.'
+FROM temp.selection
+WHERE coalesce(cluster = :cluster, 1);
 
 -- name: rows
 SELECT
@@ -52,6 +59,8 @@ UNION ALL
 SELECT 'gap', cluster, NULL, days, start_time, end_time - 1, NULL, NULL FROM temp.data_gaps
 UNION ALL
 SELECT 'rejects', NULL, file, count(*), min(time), max(time), NULL, NULL FROM rejects GROUP BY file
+UNION ALL
+SELECT 'brake', cluster, resource, killed_jobs, NULL, NULL, detail, NULL FROM temp.brakes
 UNION ALL
 SELECT 'blind', cluster, rule, NULL, NULL, NULL, reason, cure FROM temp.blind_rules;
 
@@ -75,6 +84,9 @@ SELECT kind, records, first_time AS first_date, last_time AS last_date FROM temp
 SELECT cluster, start_time AS first_date, end_time - 1 AS last_date, days > 1 AS is_range
 FROM temp.data_gaps
 ORDER BY cluster, start_time;
+
+-- name: brakes
+SELECT cluster, detail FROM temp.brakes;
 
 -- name: blind
 SELECT cluster, group_concat(rule, ', ') AS rules, reason, cure
