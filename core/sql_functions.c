@@ -5,16 +5,18 @@
 #include "core/sql_quantile.h"
 #include "core/zone.h"
 
+#define MOST_MONTHS 1200
+
 typedef struct {
     const char *name;
     int argument_count;
     void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
     Label (*label)(double value);
-} Function;
+} SqlFunction;
 
 static void call_label(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
 {
-    const Function *function = sqlite3_user_data(context);
+    const SqlFunction *function = sqlite3_user_data(context);
     if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
         Label label = function->label(sqlite3_value_double(arguments[0]));
         sqlite3_result_text(context, label.text, -1, SQLITE_TRANSIENT);
@@ -79,7 +81,7 @@ static void call_third_person(sqlite3_context *context, int count G_GNUC_UNUSED,
     sqlite3_result_text(context, g_string_free(out, FALSE), -1, g_free);
 }
 
-static const Function functions[] = {
+static const SqlFunction functions[] = {
     {"counted", 2, call_counted, NULL},
     {"hostlist_has", 2, call_hostlist_has, NULL},
     {"human_bytes", 1, call_label, human_bytes},
@@ -137,6 +139,16 @@ static void call_local_time(sqlite3_context *context, int count G_GNUC_UNUSED,
     }
 }
 
+static void call_month_start(sqlite3_context *context, int count G_GNUC_UNUSED,
+                             sqlite3_value **arguments)
+{
+    if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
+        int months = CLAMP(sqlite3_value_int(arguments[1]), -MOST_MONTHS, MOST_MONTHS);
+        sqlite3_result_int64(context, zone_month_start(sqlite3_user_data(context),
+                                                       sqlite3_value_int64(arguments[0]), months));
+    }
+}
+
 bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error)
 {
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
@@ -146,6 +158,9 @@ bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error
                                        NULL, NULL, g_free)
                 == SQLITE_OK
             && sqlite3_create_function(connection, "local_time", 1, flags, zone, call_local_time,
+                                       NULL, NULL)
+                   == SQLITE_OK
+            && sqlite3_create_function(connection, "month_start", 2, flags, zone, call_month_start,
                                        NULL, NULL)
                    == SQLITE_OK)
            || sqlite_failure(connection, error);

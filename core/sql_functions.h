@@ -13,6 +13,6 @@
 
 bool sql_functions_add(sqlite3 *connection, GError **error);
 
-/* Adds local_date(time), "2026-11-03", and local_time(time), "2026-11-03 14:05". `zone` must
- * outlive the connection. */
+/* Adds local_date(time), "2026-11-03", local_time(time), "2026-11-03 14:05", and
+ * month_start(time, months_later). `zone` must outlive the connection. */
 bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error);

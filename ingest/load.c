@@ -1,6 +1,6 @@
 #include "ingest/load.h"
 
-#include "core/statement.h"
+#include "core/totals.h"
 #include "ingest/nodes/gpu_sample.h"
 
 /* Batches grow, since a long load would spend a tenth of its time waiting for the disk. */
@@ -62,6 +62,16 @@ const GPtrArray *ingest_reports(const Ingest *ingest)
     return ingest->reports;
 }
 
+static bool begin(Ingest *ingest, GError **error)
+{
+    if (!ingest->in_transaction) {
+        ingest->in_transaction = store_begin(ingest->store, error);
+        ingest->uncommitted_records = 0;
+        ingest->began_us = g_get_monotonic_time();
+    }
+    return ingest->in_transaction;
+}
+
 static bool commit(Ingest *ingest, GError **error)
 {
     bool committed = !ingest->in_transaction || store_finish(ingest->store, true, error);
@@ -76,7 +86,11 @@ static bool commit(Ingest *ingest, GError **error)
 /* What follows from the records of all inputs together. */
 static bool conclude(Ingest *ingest, GError **error)
 {
-    return !ingest->in_transaction || gpu_samples_apply(ingest->store, ingest->has_reread, error);
+    bool is_due = ingest->is_unconcluded;
+    ingest->is_unconcluded = false;
+    return !is_due
+           || (begin(ingest, error) && gpu_samples_apply(ingest->store, ingest->has_reread, error)
+               && totals_complete(ingest->store, config_zone(ingest->config), error));
 }
 
 bool ingest_commit(Ingest *ingest, GError **error)
@@ -86,12 +100,8 @@ bool ingest_commit(Ingest *ingest, GError **error)
 
 static bool open_unit(Ingest *ingest, GError **error)
 {
-    if (!ingest->in_transaction) {
-        ingest->in_transaction = store_begin(ingest->store, error);
-        ingest->uncommitted_records = 0;
-        ingest->began_us = g_get_monotonic_time();
-    }
-    return ingest->in_transaction && store_run(ingest->store, "loads/open_unit", error);
+    ingest->is_unconcluded = true;
+    return begin(ingest, error) && store_run(ingest->store, "loads/open_unit", error);
 }
 
 static bool is_commit_due(const Ingest *ingest)
@@ -134,7 +144,8 @@ bool load_unit(Ingest *ingest, const char *name, UnitWork work, void *state, GEr
         forget_work(ingest, first_report);
         report_say(load_report(ingest, name, INPUT_FAILED), "%s", problem->message);
     }
-    return ingest->open_units > 0 || !is_commit_due(ingest) || ingest_commit(ingest, error);
+    return ingest->open_units > 0 || !is_commit_due(ingest) || commit(ingest, error)
+           || abandon(ingest);
 }
 
 InputReport *load_report(Ingest *ingest, const char *name, InputOutcome outcome)

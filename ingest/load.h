@@ -17,6 +17,7 @@ struct Ingest {
     GPtrArray *reports;
     guint committed_reports;
     bool has_reread;
+    bool is_unconcluded; /* something has been loaded since the last `ingest_commit` */
     bool in_transaction;
     int open_units;
     int64_t uncommitted_records;

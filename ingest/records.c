@@ -23,6 +23,7 @@ typedef struct {
     LoadCounts counts;
     JobSource jobs;
     char *file;
+    Statement *find_reject; /* NULL if no earlier load has rejected anything */
     Statement *add_reject;
     int64_t new_rejects;
     GPtrArray *shown_rejects;
@@ -40,10 +41,15 @@ static bool prepare_rejects(Transfer *transfer, GError **error)
     Store *store = transfer->ingest->store;
     int64_t last_earlier;
     if (!store_read_integer(store, "loads/last_reject", &last_earlier, error)
+        || (last_earlier > 0
+            && (transfer->find_reject = statement_new(store, "loads/find_reject", error)) == NULL)
         || (transfer->add_reject = statement_new(store, "loads/add_reject", error)) == NULL) {
         return false;
     }
-    statement_bind_integer(transfer->add_reject, ":last_earlier", last_earlier);
+    if (transfer->find_reject != NULL) {
+        statement_bind_integer(transfer->find_reject, ":last_earlier", last_earlier);
+    }
+    statement_bind_integer(transfer->add_reject, ":time", g_get_real_time() / G_USEC_PER_SEC);
     statement_bind_text(transfer->add_reject, ":file", text_of(transfer->file));
     return true;
 }
@@ -54,19 +60,23 @@ static bool store_reject(Transfer *transfer, Text reason, int64_t fingerprint, i
     if (transfer->add_reject == NULL && !prepare_rejects(transfer, error)) {
         return false;
     }
-    statement_bind_integer(transfer->add_reject, ":fingerprint", fingerprint);
-    statement_bind_integer(transfer->add_reject, ":line", line);
-    statement_bind_text(transfer->add_reject, ":reason", reason);
-    if (!statement_run(transfer->add_reject, error)) {
-        return false;
-    }
     transfer->counts.rejected++;
-    if (sqlite3_changes(store_connection(transfer->ingest->store)) > 0
-        && transfer->new_rejects++ < REJECTS_SHOWN) {
+    if (transfer->find_reject != NULL) {
+        statement_bind_integer(transfer->find_reject, ":fingerprint", fingerprint);
+        Step step = statement_step(transfer->find_reject, error);
+        if (step != STEP_DONE) {
+            sqlite3_reset(transfer->find_reject);
+            return step == STEP_ROW;
+        }
+    }
+    if (transfer->new_rejects++ < REJECTS_SHOWN) {
         g_ptr_array_add(transfer->shown_rejects,
                         g_strdup_printf("line %" PRId64 ": %.*s", line, TEXT_ARGS(reason)));
     }
-    return true;
+    statement_bind_integer(transfer->add_reject, ":fingerprint", fingerprint);
+    statement_bind_integer(transfer->add_reject, ":line", line);
+    statement_bind_text(transfer->add_reject, ":reason", reason);
+    return statement_run(transfer->add_reject, error);
 }
 
 static bool store_record(Transfer *transfer, const QueuedRecord *record, GError **error)
@@ -92,7 +102,8 @@ static bool store_batch(void *state, const QueuedRecord *records, size_t count, 
     Transfer *transfer = state;
     Ingest *ingest = transfer->ingest;
     if ((ingest->job_writer == NULL
-         && (ingest->job_writer = job_writer_new(ingest->store, error)) == NULL)
+         && (ingest->job_writer = job_writer_new(ingest->store, config_zone(ingest->config), error))
+                == NULL)
         || !job_writer_begin(ingest->job_writer, &transfer->jobs, error)) {
         return false;
     }
@@ -264,6 +275,7 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
     int64_t skipped_before = bookmarks->resume.skipped;
     bool stored =
         source->format->writer != NULL ? read_facts(&transfer, error) : read_all(&transfer, error);
+    sqlite3_finalize(transfer.find_reject);
     sqlite3_finalize(transfer.add_reject);
     transfer.counts.skipped += transfer.passed.skipped - skipped_before;
     if (!stored || !log_load(&transfer, error)) {

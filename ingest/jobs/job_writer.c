@@ -40,9 +40,9 @@ static gboolean is_same_unfolded(const void *first, const void *second)
            && a->scheduler == b->scheduler;
 }
 
-JobWriter *job_writer_new(Store *store, GError **error)
+JobWriter *job_writer_new(Store *store, GTimeZone *zone, GError **error)
 {
-    RunRows *rows = run_rows_new(store, error);
+    RunRows *rows = run_rows_new(store, zone, error);
     if (rows == NULL) {
         return NULL;
     }

@@ -19,7 +19,7 @@ typedef struct {
     bool may_differ_next_time; /* a record was rejected for what else is stored */
 } JobSource;
 
-JobWriter *job_writer_new(Store *store, GError **error);
+JobWriter *job_writer_new(Store *store, GTimeZone *zone, GError **error);
 void job_writer_free(JobWriter *writer);
 
 /* A batch of records lies between these two, inside a transaction that the caller owns. The

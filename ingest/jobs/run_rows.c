@@ -1,6 +1,7 @@
 #include "ingest/jobs/run_rows.h"
 
 #include "core/statement_fill.h"
+#include "core/totals.h"
 #include "ingest/jobs/identity.h"
 #include "ingest/jobs/run_insert.h"
 
@@ -34,6 +35,7 @@ struct RunRows {
     RunColumns waiting[RUN_INSERT_MOST_ROWS];
     int waiting_count;
     GHashTable *changes_by_day;
+    TotalsSums *totals;
 
     /* These spare most new jobs a search. They hold as long as `version` does. */
     int64_t version;
@@ -65,7 +67,7 @@ static Statement *search_statement(RunRows *rows, RunSearch search, GError **err
     return rows->find[search];
 }
 
-RunRows *run_rows_new(Store *store, GError **error)
+RunRows *run_rows_new(Store *store, GTimeZone *zone, GError **error)
 {
     RunRows *rows = g_new(RunRows, 1);
     *rows = (RunRows){
@@ -75,6 +77,7 @@ RunRows *run_rows_new(Store *store, GError **error)
                        [TABLE_PARTS] = {store, .is_part = true, .row_count = 1}},
         .stem = g_string_new(NULL),
         .changes_by_day = g_hash_table_new(NULL, NULL),
+        .totals = totals_sums_new(zone),
         .version = UNKNOWN,
     };
     if ((rows->interner = interner_new(store, error)) != NULL
@@ -102,6 +105,7 @@ void run_rows_free(RunRows *rows)
     g_clear_pointer(&rows->interner, interner_free);
     g_string_free(rows->stem, true);
     g_hash_table_unref(rows->changes_by_day);
+    totals_sums_free(rows->totals);
     g_free(rows->seen);
     g_free(rows);
 }
@@ -111,6 +115,7 @@ void run_rows_forget(RunRows *rows)
     rows->version = UNKNOWN;
     rows->waiting_count = 0;
     g_hash_table_remove_all(rows->changes_by_day);
+    totals_sums_clear(rows->totals);
 }
 
 bool run_rows_begin(RunRows *rows, GError **error)
@@ -170,12 +175,13 @@ bool run_rows_settle(RunRows *rows, GError **error)
         }
         g_hash_table_iter_remove(&days);
     }
-    return true;
+    return totals_apply(rows->store, rows->totals, error);
 }
 
-static void count_change(RunRows *rows, const Job *job)
+static void count_change(RunRows *rows, const Job *job, int sign)
 {
     if (is_known(job->end_time)) {
+        totals_sums_add(rows->totals, job, sign);
         void *day = GINT_TO_POINTER(job->end_time / DAY_S);
         int changes = GPOINTER_TO_INT(g_hash_table_lookup(rows->changes_by_day, day));
         g_hash_table_insert(rows->changes_by_day, day, GINT_TO_POINTER(changes + 1));
@@ -276,14 +282,14 @@ bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError
     row->cells[RUN_COLUMN_ID].number = run->id != 0 ? run->id : ++rows->last_id;
     size_t bit = seen_bit(&run->job);
     rows->seen[bit / 8] |= (uint8_t)(1U << bit % 8);
-    count_change(rows, &run->job);
+    count_change(rows, &run->job, 1);
     return ++rows->waiting_count < RUN_INSERT_MOST_ROWS || run_rows_flush(rows, error);
 }
 
 bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
 {
     if (table == TABLE_RUNS) {
-        count_change(rows, &run->job);
+        count_change(rows, &run->job, -1);
     }
     statement_bind_integer(rows->delete[table], ":id", run->id);
     return statement_run(rows->delete[table], error);

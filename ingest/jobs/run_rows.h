@@ -25,7 +25,8 @@ typedef enum {
     FIND_RAW_ID_TWINS, /* runs with its start and end that may be it under the other kind of id */
 } RunSearch;
 
-RunRows *run_rows_new(Store *store, GError **error);
+/* Totals are kept by the days of `zone`. */
+RunRows *run_rows_new(Store *store, GTimeZone *zone, GError **error);
 void run_rows_free(RunRows *rows);
 
 /* Call before each stretch of work in a transaction, and `run_rows_flush` after it. */

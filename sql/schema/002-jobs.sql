@@ -145,7 +145,11 @@ SELECT
     r.cpu_ms / 1000.0 / nullif(r.wall_s, 0) AS load,
     coalesce(r.cores, w.cores_req) AS cores,
     r.nodes,
-    w.gpus,
+    -- A site that does not account GPUs shows none, even in its GPU queues.
+    CASE WHEN w.gpus = 0 AND w.queue LIKE '%gpu%'
+        AND w.cluster NOT IN (SELECT cluster FROM workloads WHERE gpus > 0) THEN NULL
+        ELSE w.gpus
+    END AS gpus,
     w.mem_req_bytes,
     r.mem_peak_bytes,
     r.io_bytes,

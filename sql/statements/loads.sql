@@ -21,14 +21,16 @@ VALUES (:id, :key, :length_bytes, :fingerprint, :next_line, :file_bytes, :modifi
         :records, :skipped, :rejected);
 
 -- name: add_load
-INSERT INTO loads
-VALUES (NULL, strftime('%s', 'now'), :file, :format, :cluster, :loaded, :updated, :known, :skipped,
+INSERT INTO loads (time, file, format, cluster, loaded, updated, known, skipped, rejected)
+VALUES (strftime('%s', 'now'), :file, :format, :cluster, :loaded, :updated, :known, :skipped,
         :rejected);
 
 -- name: last_reject
 SELECT coalesce(max(id), 0) FROM rejects;
 
+-- name: find_reject
+SELECT 1 FROM rejects WHERE fingerprint = :fingerprint AND id <= :last_earlier;
+
 -- name: add_reject
-INSERT OR FAIL INTO rejects
-SELECT NULL, :fingerprint, strftime('%s', 'now'), :file, :line, :reason
-WHERE NOT EXISTS (SELECT 1 FROM rejects WHERE fingerprint = :fingerprint AND id <= :last_earlier);
+INSERT OR FAIL INTO rejects (fingerprint, time, file, line, reason)
+VALUES (:fingerprint, :time, :file, :line, :reason);

@@ -7,6 +7,8 @@ SELECT count(*) FROM runs;
 UPDATE end_days SET changes = changes + 1 WHERE day <= :before / 86400;
 
 DELETE FROM runs WHERE end_time < :before;
+DELETE FROM day_totals WHERE day_time < :before;
+DELETE FROM total_days WHERE day_time < :before;
 
 -- A run with no end goes by when it was last seen. One with no date at all stays.
 DELETE FROM runs

@@ -1,0 +1,157 @@
+#include "core/prices.h"
+
+#include "core/sqlite_error.h"
+#include "core/text.h"
+
+#include <fnmatch.h>
+#include <math.h>
+
+#define HIGHEST_PRICE 1e9
+
+/* Sums from here on are shown without their cents. */
+#define LARGE_SUM 100
+
+/* In the order of cost()'s arguments. */
+typedef enum {
+    PRICE_OF_CORES,
+    PRICE_OF_GPUS,
+    PRICE_OF_MEMORY,
+    PRICE_OF_BILLING,
+    PRICE_COUNT,
+} PriceKind;
+
+/* Each cluster's lists, by PriceKind: a look-up in the configuration is too slow for every row. */
+typedef struct {
+    const Config *config;
+    GHashTable *lists_by_cluster;
+} PriceLists;
+
+/* Takes "bigmem=0.05" or "0.02" from the front. False if the price is not sound. */
+static bool take_item(Text *list, Text *item, Text *pattern, double *price)
+{
+    *item = text_trim(text_cut(list, ','));
+    Text number = *item;
+    *pattern = text_contains(*item, "=") ? text_trim(text_cut(&number, '=')) : (Text){"", 0};
+    return text_to_number(text_trim(number), price) && *price >= 0 && *price <= HIGHEST_PRICE;
+}
+
+bool prices_check(const char *list, GError **error)
+{
+    bool has_default = false;
+    for (Text rest = text_of(list); rest.length > 0;) {
+        Text item;
+        Text pattern;
+        double price;
+        if (!take_item(&rest, &item, &pattern, &price) || text_contains(pattern, " ")
+            || text_contains(pattern, "\"")) {
+            return failure(error,
+                           "\"%.*s\" is not a price such as 0.02 or bigmem=0.05: write numbers "
+                           "of 0 or more with no currency, and commas between them",
+                           TEXT_ARGS(item));
+        }
+        if (pattern.length == 0 && has_default) {
+            return failure(error,
+                           "\"%s\" has two prices without a name; a comma parts prices, so write "
+                           "0.05 or 1500",
+                           list);
+        }
+        has_default = has_default || pattern.length == 0;
+    }
+    return true;
+}
+
+static bool matches(const char *pattern, const char *name)
+{
+    return name != NULL && fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+}
+
+double prices_find(const char *list, const char *name, const char *other_name)
+{
+    double fallback = NAN;
+    Text item;
+    Text pattern;
+    double price;
+    for (Text rest = text_of(list); rest.length > 0 && take_item(&rest, &item, &pattern, &price);) {
+        g_autofree char *wanted = text_copy(pattern);
+        if (pattern.length == 0) {
+            fallback = price;
+        } else if (matches(wanted, name) || matches(wanted, other_name)) {
+            return price;
+        }
+    }
+    return fallback;
+}
+
+static const char *const *lists_of(PriceLists *prices, const char *cluster)
+{
+    static const char *const keys[PRICE_COUNT] = {"core_hour_price", "gpu_hour_price",
+                                                  "gib_hour_price", "billing_hour_price"};
+    const char **lists = g_hash_table_lookup(prices->lists_by_cluster, cluster);
+    if (lists == NULL) {
+        g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
+        lists = g_new(const char *, PRICE_COUNT);
+        for (PriceKind kind = 0; kind < PRICE_COUNT; kind++) {
+            lists[kind] = config_text(prices->config, section, keys[kind]);
+        }
+        g_hash_table_insert(prices->lists_by_cluster, g_strdup(cluster), lists);
+    }
+    return lists;
+}
+
+static void call_cost(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const char *cluster = (const char *)sqlite3_value_text(arguments[0]);
+    const char *queue = (const char *)sqlite3_value_text(arguments[1]);
+    const char *gpu_type = (const char *)sqlite3_value_text(arguments[2]);
+    sqlite3_value **hours = arguments + count - PRICE_COUNT;
+    const char *const *lists = lists_of(sqlite3_user_data(context), cluster != NULL ? cluster : "");
+    double cost = NAN;
+    for (PriceKind kind = 0; kind < PRICE_COUNT; kind++) {
+        double price = prices_find(lists[kind], queue, kind == PRICE_OF_GPUS ? gpu_type : NULL);
+        if (!isnan(price) && sqlite3_value_type(hours[kind]) != SQLITE_NULL) {
+            double others = isnan(cost) || kind == PRICE_OF_BILLING ? 0 : cost;
+            cost = others + price * sqlite3_value_double(hours[kind]);
+        }
+    }
+    /* SQLite takes NAN for NULL. */
+    sqlite3_result_double(context, cost);
+}
+
+static void call_money(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    if (sqlite3_value_type(arguments[0]) == SQLITE_NULL) {
+        return;
+    }
+    double sum = sqlite3_value_double(arguments[0]);
+    Label number = human_number(sum);
+    if (sum < LARGE_SUM) {
+        g_ascii_formatd(number.text, sizeof number.text, "%.2f", sum);
+    }
+    const char *currency = sqlite3_user_data(context);
+    bool is_word = currency != NULL && g_regex_match_simple("\\pL\\.?$", currency, 0, 0);
+    char *text = is_word ? g_strconcat(number.text, " ", currency, NULL)
+                         : g_strconcat(currency != NULL ? currency : "", number.text, NULL);
+    sqlite3_result_text(context, text, -1, g_free);
+}
+
+static void price_lists_free(void *data)
+{
+    PriceLists *prices = data;
+    g_hash_table_unref(prices->lists_by_cluster);
+    g_free(prices);
+}
+
+bool prices_add_functions(sqlite3 *connection, const Config *config, GError **error)
+{
+    const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
+    PriceLists *prices = g_new(PriceLists, 1);
+    *prices = (PriceLists){config, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    const char *currency = config_text(config, "site", "currency");
+    return (sqlite3_create_function_v2(connection, "cost", 3 + PRICE_COUNT, flags, prices,
+                                       call_cost, NULL, NULL, price_lists_free)
+                == SQLITE_OK
+            && sqlite3_create_function(connection, "money", 1, flags, (void *)currency, call_money,
+                                       NULL, NULL)
+                   == SQLITE_OK)
+           || sqlite_failure(connection, error);
+}
