@@ -19,6 +19,8 @@
 #define TOTALS ROW("page/totals"), ROW("page/verdict"), ROW("page/comparison"), LIST("page/gaps")
 #define TOPICS LIST_WITH("page/topics", LIST_WITH("page/findings", LIST("plots/finding_bars")))
 #define TREND LIST("page/days"), ROW("page/core_trend")
+#define POOL \
+    LIST_WITH("page_capacity/resources", LIST("page_capacity/steps")), LIST("page_capacity/sizes")
 #define OWN_WORK                                                                            \
     TOTALS, TOPICS, LIST("page/mended"), LIST("page/workloads"), TREND, ROW("page/checks"), \
         LIST("page/unchecked")
@@ -32,10 +34,13 @@ static const PageLayout layouts[] = {
            LIST_WITH("page_cluster/rules", LIST("page_cluster/leaders")))},
     {PAGE_CLUSTER, "people", "html/cluster_people.html",
      PARTS(ROW("page/totals"), LIST("page_cluster/users"), LIST("page_cluster/groups"))},
-    {PAGE_CLUSTER, "capacity", "html/cluster_capacity.html", PARTS(LIST("page_capacity/queues"))},
+    {PAGE_CLUSTER, "capacity", "html/cluster_capacity.html",
+     PARTS(LIST_WITH("page_capacity/clusters", POOL, LIST_WITH("page_capacity/queues", POOL)))},
     {PAGE_CLUSTER, "storage", "html/cluster_storage.html",
-     PARTS(LIST("page_storage/file_servers"), LIST("page_storage/directories"),
-           LIST("page_storage/directory_owners"))},
+     PARTS(LIST_WITH("page_storage/trees", LIST("page_storage/scans"), LIST("page_storage/blocks"),
+                     LIST("page_storage/folders")),
+           LIST("page_storage/owners"), LIST("page_storage/crowded"),
+           LIST("page_storage/file_servers"))},
     {PAGE_CLUSTER, "data", "html/cluster_data.html",
      PARTS(LIST("page/gaps"), LIST("page_cluster/stale"), LIST("page_cluster/clusters"),
            ROW("page_cluster/checks"),

@@ -1,8 +1,81 @@
--- The admins' page on how full the clusters were.
+-- The admins' page on how full the clusters were. A `pool` is a cluster or one of its queues, given
+-- as the rowid of one of its rows in temp.utilization.
+
+-- name: clusters
+SELECT
+    min(u.rowid) AS pool,
+    u.cluster,
+    max(u.capacity_hours) IS NOT NULL AS knows_capacity,
+    r.noun, r.unit,
+    round(b.allocated_pct) AS allocated_pct,
+    b.waiting_hours, b.freed_hours,
+    round(b.freed_pct) AS freed_pct
+FROM temp.utilization AS u
+LEFT JOIN (SELECT * FROM temp.bottlenecks WHERE queue IS NULL) AS b ON b.cluster = u.cluster
+LEFT JOIN temp.page_resources AS r ON r.resource = b.resource
+WHERE u.queue IS NULL
+GROUP BY u.cluster
+ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC;
 
 -- name: queues
-SELECT *, round(100.0 * wait_p90_s / max(wait_p90_s) OVER ()) AS wait_share
-FROM temp.queue_summary
-WHERE wait_p50_s IS NOT NULL
-ORDER BY wait_p90_s DESC, jobs DESC
+-- `is_drawn` for the dozen busiest, unless the only one is as good as the whole cluster.
+SELECT
+    *,
+    place <= 12 AND count(*) OVER () > 1 AS is_drawn,
+    CASE WHEN place <= 12 AND count(*) OVER () > 1 THEN any_row END AS pool
+FROM (
+    SELECT
+        min(u.rowid) AS any_row,
+        u.queue,
+        row_number() OVER (ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC) AS place,
+        max(CASE u.resource WHEN 'cpu' THEN u.allocated_hours END) AS core_hours,
+        max(CASE u.resource WHEN 'cpu' THEN u.waiting_hours END) AS waiting_core_hours,
+        max(CASE u.resource WHEN 'cpu' THEN round(100 * u.allocated_hours / capacity_hours) END) AS cpu_pct,
+        max(CASE u.resource WHEN 'gpu' THEN round(100 * u.allocated_hours / capacity_hours) END) AS gpu_pct,
+        max(CASE u.resource WHEN 'memory' THEN round(100 * u.allocated_hours / capacity_hours) END)
+            AS memory_pct,
+        q.jobs, q.wait_p50_s, q.wait_p90_s, q.wait_max_s
+    FROM temp.utilization AS u
+    LEFT JOIN temp.queue_summary AS q ON q.cluster = u.cluster AND q.queue = u.queue
+    WHERE u.cluster = (SELECT cluster FROM temp.utilization WHERE rowid = :pool)
+      AND u.queue IS NOT NULL
+    GROUP BY u.queue
+)
+ORDER BY place
 LIMIT 100;
+
+-- name: resources
+SELECT
+    u.rowid AS series,
+    CASE WHEN (SELECT first_day FROM temp.page_calendar) IS NOT NULL THEN 'plot/capacity.gp' END
+        AS plot_script,
+    r.title, r.amount, r.unit,
+    u.capacity_hours, u.allocated_hours, u.waiting_hours,
+    round(100 * u.allocated_hours / u.capacity_hours) AS allocated_pct
+FROM temp.utilization AS pool
+JOIN temp.utilization AS u ON u.cluster = pool.cluster AND u.queue IS pool.queue
+JOIN temp.page_resources AS r ON r.resource = u.resource
+WHERE pool.rowid = :pool AND u.allocated_hours > 0
+ORDER BY r.place;
+
+-- name: steps
+-- The mean amounts in each step. Days count from the calendar's first.
+SELECT
+    (start_time - first_day) / 86400.0 AS from_day,
+    (end_time - first_day) / 86400.0 AS to_day,
+    coalesce(3600 * s.allocated_hours / (end_time - start_time), 0) AS allocated,
+    coalesce(3600 * s.waiting_hours / (end_time - start_time), 0) AS waiting,
+    coalesce(3600 * s.capacity_hours / (end_time - start_time), 0) AS capacity
+FROM temp.utilization AS u
+CROSS JOIN temp.utilization_steps AS s
+    ON s.cluster = u.cluster AND s.queue IS u.queue AND s.resource = u.resource
+CROSS JOIN temp.page_calendar
+WHERE u.rowid = :series
+ORDER BY start_time;
+
+-- name: sizes
+SELECT w.*, coalesce(round(100.0 * wait_p90_s / max(wait_p90_s) OVER ()), 0) AS wait_share
+FROM temp.utilization AS pool
+CROSS JOIN temp.waits_by_size AS w ON w.cluster = pool.cluster AND w.queue IS pool.queue
+WHERE pool.rowid = :pool
+ORDER BY size_order;

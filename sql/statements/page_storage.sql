@@ -1,5 +1,108 @@
 -- The admins' page on file systems and their servers.
 
+-- name: create
+DROP TABLE IF EXISTS temp.page_trees;
+DROP TABLE IF EXISTS temp.page_directories;
+
+-- The plot of a tree's growth runs from its first scan to the day when it would be full, if that is
+-- at most twice as far ahead as the scans reach back.
+CREATE TEMP TABLE page_trees AS
+SELECT
+    t.*, h.first_time, h.scans,
+    CASE WHEN full_time - scan_time <= 2 * (scan_time - first_time) THEN full_time ELSE scan_time END
+        AS last_time,
+    CASE WHEN max(t.size_bytes, coalesce(capacity_bytes, 0)) >= 1 << 40 THEN 'TiB' ELSE 'GiB' END AS unit,
+    CASE WHEN max(t.size_bytes, coalesce(capacity_bytes, 0)) >= 1 << 40 THEN 1 << 40 ELSE 1 << 30 END
+        AS unit_size
+FROM temp.storage_trees AS t
+JOIN (
+    SELECT root, min(scan_time) AS first_time, count(*) AS scans FROM temp.storage_history GROUP BY root
+) AS h USING (root)
+ORDER BY t.size_bytes DESC
+LIMIT 12;
+
+-- `elder_bytes` are those of the larger directories beside it.
+CREATE TEMP TABLE page_directories AS
+SELECT
+    t.rowid AS tree, d.*,
+    sum(d.size_bytes) OVER (PARTITION BY t.rowid, parent ORDER BY d.size_bytes DESC, path) - d.size_bytes
+        AS elder_bytes
+FROM temp.storage_directories AS d
+JOIN page_trees AS t USING (root);
+CREATE INDEX temp.page_directories_by_parent ON page_directories (tree, parent);
+
+-- name: trees
+SELECT
+    rowid AS tree, *,
+    scan_time AS scan_date,
+    previous_time AS previous_date,
+    full_time AS full_date,
+    first_time AS first_date,
+    round(100.0 * cold_bytes / size_bytes) AS cold_pct,
+    round(100 - 100.0 * free_bytes / capacity_bytes) AS full_pct,
+    CASE WHEN growth_bytes_per_day > 0 THEN growth_bytes_per_day END AS daily_bytes,
+    CASE WHEN scans > 1 THEN 'plot/growth.gp' END AS plot_script,
+    (last_time - first_time) / 86400 + 2 AS days,
+    CASE WHEN last_time = full_time THEN (full_time - first_time) / 86400.0 + 0.5 END AS full_day,
+    coalesce(1.0 * capacity_bytes / unit_size, 0) AS capacity
+FROM temp.page_trees
+ORDER BY rowid;
+
+-- name: scans
+SELECT
+    (h.scan_time - first_time) / 86400.0 + 0.5 AS day,
+    1.0 * h.size_bytes / unit_size AS size,
+    coalesce(1.0 * h.cold_bytes / unit_size, 0) AS cold,
+    1.0 * coalesce(h.used_bytes, h.size_bytes) / unit_size AS used
+FROM temp.page_trees AS t
+JOIN temp.storage_history AS h USING (root)
+WHERE t.rowid = :tree
+ORDER BY h.scan_time;
+
+-- name: blocks
+-- The picture of a tree: each directory lies under its parent, as wide as it is large.
+WITH RECURSIVE placed AS (
+    SELECT rowid AS directory, path, 0 AS level, 0 AS left_bytes, size_bytes AS tree_bytes
+    FROM temp.page_directories
+    WHERE tree = :tree AND parent IS NULL
+    UNION ALL
+    SELECT d.rowid, d.path, level + 1, left_bytes + elder_bytes, tree_bytes
+    FROM placed
+    CROSS JOIN temp.page_directories AS d ON d.tree = :tree AND d.parent = placed.path
+    WHERE level < 3 AND d.size_bytes >= tree_bytes / 200.0
+)
+SELECT
+    level, user, size_bytes,
+    coalesce(ltrim(substr(d.path, length(parent) + 1), '/'), d.path) AS name,
+    100.0 * left_bytes / tree_bytes AS offset,
+    100.0 * size_bytes / tree_bytes AS width,
+    coalesce(100.0 * cold_bytes / size_bytes, 0) AS cold_share
+FROM placed
+CROSS JOIN temp.page_directories AS d ON d.rowid = directory
+WHERE tree_bytes > 0;
+
+-- name: folders
+SELECT d.*, o.page
+FROM temp.page_directories AS d
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = d.user
+WHERE tree = :tree AND parent IS NOT NULL
+ORDER BY size_bytes DESC, path
+LIMIT 50;
+
+-- name: owners
+SELECT s.*, scan_time AS scan_date, o.page
+FROM temp.storage_owners AS s
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = s.user
+ORDER BY size_bytes DESC, entries DESC
+LIMIT 100;
+
+-- name: crowded
+SELECT c.*, scan_time AS scan_date, o.page
+FROM temp.storage_crowded AS c
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = c.user
+ORDER BY entries DESC
+LIMIT 50;
+
 -- name: file_servers
 -- Data and metadata hurt a server in different ways, so the leaders in either are listed.
 SELECT
@@ -16,21 +119,3 @@ FROM (
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = l.user
 WHERE min(data_rank, metadata_rank) <= 20
 ORDER BY min(data_rank, metadata_rank), data_rank;
-
--- name: directories
-SELECT f.path, f.user, o.page, harm AS entries, max(d.added_entries) AS added_entries
-FROM temp.findings AS f
-LEFT JOIN crowded_directories AS d ON d.path = f.path AND d.entries = f.harm
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = f.user
-WHERE rule = 'oversized-directory' AND f.path IS NOT NULL
-GROUP BY f.rowid
-ORDER BY harm DESC
-LIMIT 50;
-
--- name: directory_owners
-SELECT root, user, o.page, directories, entries, added_entries, scan_time AS scan_date
-FROM directory_owners
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = user
-WHERE coalesce(cluster = (SELECT cluster FROM temp.selection), 1)
-ORDER BY entries DESC
-LIMIT 20;

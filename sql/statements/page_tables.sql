@@ -4,6 +4,7 @@
 -- name: create
 DROP TABLE IF EXISTS temp.page_calendar;
 DROP TABLE IF EXISTS temp.page_kinds;
+DROP TABLE IF EXISTS temp.page_resources;
 DROP TABLE IF EXISTS temp.page_members;
 DROP TABLE IF EXISTS temp.page_findings;
 DROP TABLE IF EXISTS temp.page_topics;
@@ -16,6 +17,12 @@ CREATE TEMP TABLE page_calendar (first_day INTEGER, bucket_days INTEGER, buckets
 
 CREATE TEMP TABLE page_kinds AS
 SELECT 'cluster' AS kind UNION ALL SELECT 'user' UNION ALL SELECT 'group';
+
+CREATE TEMP TABLE page_resources (resource, place, title, noun, amount, unit);
+INSERT INTO page_resources VALUES
+    ('cpu', 1, 'Cores', 'cores', 'Cores', 'core-hours'),
+    ('gpu', 2, 'GPUs', 'GPUs', 'GPUs', 'GPU-hours'),
+    ('memory', 3, 'Memory', 'memory', 'GiB', 'GiB-hours');
 
 -- Which rows of member_summary a page covers.
 CREATE TEMP TABLE page_members AS

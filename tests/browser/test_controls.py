@@ -79,7 +79,7 @@ class Tables(BrowserTest):
 
     def test_each_column_of_figures_sorts_by_what_it_shows(self) -> None:
         units = {"min": 60, "h": 3600, "d": 86400}
-        for page, table in ("people", "#users"), ("findings", "#all"), ("capacity", "#waits"):
+        for page, table in ("people", "#users"), ("findings", "#all"), ("capacity", "section:first-child .queues"):
             self.open(sample_report() / f"{page}.html")
             headings = self.find_all(f"{table} th.n button")
             self.assertNotEqual(headings, [])

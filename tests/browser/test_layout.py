@@ -9,7 +9,8 @@ from support import BrowserTest, crowded_report, pages_of_each_kind, program, sa
 
 PAPER_PX = 718  # A4 within margins of 1 cm
 
-# What sticks out of the window, but for the contents of those elements that may scroll.
+# What sticks out of the window, but for the contents of the given elements: tables that scroll,
+# and pictures that clip their labels.
 STICKING_OUT = """const width = document.documentElement.clientWidth;
 return [...document.querySelectorAll("body *")]
     .filter(element => element.checkVisibility() && !element.parentNode.closest(arguments[0]))
@@ -45,7 +46,7 @@ class Phone(BrowserTest):
         for page in pages_of_each_kind():
             self.open(page)
             self.unfold()
-            self.assertEqual(self.script(STICKING_OUT, ".table:not(.cards)"), [], page)
+            self.assertEqual(self.script(STICKING_OUT, ".table:not(.cards), .blocks"), [], page)
 
     def test_names_stay_beside_their_figures(self) -> None:
         self.emulate(320)
@@ -95,7 +96,7 @@ class Paper(BrowserTest):
         for page in pages_of_each_kind():
             self.open(page)
             self.assertEqual(len(self.shown_texts("tr, .fix")), len(self.find_all("tr, .fix")), page)
-            self.assertEqual(self.script(STICKING_OUT, "svg"), [], page)
+            self.assertEqual(self.script(STICKING_OUT, ".blocks"), [], page)
 
     def test_a_printout_has_every_row_and_folded_part(self) -> None:
         self.emulate(media="")
