@@ -17,7 +17,12 @@
     }
 
 #define TOTALS ROW("page/totals"), ROW("page/verdict"), ROW("page/comparison"), LIST("page/gaps")
-#define TOPICS LIST_WITH("page/topics", LIST_WITH("page/findings", LIST("plots/finding_bars")))
+#define TOPICS               \
+    LIST_WITH("page/topics", \
+              LIST_WITH("page/findings", LIST("plots/finding_bars"), LIST("page/examples")))
+#define HOURS(causes) LIST_WITH("page_hours/resources", LIST_WITH("page_hours/classes", causes))
+#define HOURS_BY_CAUSE HOURS(LIST("page_hours/causes"))
+#define HOURS_BY_USER HOURS(LIST_WITH("page_hours/causes", LIST("page_hours/holders")))
 #define TREND LIST("page/days"), ROW("page/core_trend")
 #define POOL \
     LIST_WITH("page_capacity/resources", LIST("page_capacity/steps")), LIST("page_capacity/sizes")
@@ -26,8 +31,8 @@
         LIST("page/unchecked")
 
 static const PageLayout layouts[] = {
-    {PAGE_USER, NULL, "html/user.html", PARTS(OWN_WORK)},
-    {PAGE_GROUP, NULL, "html/group.html", PARTS(OWN_WORK, LIST("page/members"))},
+    {PAGE_USER, NULL, "html/user.html", PARTS(OWN_WORK, HOURS_BY_CAUSE)},
+    {PAGE_GROUP, NULL, "html/group.html", PARTS(OWN_WORK, HOURS_BY_USER, LIST("page/members"))},
     {PAGE_CLUSTER, "findings", "html/cluster_findings.html",
      PARTS(ROW("page/verdict"), ROW("page/comparison"), LIST("page_cluster/findings"),
            LIST("page_cluster/repeaters"), LIST("page_cluster/ended"),
@@ -46,7 +51,7 @@ static const PageLayout layouts[] = {
            ROW("page_cluster/checks"),
            LIST_WITH("page_cluster/blind_spots", LIST("page_cluster/blind_rules")))},
     {PAGE_CLUSTER, NULL, "html/cluster.html",
-     PARTS(TOTALS, LIST("page_cluster/stale"),
+     PARTS(TOTALS, HOURS_BY_USER, LIST("page_cluster/stale"),
            LIST_WITH("page_cluster/contacts", LIST("page_cluster/other_warnings")),
            LIST("page_cluster/incidents"), ROW("page_cluster/checks"), TREND,
            ROW("page_cluster/memory_trend"), ROW("page_cluster/job_trend"),

@@ -74,6 +74,7 @@ bool page_tables_prepare(Store *store, const Config *config, const Selection *se
            && coverage_find_gaps(store, selection, zone, now, error)
            && coverage_find_spans(store, config, selection->cluster, now, error)
            && store_run(store, "page_tables/create", error)
+           && store_run(store, "page_hours/create", error)
            && store_run(store, "page_storage/create", error)
            && fill_calendar(store, selection->period, zone, error);
 }

@@ -91,6 +91,12 @@ CROSS JOIN temp.findings AS f ON f.rowid = s.finding
 WHERE topic = :topic
 ORDER BY turn;
 
+-- name: examples
+SELECT job_id, end_time AS end_date, asked, used, CASE rank WHEN 1 THEN check_command END AS check_command
+FROM temp.finding_examples
+WHERE finding = :finding
+ORDER BY rank;
+
 -- name: mended
 -- Warnings that were fixed. A group hears only of members who ran under no other.
 SELECT s.user, r.title, s.earlier_harm, r.harm_unit,

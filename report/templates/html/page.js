@@ -116,7 +116,7 @@ function unfoldForPrint() {
   addEventListener("afterprint", () => closed.forEach(details => { details.open = false; }), { once: true });
 }
 
-document.querySelectorAll(".table").forEach(enhanceTable);
+document.querySelectorAll(".table:not(.examples)").forEach(enhanceTable);
 document.querySelectorAll(".fix").forEach(addCopyButton);
 addEventListener("hashchange", openTarget);
 addEventListener("beforeprint", unfoldForPrint);
