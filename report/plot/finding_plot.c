@@ -13,6 +13,7 @@ bool finding_plot_add(Plots *plots, Statement *statement, json_t *finding, GErro
 {
     statement_bind_text(statement, ":rule", text_of(values_string(finding, "rule")));
     statement_bind_text(statement, ":workload", text_of(values_string(finding, "workload")));
+    statement_bind_text(statement, ":group_name", text_of(values_string(finding, "group_name")));
     json_t *bars = values_of_rows(statement, error);
     if (bars == NULL) {
         return false;

@@ -7,7 +7,7 @@
 /* Prepares what `finding_plot_add` reads the analysis with. */
 Statement *finding_plot_statement(Store *store, GError **error);
 
-/* `finding` is a row with `rule` and `workload`. It gains `bars`, a list such as
+/* `finding` is a row with `rule`, `workload` and `group_name`. It gains `bars`, a list such as
  * [{label: "Asked for", amount: "16 GiB"}...] for a text alternative, and `plot`, as from
  * `plots_add`. They are empty and null if there is nothing to compare. */
 bool finding_plot_add(Plots *plots, Statement *statement, json_t *finding, GError **error);

@@ -178,11 +178,6 @@ bool plots_draw_within(Plots *plots, int64_t deadline_s, GError **error)
            || failure(error, "%s, so there are no plots", problem->message);
 }
 
-bool plots_draw(Plots *plots, GError **error)
-{
-    return plots_draw_within(plots, 10 * MINUTE_S, error);
-}
-
 GBytes *plots_image(const Plots *plots, const json_t *plot)
 {
     json_int_t number = json_integer_value(json_object_get(plot, "number"));

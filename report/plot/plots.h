@@ -29,8 +29,5 @@ json_t *plots_add(Plots *plots, const char *script, const json_t *values, int he
  * on. */
 bool plots_draw_within(Plots *plots, int64_t deadline_s, GError **error);
 
-/* The same, within ten minutes. */
-bool plots_draw(Plots *plots, GError **error);
-
 /* The image of what `plots_add` gave. Borrowed; NULL if `plot` is null or was not drawn. */
 GBytes *plots_image(const Plots *plots, const json_t *plot);

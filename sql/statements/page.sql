@@ -75,6 +75,7 @@ ORDER BY rank;
 SELECT
     s.finding,
     f.rule,
+    f.group_name,
     CASE WHEN turn = 1 THEN f.workload END AS workload, -- only the worst gets bars
     turn = 1 AS is_worst,
     CASE :kind WHEN 'user' THEN f.summary ELSE third_person(f.summary) END AS summary,
@@ -159,7 +160,7 @@ LIMIT 12;
 WITH owned AS (
     SELECT id, core_hours, jobs FROM temp.workload_summary WHERE :kind = 'user' AND user = :owner
     UNION ALL
-    SELECT id, core_hours, jobs FROM temp.workload_summary
+    SELECT id, core_hours, jobs FROM temp.workload_shares
     WHERE :kind = 'group' AND +group_name = :owner
       AND user IN (SELECT user FROM temp.page_members WHERE kind = :kind AND owner = :owner))
 SELECT
@@ -170,19 +171,32 @@ SELECT
     CASE WHEN row_number() OVER (ORDER BY w.core_hours DESC, w.jobs DESC, id) = 1
         THEN max((SELECT count(*) FROM owned) - 25, 0) END AS unlisted
 FROM (SELECT id FROM owned ORDER BY core_hours DESC, jobs DESC, id LIMIT 25)
-CROSS JOIN temp.workload_summary AS w USING (id)
+CROSS JOIN temp.workload_rows AS w USING (id)
 ORDER BY w.core_hours DESC, w.jobs DESC, id;
 
 -- name: members
+-- Those whose findings weigh most come first.
 SELECT
-    part AS user,
-    u.*,
-    round(100 * core_hours / sum(core_hours) OVER (), 1) AS share_pct,
-    (SELECT count(*) FROM temp.page_topics AS t
-     WHERE t.kind = :kind AND t.owner = :owner AND t.user = part AND level > 0) AS warnings
-FROM temp.page_usage AS u
-WHERE kind = 'member' AND owner = :owner
-ORDER BY idle_core_hours DESC, core_hours DESC, part
+    *,
+    (SELECT title FROM temp.page_topics AS t
+     WHERE t.kind = :kind AND t.owner = :owner AND t.rank = m.rank) AS title
+FROM (
+    SELECT
+        part AS user,
+        u.*,
+        (SELECT sum(hours) FROM temp.page_hours AS h
+         WHERE h.user = part AND h.kind = :kind AND h.owner = :owner AND resource = 'gpu'
+           AND class IN ('finding', 'excused')) AS idle_gpu_hours,
+        (SELECT count(*) FROM temp.page_topics AS t
+         WHERE t.kind = :kind AND t.owner = :owner AND t.user = part AND level > 0) AS warnings,
+        (SELECT total(cost) FROM temp.page_topics AS t
+         WHERE t.kind = :kind AND t.owner = :owner AND t.user = part) AS cost,
+        (SELECT min(rank) FROM temp.page_topics AS t
+         WHERE t.kind = :kind AND t.owner = :owner AND t.user = part AND rank <= 40) AS rank
+    FROM temp.page_usage AS u
+    WHERE kind = 'member' AND owner = :owner
+) AS m
+ORDER BY cost DESC, idle_core_hours DESC, part
 LIMIT 500;
 
 -- name: checks

@@ -8,6 +8,7 @@ SELECT
     max(u.capacity_hours) IS NOT NULL AS knows_capacity,
     r.noun, r.unit,
     round(b.allocated_pct) AS allocated_pct,
+    b.allocated_pct >= 50 AS is_scarce,
     b.waiting_hours, b.freed_hours,
     round(b.freed_pct) AS freed_pct
 FROM temp.utilization AS u
@@ -21,13 +22,13 @@ ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC;
 -- `is_drawn` for the dozen busiest, unless the only one is as good as the whole cluster.
 SELECT
     *,
-    place <= 12 AND count(*) OVER () > 1 AS is_drawn,
-    CASE WHEN place <= 12 AND count(*) OVER () > 1 THEN any_row END AS pool
+    rank <= 12 AND count(*) OVER () > 1 AS is_drawn,
+    CASE WHEN rank <= 12 AND count(*) OVER () > 1 THEN any_row END AS pool
 FROM (
     SELECT
         min(u.rowid) AS any_row,
         u.queue,
-        row_number() OVER (ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC) AS place,
+        row_number() OVER (ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC) AS rank,
         max(CASE u.resource WHEN 'cpu' THEN u.allocated_hours END) AS core_hours,
         max(CASE u.resource WHEN 'cpu' THEN u.waiting_hours END) AS waiting_core_hours,
         max(CASE u.resource WHEN 'cpu' THEN round(100 * u.allocated_hours / capacity_hours) END) AS cpu_pct,
@@ -41,7 +42,7 @@ FROM (
       AND u.queue IS NOT NULL
     GROUP BY u.queue
 )
-ORDER BY place
+ORDER BY rank
 LIMIT 100;
 
 -- name: resources

@@ -57,9 +57,9 @@ SELECT
     count(DISTINCT CASE WHEN level = 0 THEN user END) AS noted_users,
     sum(harm) AS harm,
     harm_unit,
-    sum(cost) / sum(harm) AS weight,
+    (SELECT weight FROM temp.rules WHERE rule = t.rule) AS weight,
     sum(cost) AS cost
-FROM temp.page_topics
+FROM temp.page_topics AS t
 WHERE kind = 'cluster'
 GROUP BY rule, harm_unit
 ORDER BY sum(cost) DESC, rule;
@@ -157,7 +157,8 @@ ORDER BY cluster;
 SELECT
     part AS cluster,
     u.*,
-    (SELECT group_concat(scheduler, ', ') FROM temp.cluster_summary WHERE cluster = part) AS scheduler,
+    (SELECT group_concat(scheduler_trait(scheduler, 'title'), ', ')
+     FROM temp.cluster_summary WHERE cluster = part) AS scheduler,
     (SELECT max(day_time) FROM temp.day_summary WHERE cluster = part) AS newest_date
 FROM temp.page_usage AS u
 WHERE kind = 'site'

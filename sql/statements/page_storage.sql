@@ -76,6 +76,7 @@ SELECT
     coalesce(ltrim(substr(d.path, length(parent) + 1), '/'), d.path) AS name,
     100.0 * left_bytes / tree_bytes AS offset,
     100.0 * size_bytes / tree_bytes AS width,
+    100.0 / (max(level) OVER () + 1) AS height,
     coalesce(100.0 * cold_bytes / size_bytes, 0) AS cold_share
 FROM placed
 CROSS JOIN temp.page_directories AS d ON d.rowid = directory

@@ -143,6 +143,8 @@ SELECT
         THEN max(1, round(100 * sum(measured_core_hours) / sum(core_hours))) END AS measured_pct,
     round(100 * sum(mem_used_gib_hours) / sum(mem_reserved_gib_hours)) AS memory_pct,
     sum(mem_reserved_gib_hours) AS mem_reserved_gib_hours,
+    sum(mem_idle_gib_hours) AS mem_idle_gib_hours,
+    sum(killed_core_hours) AS killed_core_hours,
     CASE WHEN sum(completed_jobs + failed_jobs) > 0 THEN sum(failed_jobs) END AS failed_jobs,
     round(100.0 * sum(completed_jobs) / sum(jobs)) AS completed_pct,
     sum(measured_core_hours) > 0 AS knows_cpu,

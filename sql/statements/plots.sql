@@ -5,7 +5,8 @@ WITH
         ('cpu-oversubscribed', 'cores'), ('cpu-idle', 'cores'),
         ('memory-under-requested', 'memory'), ('memory-over-requested', 'memory'),
         ('time-exceeded', 'time'), ('time-over-requested', 'time'), ('short-time-request', 'time'),
-        ('short-jobs', 'short'), ('repeated-failures', 'failed'), ('gpu-idle', 'gpu')),
+        ('short-jobs', 'short'), ('repeated-failures', 'failed'), ('gpu-idle', 'gpu'),
+        ('gpu-underused', 'gpus'), ('whole-node-idle', 'cores'), ('idle-session', 'cores')),
     bar (quantity, place, label, role) AS (VALUES
         ('cores', 1, 'Asked for', 'asked'), ('cores', 2, 'Typical use', 'used'),
         ('cores', 3, 'Highest use', 'used'), ('cores', 4, 'Advised', 'advised'),
@@ -15,13 +16,18 @@ WITH
         ('time', 3, 'Longest run', 'used'), ('time', 4, 'Advised', 'advised'),
         ('short', 1, 'Short runs', 'warned'), ('short', 2, 'Other runs', 'used'),
         ('failed', 1, 'Failed', 'warned'), ('failed', 2, 'Completed', 'used'),
-        ('gpu', 1, 'GPUs idle', 'warned'), ('gpu', 2, 'GPUs in use', 'used')),
+        ('gpu', 1, 'GPUs idle', 'warned'), ('gpu', 2, 'GPUs in use', 'used'),
+        ('gpus', 1, 'Asked for', 'asked'), ('gpus', 2, 'Busy, at most', 'used')),
     figure AS (
         SELECT quantity, place, label, role,
             CASE quantity || place
                 WHEN 'cores1' THEN CASE rule WHEN 'cpu-idle' THEN cores_req ELSE cores END
                 WHEN 'cores2' THEN
-                    CASE rule WHEN 'cpu-idle' THEN underloaded_load ELSE overloaded_load END
+                    CASE rule
+                        WHEN 'cpu-idle' THEN underloaded_load
+                        WHEN 'cpu-oversubscribed' THEN overloaded_load
+                        ELSE load_p50
+                    END
                 WHEN 'cores3' THEN load_max
                 WHEN 'cores4' THEN advised_cores
                 WHEN 'memory1' THEN mem_req_bytes
@@ -38,20 +44,23 @@ WITH
                 WHEN 'failed2' THEN completed_jobs
                 WHEN 'gpu1' THEN gpu_idle_hours
                 WHEN 'gpu2' THEN gpu_judged_hours - gpu_idle_hours
+                WHEN 'gpus1' THEN gpus
+                WHEN 'gpus2' THEN (
+                    SELECT sum(gpu_most * hours) / sum(CASE WHEN gpu_most >= 0 THEN hours END)
+                    FROM measured_runs WHERE workload_id = w.id)
             END AS size
         FROM subject
         JOIN bar USING (quantity)
-        CROSS JOIN temp.workload_summary
-        WHERE rule = :rule AND workload = :workload)
+        CROSS JOIN temp.workload_shares AS w
+        WHERE rule = :rule AND workload = :workload AND (is_whole OR group_name IS :group_name))
 SELECT
     label,
     role,
     CASE
         WHEN quantity = 'memory' THEN human_bytes(size)
         WHEN quantity = 'time' THEN human_duration(size)
-        ELSE human_number(size)
-            || CASE quantity WHEN 'cores' THEN ' core' WHEN 'gpu' THEN ' GPU-hour' ELSE ' job' END
-            || CASE human_number(size) WHEN '1' THEN '' ELSE 's' END
+        ELSE counted(size, CASE quantity
+            WHEN 'cores' THEN 'core' WHEN 'gpus' THEN 'GPU' WHEN 'gpu' THEN 'GPU-hour' ELSE 'job' END)
     END AS amount,
     coalesce(1.0 * size / max(size) OVER (), 0) AS length
 FROM figure

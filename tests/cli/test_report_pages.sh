@@ -26,9 +26,10 @@ test_a_user_sees_asked_against_used_and_the_lines_to_paste() {
     expect_words web/users/user01/index.html 'Asked for 1 core Typical use 8 cores'
     expect_text web/users/user01/index.html '#SBATCH --cpus-per-task=8'
     expect_text web/users/user01/periods/*_1.svg '>Core-hours per day<'
+    words web/users/user01/index.html | grep -qE 'Used [0-9]+ 2026-11-[0-9]+ 1 core 8 cores .* sacct -j [0-9]+'
     expect_text web/users/user02/index.html 'No warning'
     expect_text web/groups/physics/index.html '#SBATCH --cpus-per-task=8'
-    expect_text web/groups/physics/index.html '<td class="name">user02<td class="n">28'
+    expect_words web/groups/physics/index.html 'user01 Jobs use more cores than they ask for 280 0 0'
 }
 
 test_pages_keep_to_their_owners() {
@@ -94,7 +95,7 @@ test_the_report_of_one_cluster_names_no_other_user() {
     jobaudit ingest --quiet "$ROOT"/sample-data/records
     jobaudit report --quiet --out web --cluster sge
     expect_text web/findings.html user31
-    expect_equal "$(grep -lE 'user25|node065' web/{index,findings,people}.html || true)" ''
+    expect_equal "$(grep -lE 'user25|node065' web/*.html || true)" ''
 }
 
 test_thin_records_still_give_a_page() {
@@ -161,13 +162,25 @@ test_a_site_can_replace_a_template() {
     expect_text web/users/user01/index.html 'Ask the help desk, user01.'
 }
 
-test_the_cluster_page_shows_growth_and_speaks_of_users_not_to_them() {
-    jobaudit run --quiet "$ROOT"/sample-data/records/{sacct.txt,home.scan}.gz
-    cd jobaudit-report || return
-    expect_words storage.html '/home/user25/fits/out 48,200 17,200'
-    expect_text storage.html 'Who holds the most files'
-    expect_text index.html 'Their 120 jobs named'
-    expect_no_text index.html 'Your 120 jobs named'
+test_others_are_told_of_a_user_and_not_spoken_to() {
+    add_month 2026-11
+    jobaudit report --quiet --out web
+    expect_text web/users/user01/index.html 'Your 28 jobs named'
+    for page in index.html findings.html groups/physics/index.html; do
+        expect_text "web/$page" 'Their 28 jobs named'
+        expect_equal "$(words "web/$page" | grep -owiE 'your?' || true)" ''
+    done
+}
+
+test_a_group_sees_only_the_work_that_ran_under_it() {
+    add_jobs user01 physics solve 1 8 2026-11 15
+    add_jobs user01 biology solve 1 8 2026-11 10
+    jobaudit report --quiet --out web
+    expect_words web/groups/physics/index.html '1,050 excess core-hours Their 15 jobs'
+    expect_words web/groups/biology/index.html '700 excess core-hours Their 10 jobs'
+    expect_words web/groups/biology/index.html 'solve user01 shared 10 0 100'
+    expect_words web/users/user01/index.html '1,750 excess core-hours in all'
+    expect_equal "$(grep -c '#SBATCH --cpus-per-task=8' web/users/user01/index.html)" 1
 }
 
 test_only_a_page_that_reaches_the_newest_job_says_that_it_is_stale() {

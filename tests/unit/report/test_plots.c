@@ -28,7 +28,7 @@ TEST(each_image_shows_its_own_figures)
         json_array_append_new(added, add_bar(plots, amount));
     }
     assert_null(plots_image(plots, json_array_get(added, 0)));
-    assert_true(plots_draw(plots, NULL));
+    assert_true(plots_draw_within(plots, MINUTE_S, NULL));
     for (unsigned i = 0; i < 120; i++) {
         g_autofree char *amount = g_strdup_printf(">%u GiB<", i);
         assert_true(holds(plots_image(plots, json_array_get(added, i)), amount));
@@ -42,7 +42,7 @@ TEST(mail_gets_png)
     g_autoptr(Templates) templates = templates_new(NULL, NULL, NULL);
     g_autoptr(Plots) plots = plots_new(templates, PLOT_PNG);
     json_auto_t *plot = add_bar(plots, "1 core");
-    assert_true(plots_draw(plots, NULL));
+    assert_true(plots_draw_within(plots, MINUTE_S, NULL));
     assert_true(holds(plots_image(plots, plot), "\x89PNG\r\n"));
     assert_true(holds(plots_image(plots, plot), "IEND"));
 }
