@@ -1,5 +1,6 @@
 #include "cli/invocation.h"
 
+#include "core/prices.h"
 #include "core/sql_functions.h"
 #include "core/template.h"
 
@@ -45,6 +46,7 @@ Store *invocation_open_store(const Invocation *invocation, StoreMode mode, GErro
     return store != NULL
                    && sql_functions_add_zone(store_connection(store),
                                              config_zone(invocation->config), error)
+                   && prices_add_functions(store_connection(store), invocation->config, error)
                ? g_steal_pointer(&store)
                : NULL;
 }

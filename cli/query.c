@@ -2,6 +2,8 @@
 #include "analyze/capacity/capacity.h"
 #include "analyze/standing.h"
 #include "cli/invocation.h"
+#include "core/bill.h"
+#include "core/totals.h"
 #include "report/named_query.h"
 #include "report/raw_query.h"
 
@@ -20,9 +22,9 @@ static bool compare_standings(Store *store, const Config *config, const Selectio
 }
 
 static const QueryNeed query_needs[] = {
-    {"analysis", analyze_period},
-    {"capacity", capacity_survey},
-    {"standings", compare_standings},
+    {"analysis", analyze_period},          {"bill", bill_publish},
+    {"monthly_bill", bill_publish_months}, {"totals", totals_publish},
+    {"capacity", capacity_survey},         {"standings", compare_standings},
 };
 
 static bool meet_need(const char *name, Store *store, const Config *config,

@@ -1,5 +1,6 @@
 #include "core/setting.h"
 
+#include "core/prices.h"
 #include "core/resource.h"
 #include "core/zone.h"
 
@@ -90,6 +91,9 @@ bool setting_check(Text type, const char *value, GError **error)
     }
     if (text_is(type, "list")) {
         return setting_check_list(value, error);
+    }
+    if (text_is(type, "prices")) {
+        return prices_check(value, error);
     }
     if (text_is(type, "zone")) {
         g_autoptr(GTimeZone) zone = zone_new(value, error);
