@@ -2,6 +2,7 @@
 #include "analyze/sizing/brake.h"
 #include "cli/invocation.h"
 #include "core/coverage.h"
+#include "core/totals.h"
 #include "core/values.h"
 
 static bool add_brakes(Store *store, const Config *config, GError **error)
@@ -26,7 +27,12 @@ static bool gather(const Invocation *invocation, Store *store, GError **error)
     const Config *config = invocation->config;
     int64_t now = g_get_real_time() / G_USEC_PER_SEC;
     Selection selection;
-    return invocation_select(invocation, store, NULL, &selection, error)
+    if (!invocation_select(invocation, store, NULL, &selection, error)) {
+        return false;
+    }
+    Selection all_times = selection;
+    all_times.period = PERIOD_ALL;
+    return totals_publish(store, config, &all_times, error)
            && analyze_blind_rules(store, config, &selection, error)
            && coverage_find_gaps(store, &selection, config_zone(config), now, error)
            && coverage_find_spans(store, config, selection.cluster, now, error)

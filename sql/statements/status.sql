@@ -25,13 +25,15 @@ WHERE records > 0;
 CREATE TEMP TABLE loaded_clusters AS
 SELECT c.*, span.first_time, span.last_time
 FROM (
-    SELECT w.cluster, w.scheduler, count(DISTINCT w.user) AS users, sum(r.jobs) AS jobs
-    FROM (SELECT +workload AS workload, count(*) AS jobs FROM runs GROUP BY 1) AS r
-    JOIN workloads AS w ON w.id = r.workload
-    GROUP BY 1, 2
+    SELECT
+        cluster,
+        (SELECT min(scheduler) FROM origins WHERE cluster = d.cluster) AS scheduler,
+        count(DISTINCT user) AS users,
+        CAST(sum(jobs) AS INTEGER) AS jobs
+    FROM temp.day_usage AS d
+    GROUP BY cluster
 ) AS c
-LEFT JOIN temp.cluster_spans AS span USING (cluster)
-WHERE c.cluster = coalesce((SELECT cluster FROM temp.selection), c.cluster);
+LEFT JOIN temp.cluster_spans AS span USING (cluster);
 
 CREATE TEMP TABLE brakes (cluster TEXT, resource TEXT, killed_jobs INTEGER, detail TEXT);
 
