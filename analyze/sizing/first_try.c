@@ -1,21 +1,31 @@
 #include "analyze/sizing/first_try.h"
 
-#define FEWEST_TASKS 3
-#define LEAST_MARGIN 1.1
+#define FEWEST_TASKS 2
+#define LEAST_MARGIN 1.04
+#define LEVEL_DOUBT 0.5
+#define SPREAD_DOUBT 8
+#define RETRY_MARGIN 1.15
 #define LEAST_FIRST_TRY_BYTES (256.0 * MIB)
-#define WORTHWHILE_SHARE 0.85 /* of what the tasks ask for now */
+#define WORTHWHILE_SHARE 0.95 /* of what the tasks ask for now */
 #define GROWTH_AFTER_KILL 2
 #define LEAST_GROWTH 1.5 /* a retry with less would likely fail again */
+#define STEPS_PER_OCTAVE 32
 #define PLANNED_RETRY_PCT 3
 
-/* The next task passes the highest so far by about the spread of their peaks, and less far the more
- * there were. */
+/* The more the peaks are spread, and the fewer there are, the further the next may pass them. */
 static double amount_to_cover(const TaskPool *tasks)
 {
-    double count = (double)MAX(tasks->measured_tasks, 1);
-    double spread = (double)(tasks->level - tasks->median);
-    double amount = (double)tasks->level * (LEAST_MARGIN + 0.5 / count) + 2 * spread / sqrt(count);
-    return fmax(amount, LEAST_FIRST_TRY_BYTES);
+    double level = (double)tasks->level;
+    double doubt = LEVEL_DOUBT * level + SPREAD_DOUBT * (level - (double)tasks->median);
+    return fmax(LEAST_MARGIN * level + doubt / (double)MAX(tasks->measured_tasks, 1),
+                LEAST_FIRST_TRY_BYTES);
+}
+
+/* Up by at most 3%, or 32 MiB: a first try is pasted, not typed, and every task holds it. */
+static int64_t round_finely(double bytes)
+{
+    double step = fmax(exp2(floor(log2(bytes))) / STEPS_PER_OCTAVE, 32.0 * MIB);
+    return (int64_t)fmin(ceil(bytes / step) * step, (double)(INT64_MAX / 4));
 }
 
 static bool is_within_plan(int64_t kills, const TaskPool *tasks)
@@ -29,7 +39,7 @@ static double retry_amount(const TaskPool *tasks, int64_t first_try)
     if (amount < LEAST_GROWTH * (double)first_try) {
         amount = (double)need_round_up(NEED_MEMORY, GROWTH_AFTER_KILL * (double)first_try);
     }
-    double known_need = fmax(LEAST_MARGIN * (double)tasks->highest,
+    double known_need = fmax(RETRY_MARGIN * (double)tasks->highest,
                              GROWTH_AFTER_KILL * (double)tasks->stranded_bound);
     return known_need > amount ? (double)need_round_up(NEED_MEMORY, known_need) : amount;
 }
@@ -54,7 +64,7 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
         amount = fmax(amount, GROWTH_AFTER_KILL * (double)tasks->stranded_bound);
     }
     int64_t ceiling = method_ceiling(method, NEED_MEMORY, 1);
-    int64_t first_try = need_round_up(NEED_MEMORY, amount);
+    int64_t first_try = round_finely(amount);
     int64_t retry = (int64_t)fmin(retry_amount(tasks, first_try), (double)ceiling);
     bool saves =
         (double)first_try <= WORTHWHILE_SHARE * tasks->mean_request && first_try < memory->request;

@@ -11,15 +11,21 @@
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
 #define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
+
+/* Work whose run time is not steady takes this many times the days, and gets this further margin. */
+#define UNSTEADY_DAYS_RATIO 3
+#define UNSTEADY_TIME_MARGIN 1.5
+
 #define IDLE_RUNS_PER_BUSY 10
 #define LARGEST_CEILING 1e18
 
 static const struct {
     double worthwhile_share; /* of the request: a smaller cut is not worth its risk */
+    int64_t least_cut;       /* likewise: short limits are for tests, whose times vary most */
     double doubt;            /* divided by the days of evidence, it adds to the margin */
 } cautions[NEED_COUNT] = {
-    [NEED_MEMORY] = {0.85, 1.5},
-    [NEED_TIME] = {2.0 / 3, 3},
+    [NEED_MEMORY] = {0.9, 0, 1.5},
+    [NEED_TIME] = {2.0 / 3, 30 * MINUTE_S, 3},
 };
 
 static int64_t read_ceiling(const Config *config, const char *section, const char *key,
@@ -72,14 +78,13 @@ static bool is_proven(const SizingMethod *method, const Pool *pool)
     return pool->trusted_runs >= MAX(method->min_runs, 1) && pool->days >= method->min_days;
 }
 
-/* A process is one program. Other work is set apart from the rest of its user's only by a name, and
- * a record that bears it out. */
-static bool stands_alone(const SizingMethod *method, const SizingEvidence *evidence, Need need)
+/* Only a name, and a record that bears it out, show that the next run will be like the last. */
+static bool is_steady(const SizingMethod *method, const SizingEvidence *evidence, Need need)
 {
-    const Pool *own = &evidence->needs[need].own;
-    return evidence->is_process
-           || (evidence->has_name && is_proven(method, own)
-               && own->highest / STEADY_SPREAD <= own->median);
+    const NeedEvidence *of_need = &evidence->needs[need];
+    const Pool *own = evidence->is_process ? &of_need->peers : &of_need->own;
+    return evidence->has_name && is_proven(method, own)
+           && own->highest / STEADY_SPREAD <= own->median;
 }
 
 /* Such work may be told to take fewer cores, and then runs longer. */
@@ -87,6 +92,56 @@ static bool leaves_cores_idle(const SizingEvidence *evidence)
 {
     int64_t busy_runs = evidence->recent_loaded_runs - evidence->recent_idle_runs;
     return evidence->recent_idle_runs > busy_runs * IDLE_RUNS_PER_BUSY;
+}
+
+/* The most that the work itself, and the runs most like it, are known to need. */
+static int64_t near_level(const SizingEvidence *evidence, Need need)
+{
+    const NeedEvidence *of_need = &evidence->needs[need];
+    int64_t own_level = evidence->is_process ? 0 : of_need->own.level;
+    return MAX(MAX(own_level, of_need->peers.level), of_need->same_program.kill_bound);
+}
+
+/* Memory is granted node by node, and the records do not say how it was spread. */
+static double shares_of(const SizingEvidence *evidence, Need need)
+{
+    return need == NEED_MEMORY ? (double)MAX(evidence->nodes, 1) : 1;
+}
+
+/* The highest use with a margin; INT64_MAX if that is not to be trusted. */
+static int64_t close_fit(const SizingMethod *method, const SizingEvidence *evidence, Need need,
+                         int64_t level)
+{
+    /* Runs that were cut short for one thing never showed all they need of the other. */
+    const NeedEvidence *other = &evidence->needs[need == NEED_MEMORY ? NEED_TIME : NEED_MEMORY];
+    if (mishaps_are_frequent(other->recent_kills, evidence)) {
+        return INT64_MAX;
+    }
+    int64_t days = evidence->needs[need].peers.days;
+    double amount = with_margin(need, level, days) * shares_of(evidence, need);
+    if (need == NEED_TIME && !is_steady(method, evidence, need)) {
+        if (days / UNSTEADY_DAYS_RATIO < method->min_days) {
+            return INT64_MAX;
+        }
+        amount *= UNSTEADY_TIME_MARGIN;
+    }
+    return need_round_up(need, amount);
+}
+
+/* Half the memory, if no like run came near that; else INT64_MAX. Run times vary too much for it. */
+static int64_t loose_fit(const SizingEvidence *evidence, Need need)
+{
+    double request = (double)evidence->needs[need].request;
+    double use = (double)near_level(evidence, need) * shares_of(evidence, need);
+    return need == NEED_MEMORY && use * HALVED_USE_RATIO <= request
+               ? need_round_up(need, request / 2)
+               : INT64_MAX;
+}
+
+static bool is_worthwhile(Need need, int64_t size, int64_t request)
+{
+    return (double)size <= cautions[need].worthwhile_share * (double)request
+           && request - size >= cautions[need].least_cut;
 }
 
 static Size smaller_size(const SizingMethod *method, const SizingEvidence *evidence, Need need)
@@ -97,33 +152,26 @@ static Size smaller_size(const SizingMethod *method, const SizingEvidence *evide
         || (need == NEED_TIME && leaves_cores_idle(evidence))) {
         return (Size){.change = SIZE_KEEP};
     }
-    int64_t own_level = evidence->is_process ? 0 : of_need->own.level;
-    int64_t near_level = MAX(MAX(own_level, peers->level), of_need->same_program.kill_bound);
-    int64_t level =
-        stands_alone(method, evidence, need) ? near_level : MAX(near_level, of_need->user.level);
-
-    /* Memory is granted node by node, and the records do not say how it was spread. */
-    double nodes = need == NEED_MEMORY ? (double)MAX(evidence->nodes, 1) : 1;
+    int64_t level = near_level(evidence, need);
+    if (!evidence->is_process && !is_steady(method, evidence, need)) {
+        level = MAX(level, of_need->user.level);
+    }
+    int64_t close = close_fit(method, evidence, need, level);
+    int64_t loose = loose_fit(evidence, need);
     Grounds grounds = {
-        .kind = GROUNDS_SMALLER,
+        .kind = loose < close ? GROUNDS_HALF : GROUNDS_SMALLER,
         .runs = peers->trusted_runs,
         .days = peers->days,
         .asked = of_need->request,
         .used = peers->level,
-        .advised = need_round_up(need, with_margin(need, level, peers->days) * nodes),
+        .advised = MIN(close, loose),
         .notes = note_if(peers->level < peers->highest, NOTE_OUTLIERS)
-                 | note_if(level > peers->level, NOTE_OTHER_WORK) | note_if(nodes > 1, NOTE_NODES)
+                 | note_if(level > peers->level, NOTE_OTHER_WORK)
+                 | note_if(shares_of(evidence, need) > 1, NOTE_NODES)
                  | note_if(evidence->is_process, NOTE_PROCESS),
     };
-    int64_t half = need_round_up(need, (double)of_need->request / 2);
-    if (need == NEED_MEMORY && half < grounds.advised
-        && (double)near_level * nodes * HALVED_USE_RATIO <= (double)of_need->request) {
-        grounds.kind = GROUNDS_HALF;
-        grounds.advised = half;
-    }
-    bool is_worthwhile =
-        (double)grounds.advised <= cautions[need].worthwhile_share * (double)of_need->request;
-    return is_worthwhile ? (Size){SIZE_SMALLER, grounds} : (Size){.change = SIZE_KEEP};
+    return is_worthwhile(need, grounds.advised, of_need->request) ? (Size){SIZE_SMALLER, grounds}
+                                                                  : (Size){.change = SIZE_KEEP};
 }
 
 static double amount_to_cover(const SizingEvidence *evidence, Need need, const Pool *pool)
@@ -178,14 +226,8 @@ static Size size_need(const SizingMethod *method, const SizingEvidence *evidence
     if (need == NEED_MEMORY && method->kills_for_memory) {
         mishaps -= evidence->recent_shared_page_overruns;
     }
-    if (mishaps_are_frequent(mishaps, evidence)) {
-        return larger_size(method, evidence, need);
-    }
-    /* Runs that were cut short for one thing never showed all they need of the other. */
-    const NeedEvidence *other = &evidence->needs[need == NEED_MEMORY ? NEED_TIME : NEED_MEMORY];
-    return mishaps_are_frequent(other->recent_kills, evidence)
-               ? (Size){.change = SIZE_KEEP}
-               : smaller_size(method, evidence, need);
+    return mishaps_are_frequent(mishaps, evidence) ? larger_size(method, evidence, need)
+                                                   : smaller_size(method, evidence, need);
 }
 
 static Size safer_size(Size a, Size b)

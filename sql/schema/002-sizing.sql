@@ -2,7 +2,7 @@
 -- each week's advice would have fared. All of it can be deleted at any time, and is made again.
 -- Schema 1's monthly tallies read runs differently, and go.
 
-DELETE FROM sizing_months;
+DROP TABLE sizing_months;
 DROP TABLE sizing_tallies;
 
 CREATE TABLE sizing_weeks (
