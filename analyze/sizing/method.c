@@ -12,7 +12,8 @@
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
 #define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
 
-/* Work whose run time is not steady takes this many times the days, and gets this further margin. */
+/* Work whose run time is not steady takes this many times the days, and gets this further margin.
+ */
 #define UNSTEADY_DAYS_RATIO 3
 #define UNSTEADY_TIME_MARGIN 1.5
 
@@ -128,7 +129,8 @@ static int64_t close_fit(const SizingMethod *method, const SizingEvidence *evide
     return need_round_up(need, amount);
 }
 
-/* Half the memory, if no like run came near that; else INT64_MAX. Run times vary too much for it. */
+/* Half the memory, if no like run came near that; else INT64_MAX. Run times vary too much for it.
+ */
 static int64_t loose_fit(const SizingEvidence *evidence, Need need)
 {
     double request = (double)evidence->needs[need].request;

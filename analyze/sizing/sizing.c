@@ -3,10 +3,9 @@
 #include "analyze/sizing/brake.h"
 #include "analyze/sizing/reasons.h"
 
-/* What is known of the cluster, queue and user that were last asked about. */
+/* What is known of the cluster and user that were last asked about. */
 typedef struct {
     const char *cluster;
-    const char *queue;
     const char *user;
     SizingMethod method;
     UserPools *pools;
@@ -21,6 +20,7 @@ struct Sizing {
     GArray *weeks;
     Reasons *reasons;
     Asked asked;
+    Statement *largest_node;     /* NULL if the nodes have not been surveyed */
     GHashTable *strict_clusters; /* name -> whether it kills for memory, once that was asked */
 
     /* The brake needs every user's history. For one user's advice, it waits until it matters. */
@@ -48,6 +48,17 @@ static bool read_brake(Sizing *sizing, GError **error)
     return sizing->brake_is_read;
 }
 
+static bool prepare_largest_node(Sizing *sizing, GError **error)
+{
+    int64_t is_surveyed = 0;
+    if (!store_read_integer(sizing->store, "sizing/is_surveyed", &is_surveyed, error)) {
+        return false;
+    }
+    return is_surveyed == 0
+           || (sizing->largest_node = statement_new(sizing->store, "sizing/largest_node", error))
+                  != NULL;
+}
+
 Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error)
 {
     g_autoptr(Sizing) sizing = g_new(Sizing, 1);
@@ -60,7 +71,7 @@ Sizing *sizing_new(Store *store, const Config *config, const Selection *selectio
     };
     if ((sizing->runs = sized_runs_new(store, config, error)) == NULL
         || (sizing->history = history_new(store, config, sizing->runs, selection, error)) == NULL
-        || !sizing_move(sizing, selection->period, error)) {
+        || !prepare_largest_node(sizing, error) || !sizing_move(sizing, selection->period, error)) {
         return NULL;
     }
     return g_steal_pointer(&sizing);
@@ -74,6 +85,7 @@ void sizing_free(Sizing *sizing)
     g_clear_pointer(&sizing->weeks, g_array_unref);
     g_clear_pointer(&sizing->history, history_free);
     g_clear_pointer(&sizing->runs, sized_runs_free);
+    sqlite3_finalize(sizing->largest_node);
     g_hash_table_unref(sizing->strict_clusters);
     reasons_free(sizing->reasons);
     g_free(sizing);
@@ -132,6 +144,39 @@ static bool ask_if_strict(Sizing *sizing, const char *cluster, bool *kills, GErr
     return true;
 }
 
+static bool ask_node_memory(Sizing *sizing, const SizedWorkload *workload, int64_t *bytes,
+                            GError **error)
+{
+    Statement *row = sizing->largest_node;
+    if (row == NULL) {
+        return true;
+    }
+    statement_bind_text(row, ":cluster", text_of(workload->cluster));
+    statement_bind_text(row, ":queue", text_of(workload->queue));
+    if (statement_step(row, error) == STEP_FAILED) {
+        return false;
+    }
+    *bytes = row_integer(row, "mem_bytes");
+    sqlite3_reset(row);
+    return true;
+}
+
+/* These take a query each, and most workloads' advice does not depend on them. */
+static bool complete_method(Sizing *sizing, const SizedWorkload *workload, const GArray *evidence,
+                            SizingMethod *method, GError **error)
+{
+    bool may_share_pages = false;
+    bool may_grow = false;
+    for (guint i = 0; i < evidence->len; i++) {
+        const SizingEvidence *process = &g_array_index(evidence, SizingEvidence, i);
+        may_share_pages |= process->recent_shared_page_overruns > 0;
+        may_grow |= process->can_retry || process->needs[NEED_MEMORY].ever_fell_short;
+    }
+    return (!may_share_pages
+            || ask_if_strict(sizing, workload->cluster, &method->kills_for_memory, error))
+           && (!may_grow || ask_node_memory(sizing, workload, &method->node_mem_bytes, error));
+}
+
 static bool apply_brake(Sizing *sizing, const char *cluster, Sizes *sizes, GError **error)
 {
     for (Need need = 0; need < NEED_COUNT; need++) {
@@ -183,11 +228,8 @@ bool sizing_advise(Sizing *sizing, int64_t id, WorkloadSizes *result, GError **e
     }
     const GArray *evidence = user_pools_evidence(sizing->asked.pools, id);
     SizingMethod method = sizing->asked.method;
-    for (guint i = 0; i < evidence->len; i++) {
-        if (g_array_index(evidence, SizingEvidence, i).recent_shared_page_overruns > 0
-            && !ask_if_strict(sizing, workload->cluster, &method.kills_for_memory, error)) {
-            return false;
-        }
+    if (!complete_method(sizing, workload, evidence, &method, error)) {
+        return false;
     }
     Sizes sizes = method_advise(&method, evidence);
     if (!apply_brake(sizing, workload->cluster, &sizes, error)) {

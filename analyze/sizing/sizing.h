@@ -38,7 +38,8 @@ typedef struct Sizing Sizing;
 /* Sizes as of the end of the selection's period: later jobs do not count, earlier months do. The
  * cluster and user filters only save work, and no filter changes a workload's advice. Works on a
  * read-only store; on another it keeps its weekly tallies, so call it outside a transaction. The
- * store, the configuration and the filters' strings must outlive the result. */
+ * store, the configuration and the filters' strings must outlive the result. After
+ * capacity_survey, no advice is larger than a queue's nodes. */
 Sizing *sizing_new(Store *store, const Config *config, const Selection *selection, GError **error);
 
 void sizing_free(Sizing *sizing);

@@ -16,6 +16,8 @@ SELECT
     advised_mem_bytes,
     wall_req_s,
     wall_max_s,
-    advised_wall_s
+    advised_wall_s,
+    first_try_mem_bytes,
+    retry_mem_bytes
 FROM workload_summary
 ORDER BY core_hours DESC, workload;

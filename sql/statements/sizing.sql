@@ -46,6 +46,16 @@ WHERE (r.end_time >= :period_start AND r.end_time < :period_end OR :undated AND 
   AND w.cluster = :cluster
 LIMIT 1;
 
+-- name: is_surveyed
+SELECT count(*) FROM sqlite_temp_master WHERE name = 'queue_shapes';
+
+-- name: largest_node
+-- NULL unless an inventory gives every node's size: the largest grant seen is no limit.
+SELECT CASE WHEN count(mem_bytes) = count(*) AND NOT max(is_estimate) THEN max(mem_bytes) END
+    AS mem_bytes
+FROM temp.queue_shapes
+WHERE cluster = :cluster AND queue IS :queue;
+
 -- name: newest_end
 SELECT max(end_time) AS end_time
 FROM runs
