@@ -4,8 +4,9 @@
 
 #include <glib/gstdio.h>
 
-#define HEADER                                                                                    \
-    "JobID|User|JobName|State|Submit|Start|End|TimelimitRaw|AllocCPUS|NNodes|AllocTRES|TotalCPU|" \
+#define HEADER                                                                            \
+    "JobID|User|JobName|State|Submit|Start|End|ElapsedRaw|TimelimitRaw|AllocCPUS|NNodes|" \
+    "AllocTRES|TotalCPU|"                                                                 \
     "MaxRSS|TRESUsageInTot\n"
 
 TestSite *test_site_new(const char *settings)
@@ -47,8 +48,8 @@ static void append_job(GString *dump, const JobBatch *batch, int id, int64_t sta
     int cpu_s = (int)((batch->load > 0 ? batch->load : cores) * wall_s);
     g_autofree char *shared = g_strdup_printf(
         "%s|%" G_GINT64_FORMAT "|%" G_GINT64_FORMAT "|%" G_GINT64_FORMAT
-        "|%d|%d|%d|cpu=%d,mem=%dM|%d:%02d",
-        batch->state != NULL ? batch->state : "COMPLETED", start, start, start + wall_s,
+        "|%d|%d|%d|%d|cpu=%d,mem=%dM|%d:%02d",
+        batch->state != NULL ? batch->state : "COMPLETED", start, start, start + wall_s, wall_s,
         given_or(batch->limit_s, 12 * HOUR_S) / 60, cores, given_or(batch->nodes, 1), cores,
         given_or(batch->mem_mib, 65536), cpu_s / 60, cpu_s % 60);
     g_string_append_printf(dump, "%d|%s|%s|%s||\n%d.0||step|%s|%dM|", id,
@@ -79,11 +80,20 @@ void test_site_load(TestSite *site, const JobBatch *batches)
     g_assert(loaded);
 }
 
-int64_t test_site_first_workload(const TestSite *site)
+static int64_t first_workload(const TestSite *site)
 {
     g_autoptr(Statement) first = statement_from_sql(
         site->store, text_of("SELECT workload FROM runs WHERE number = 1"), "test", NULL);
     Step step = statement_step(first, NULL);
     g_assert(step == STEP_ROW);
-    return statement_integer(first, 0);
+    return row_integer(first, "workload");
+}
+
+WorkloadSizes test_site_sizes(const TestSite *site, Selection selection)
+{
+    g_autoptr(Sizing) sizing = sizing_new(site->store, site->config, &selection, NULL);
+    WorkloadSizes sizes;
+    bool advised = sizing != NULL && sizing_advise(sizing, first_workload(site), &sizes, NULL);
+    g_assert(advised);
+    return sizes;
 }

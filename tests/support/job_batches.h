@@ -1,9 +1,10 @@
 /* Batches of like Slurm jobs, loaded into a database of their own, for the tests of sizing. */
 #pragma once
 
-#include "core/selection.h"
+#include "analyze/sizing/sizing.h"
 
 #define NOVEMBER_TIME INT64_C(1793491200) /* 2026-11-01, UTC */
+#define NOVEMBER ((Selection){.period = {NOVEMBER_TIME, NOVEMBER_TIME + 30 * DAY_S}})
 #define MOST_BATCHES 6
 
 /* What is left 0 or NULL is as in the comments. */
@@ -41,5 +42,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TestSite, test_site_free)
 /* Loads up to MOST_BATCHES, as far as the first with no jobs. */
 void test_site_load(TestSite *site, const JobBatch *batches);
 
-/* The id of the workload of the first job that was loaded. */
-int64_t test_site_first_workload(const TestSite *site);
+/* The advice for the workload of the first job that was loaded. */
+WorkloadSizes test_site_sizes(const TestSite *site, Selection selection);

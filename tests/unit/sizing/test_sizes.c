@@ -12,15 +12,6 @@ typedef struct {
     JobBatch batches[MOST_BATCHES];
 } SizeCase;
 
-static WorkloadSizes advise(const TestSite *site)
-{
-    Selection november = {.period = {NOVEMBER_TIME, NOVEMBER_TIME + 30 * DAY_S}};
-    g_autoptr(Sizing) sizing = sizing_new(site->store, site->config, &november, NULL);
-    WorkloadSizes sizes;
-    assert_true(sizing_advise(sizing, test_site_first_workload(site), &sizes, NULL));
-    return sizes;
-}
-
 static int64_t memory_mib(WorkloadSizes sizes)
 {
     return known_or(sizes.memory.value, KEEP) / MIB;
@@ -37,7 +28,7 @@ static void check_cases(const SizeCase *cases, size_t count, int64_t (*figure)(W
     for (const SizeCase *one = cases; one < cases + count; one++) {
         g_autoptr(TestSite) site = test_site_new(NULL);
         test_site_load(site, one->batches);
-        int64_t advised = figure(advise(site));
+        int64_t advised = figure(test_site_sizes(site, NOVEMBER));
         if (advised != one->advised) {
             print_error("%s: %d, not %d\n", one->what, (int)advised, (int)one->advised);
             failures++;
@@ -63,7 +54,9 @@ TEST(memory_is_cut_only_on_sound_evidence)
         {"its namesake was killed with less",
          21 * 1024,
          {{.count = 20}, {.count = 1, .state = OOM, .mem_mib = 16384, .day = -40}}},
-        {"it keeps running out of time", KEEP, {{.count = 20}, {.count = 2, .state = "TIMEOUT"}}},
+        {"it keeps running out of time, so only half goes",
+         32 * 1024,
+         {{.count = 20}, {.count = 2, .state = "TIMEOUT"}}},
         {"one peak in 400 is the highest",
          24 * 1024,
          {{.count = 400, .gap_s = 5000}, {.count = 1, .peak_mib = 20000}}},
@@ -85,6 +78,18 @@ TEST(memory_is_cut_only_on_sound_evidence)
         {"a name and a steady record stand alone",
          2816,
          {{.count = 20}, {.count = 1, .name = "big", .mem_mib = 32768, .peak_mib = 20000}}},
+        {"far larger other work leaves half",
+         32 * 1024,
+         {{.count = 20, .name = ""},
+          {.count = 1, .name = "", .mem_mib = 99000, .peak_mib = 90000}}},
+        {"but not if a like run passed a quarter",
+         KEEP,
+         {{.count = 20, .name = "", .peak_mib = 17000},
+          {.count = 1, .name = "", .mem_mib = 99000, .peak_mib = 90000}}},
+        {"a process is sized apart from others of its label",
+         2816,
+         {{.count = 20, .name = "nf-TRIM_(a)"},
+          {.count = 20, .name = "nf-STAR_(a)", .peak_mib = 50000}}},
         {"another user's work",
          2816,
          {{.count = 20}, {.count = 1, .user = "bob", .peak_mib = 60000}}},
@@ -100,6 +105,23 @@ TEST(memory_is_raised_for_work_that_lacks_it)
 {
     static const SizeCase cases[] = {
         {"killed", 8192, {{.count = 5, .state = OOM, .mem_mib = 4096, .peak_mib = 100}}},
+        {"page cache is not use",
+         KEEP,
+         {{.count = 20, .mem_mib = 4096, .peak_mib = 9000, .io_mib = 20000}}},
+        {"nor are pages that 16 processes share",
+         KEEP,
+         {{.count = 20, .cores = 16, .mem_mib = 32768, .peak_mib = 300000}}},
+        {"nor do they count beside a kill",
+         64 * 1024,
+         {{.count = 20, .cores = 16, .mem_mib = 32768, .peak_mib = 300000},
+          {.count = 1, .cores = 16, .mem_mib = 32768, .state = OOM}}},
+        {"four processes, half over their request",
+         8192,
+         {{.count = 20, .cores = 4, .mem_mib = 4096, .peak_mib = 6000}}},
+        {"the same where such a job would have been killed",
+         KEEP,
+         {{.count = 20, .cores = 4, .mem_mib = 4096, .peak_mib = 6000},
+          {.count = 1, .user = "bob", .state = OOM}}},
         {"one kill in 200",
          KEEP,
          {{.count = 199, .mem_mib = 4096, .gap_s = 5000},
@@ -113,6 +135,12 @@ TEST(time_is_sized_likewise)
 {
     static const SizeCase cases[] = {
         {"an hour's work", 90, {{.count = 20, .wall_s = 3600}}},
+        {"work with no name takes more days", KEEP, {{.count = 12, .name = "", .wall_s = 3600}}},
+        {"and a wider margin", 150, {{.count = 20, .name = "", .wall_s = 3600}}},
+        {"a short limit is left alone", KEEP, {{.count = 20, .wall_s = 5, .limit_s = 1800}}},
+        {"fewer cores may be advised, and it would run longer",
+         KEEP,
+         {{.count = 20, .wall_s = 3600, .cores = 8, .load = 1}}},
         {"never under ten minutes", 10, {{.count = 20, .wall_s = 5}}},
         {"timed out once, months ago",
          KEEP,
@@ -120,7 +148,9 @@ TEST(time_is_sized_likewise)
         {"a short record has no outliers",
          KEEP,
          {{.count = 200, .wall_s = 3600, .gap_s = 9000}, {.count = 1}}},
-        {"a long record has", 90, {{.count = 400, .wall_s = 3600, .gap_s = 5000}, {.count = 1}}},
+        {"a long record has, and is not steady",
+         120,
+         {{.count = 400, .wall_s = 3600, .gap_s = 5000}, {.count = 1}}},
         {"but a kill is no outlier",
          KEEP,
          {{.count = 400, .name = "", .wall_s = 3600, .gap_s = 5000},
@@ -137,10 +167,10 @@ TEST(a_late_load_makes_kept_tallies_stale)
 {
     g_autoptr(TestSite) site = test_site_new(NULL);
     test_site_load(site, (JobBatch[]){{.count = 20}, {.count = 1, .day = -60}, {0}});
-    assert_int_equal(memory_mib(advise(site)), 2816);
+    assert_int_equal(memory_mib(test_site_sizes(site, NOVEMBER)), 2816);
     test_site_load(site,
                    (JobBatch[]){{.count = 1, .peak_mib = 20000, .day = -60, .wall_s = 36060}, {0}});
-    assert_int_equal(memory_mib(advise(site)), 26 * 1024);
+    assert_int_equal(memory_mib(test_site_sizes(site, NOVEMBER)), 26 * 1024);
 }
 
 int main(void)
