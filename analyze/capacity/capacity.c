@@ -30,7 +30,7 @@ enum {
 typedef struct {
     PlanMember *member; /* NULL if its cluster is not selected */
     GHashTable *seats;  /* id of a host list -> its PlanSeats in this queue */
-    const GPtrArray *ledgers;
+    QueueLedger *ledger;
     const char *distributed_pes;
     bool is_selected;
     double cores;
@@ -69,7 +69,7 @@ static void describe_workload(CapacitySurvey *survey, SurveyedWorkload *workload
     g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
     *workload = (SurveyedWorkload){
         .member = floor_plan_member(survey->plan, cluster, queue, row_string(row, "user")),
-        .ledgers = fullness_ledgers(survey->fullness, cluster, queue),
+        .ledger = fullness_ledger(survey->fullness, cluster, queue),
         .distributed_pes = config_text(survey->config, section, "distributed_pes"),
         .is_selected = row_integer(row, "is_selected") == 1,
         .cores = row_number(row, "cores_req"),
@@ -185,7 +185,7 @@ static void add_run(CapacitySurvey *survey, const SurveyedWorkload *workload, sq
     if (is_selected
         && (is_known(end_time) || is_known(demand.start_time) || state == JOB_PENDING)) {
         Demand share = divided(demand, selection->node != NULL && seats != NULL ? seats->len : 1);
-        fullness_add(survey->fullness, workload->ledgers, &share);
+        fullness_add(survey->fullness, workload->ledger, &share);
     }
     bool ended =
         is_known(end_time) ? end_time < selection->period.end : period_is_all(selection->period);

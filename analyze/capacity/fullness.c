@@ -1,6 +1,6 @@
 #include "analyze/capacity/fullness.h"
 
-#include "analyze/summary/series.h"
+#include <math.h>
 
 #define MOST_STEPS 200
 
@@ -31,29 +31,34 @@ typedef struct {
     double seconds[RESOURCES];
 } Edge;
 
+/* Waits are counted in classes 3% wide, and exactly up to a minute, so that none need be kept. */
+#define WAIT_BITS 6
+#define WAIT_CLASSES ((32 - WAIT_BITS + 2) << (WAIT_BITS - 1))
+
 typedef struct {
+    uint32_t jobs;
+    uint32_t longest_s;
+} WaitClass;
+
+struct QueueLedger {
     char *cluster;
-    char *queue; /* NULL for the whole cluster */
+    char *queue;
     Edge held[MOST_STEPS + 1];
     Edge waiting[MOST_STEPS + 1];
-    Series waits[JOB_SIZES];
+    WaitClass waits[JOB_SIZES][WAIT_CLASSES];
     bool is_known[RESOURCES]; /* some run's record told the amount */
     Period active;            /* from the first start to the last end */
-} QueueLedger;
+};
 
 struct Fullness {
     Period period;
     int64_t step_s;
-    GHashTable *ledgers; /* "cluster\nqueue" -> QueueLedger */
-    GHashTable *lists;   /* likewise -> GPtrArray of them */
+    GHashTable *ledgers; /* "cluster\nqueue" -> QueueLedger, with the queue as records give it */
 };
 
 static void ledger_free(void *data)
 {
     QueueLedger *ledger = data;
-    for (size_t i = 0; i < JOB_SIZES; i++) {
-        series_clear(&ledger->waits[i]);
-    }
     g_free(ledger->cluster);
     g_free(ledger->queue);
     g_free(ledger);
@@ -71,53 +76,41 @@ static int64_t step_for(Period period)
     return ((least_s - 1) / (7 * DAY_S) + 1) * 7 * DAY_S;
 }
 
+static GHashTable *ledgers_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ledger_free);
+}
+
 Fullness *fullness_new(Period period)
 {
     Fullness *fullness = g_new(Fullness, 1);
-    *fullness = (Fullness){
-        period, step_for(period),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, ledger_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
+    *fullness = (Fullness){period, step_for(period), ledgers_new()};
     return fullness;
 }
 
 void fullness_free(Fullness *fullness)
 {
-    g_hash_table_unref(fullness->lists);
     g_hash_table_unref(fullness->ledgers);
     g_free(fullness);
 }
 
-static QueueLedger *find_ledger(Fullness *fullness, const char *cluster, Text queue)
+static QueueLedger *find_ledger(GHashTable *ledgers, const char *cluster, Text queue)
 {
     g_autofree char *key = g_strdup_printf("%s\n%.*s", cluster, TEXT_ARGS(queue));
-    QueueLedger *ledger = g_hash_table_lookup(fullness->ledgers, key);
+    QueueLedger *ledger = g_hash_table_lookup(ledgers, key);
     if (ledger == NULL) {
         ledger = g_new0(QueueLedger, 1);
         ledger->cluster = g_strdup(cluster);
         ledger->queue = queue.length > 0 ? text_copy(queue) : NULL;
         ledger->active = (Period){INT64_MAX, 0};
-        g_hash_table_insert(fullness->ledgers, g_steal_pointer(&key), ledger);
+        g_hash_table_insert(ledgers, g_steal_pointer(&key), ledger);
     }
     return ledger;
 }
 
-const GPtrArray *fullness_ledgers(Fullness *fullness, const char *cluster, const char *queue)
+QueueLedger *fullness_ledger(Fullness *fullness, const char *cluster, const char *queue)
 {
-    g_autofree char *key = g_strconcat(cluster, "\n", queue, NULL);
-    GPtrArray *list = g_hash_table_lookup(fullness->lists, key);
-    if (list == NULL) {
-        list = g_ptr_array_new();
-        g_ptr_array_add(list, find_ledger(fullness, cluster, text_of(NULL)));
-        for (Text names = text_of(queue); names.length > 0;) {
-            QueueLedger *ledger = find_ledger(fullness, cluster, text_cut(&names, ','));
-            if (!g_ptr_array_find(list, ledger, NULL)) {
-                g_ptr_array_add(list, ledger);
-            }
-        }
-        g_hash_table_insert(fullness->lists, g_steal_pointer(&key), list);
-    }
-    return list;
+    return find_ledger(fullness->ledgers, cluster, text_of(queue));
 }
 
 static void add_edge(const Fullness *fullness, Edge *edges, int64_t time, double sign,
@@ -156,28 +149,74 @@ static double or_zero(double amount)
     return amount > 0 ? amount : 0;
 }
 
-void fullness_add(const Fullness *fullness, const GPtrArray *ledgers, const Demand *demand)
+static void add_wait(WaitClass *classes, int64_t wait_s)
+{
+    uint32_t seconds = (uint32_t)CLAMP(wait_s, 0, UINT32_MAX);
+    guint dropped_bits = MAX(g_bit_storage(seconds), WAIT_BITS) - WAIT_BITS;
+    WaitClass *class = &classes[(dropped_bits << (WAIT_BITS - 1)) + (seconds >> dropped_bits)];
+    class->jobs++;
+    class->longest_s = MAX(class->longest_s, seconds);
+}
+
+void fullness_add(const Fullness *fullness, QueueLedger *ledger, const Demand *demand)
 {
     const double amounts[RESOURCES] = {or_zero(demand->cores), or_zero(demand->gpus),
                                        or_zero(demand->mem_bytes) / GIB};
     int64_t start_time = demand->start_time;
-    bool waited_here = start_time >= fullness->period.start && start_time < fullness->period.end
-                       && is_known(demand->ready_time) && amounts[CORES] > 0;
-    for (guint i = 0; i < ledgers->len; i++) {
-        QueueLedger *ledger = ledgers->pdata[i];
-        add_span(fullness, ledger->held, (Period){start_time, demand->end_time}, amounts);
-        add_span(fullness, ledger->waiting,
-                 (Period){demand->ready_time, known_or(start_time, demand->end_time)}, amounts);
-        if (waited_here) {
-            series_add(&ledger->waits[size_of(amounts)],
-                       (double)MAX(start_time - demand->ready_time, 0));
-        }
-        ledger->is_known[CORES] |= !isnan(demand->cores);
-        ledger->is_known[GPUS] |= !isnan(demand->gpus);
-        ledger->is_known[GIBS] |= !isnan(demand->mem_bytes);
-        ledger->active.start = MIN(ledger->active.start, known_or(start_time, INT64_MAX));
-        ledger->active.end = MAX(ledger->active.end, demand->end_time);
+    add_span(fullness, ledger->held, (Period){start_time, demand->end_time}, amounts);
+    add_span(fullness, ledger->waiting,
+             (Period){demand->ready_time, known_or(start_time, demand->end_time)}, amounts);
+    if (start_time >= fullness->period.start && start_time < fullness->period.end
+        && is_known(demand->ready_time) && amounts[CORES] > 0) {
+        add_wait(ledger->waits[size_of(amounts)], start_time - demand->ready_time);
     }
+    ledger->is_known[CORES] |= !isnan(demand->cores);
+    ledger->is_known[GPUS] |= !isnan(demand->gpus);
+    ledger->is_known[GIBS] |= !isnan(demand->mem_bytes);
+    ledger->active.start = MIN(ledger->active.start, known_or(start_time, INT64_MAX));
+    ledger->active.end = MAX(ledger->active.end, demand->end_time);
+}
+
+static void add_ledger(QueueLedger *sum, const QueueLedger *part)
+{
+    for (int resource = 0; resource < RESOURCES; resource++) {
+        for (size_t step = 0; step <= MOST_STEPS; step++) {
+            sum->held[step].rise[resource] += part->held[step].rise[resource];
+            sum->held[step].seconds[resource] += part->held[step].seconds[resource];
+            sum->waiting[step].rise[resource] += part->waiting[step].rise[resource];
+            sum->waiting[step].seconds[resource] += part->waiting[step].seconds[resource];
+        }
+        sum->is_known[resource] |= part->is_known[resource];
+    }
+    for (size_t size = 0; size < JOB_SIZES; size++) {
+        for (size_t i = 0; i < WAIT_CLASSES; i++) {
+            WaitClass *class = &sum->waits[size][i];
+            class->jobs += part->waits[size][i].jobs;
+            class->longest_s = MAX(class->longest_s, part->waits[size][i].longest_s);
+        }
+    }
+    sum->active.start = MIN(sum->active.start, part->active.start);
+    sum->active.end = MAX(sum->active.end, part->active.end);
+}
+
+/* A ledger for each cluster, with no queue, and one for each queue. A job that waits in "a,b" counts
+ * in both. */
+static GHashTable *add_up(const Fullness *fullness)
+{
+    GHashTable *sums = ledgers_new();
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, fullness->ledgers);
+    for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const QueueLedger *part = value;
+        add_ledger(find_ledger(sums, part->cluster, text_of(NULL)), part);
+        for (Text names = text_of(part->queue); names.length > 0;) {
+            Text name = text_cut(&names, ',');
+            if (name.length > 0) {
+                add_ledger(find_ledger(sums, part->cluster, name), part);
+            }
+        }
+    }
+    return sums;
 }
 
 /* Moves `level` on to this step, and gives the step's hours. */
@@ -209,17 +248,29 @@ static bool write_steps(const Fullness *fullness, const QueueLedger *ledger, int
     return true;
 }
 
-static bool write_waits(QueueLedger *ledger, Statement *add, GError **error)
+/* The longest wait of the class in which the job of that rank, from 1, lies. */
+static int64_t wait_of_rank(const WaitClass *classes, double rank)
+{
+    for (; rank > classes->jobs; classes++) {
+        rank -= classes->jobs;
+    }
+    return classes->longest_s;
+}
+
+static bool write_waits(const QueueLedger *ledger, Statement *add, GError **error)
 {
     for (size_t size = 0; size < JOB_SIZES; size++) {
-        Series *waits = &ledger->waits[size];
-        series_sort(waits);
+        const WaitClass *classes = ledger->waits[size];
+        double jobs = 0;
+        for (size_t i = 0; i < WAIT_CLASSES; i++) {
+            jobs += classes[i].jobs;
+        }
         statement_bind_text(add, ":size", text_of(job_sizes[size].label));
         statement_bind_integer(add, ":size_order", (int64_t)size);
-        statement_bind_integer(add, ":jobs", (int64_t)waits->count);
-        statement_bind_number(add, ":wait_p50_s", series_quantile(waits, 0.5));
-        statement_bind_number(add, ":wait_p90_s", series_quantile(waits, 0.9));
-        if (waits->count > 0 && !statement_run(add, error)) {
+        statement_bind_number(add, ":jobs", jobs);
+        statement_bind_integer(add, ":wait_p50_s", wait_of_rank(classes, ceil(0.5 * jobs)));
+        statement_bind_integer(add, ":wait_p90_s", wait_of_rank(classes, ceil(0.9 * jobs)));
+        if (jobs > 0 && !statement_run(add, error)) {
             return false;
         }
     }
@@ -237,7 +288,7 @@ static Statement *statement_about(const QueueLedger *ledger, Store *store, const
     return statement;
 }
 
-static bool write_ledger(const Fullness *fullness, QueueLedger *ledger, Store *store,
+static bool write_ledger(const Fullness *fullness, const QueueLedger *ledger, Store *store,
                          GError **error)
 {
     g_autoptr(Statement) step = statement_about(ledger, store, "fullness/add_step", error);
@@ -258,7 +309,7 @@ static bool write_ledger(const Fullness *fullness, QueueLedger *ledger, Store *s
     return statement_run(active, error);
 }
 
-bool fullness_write(Fullness *fullness, Store *store, GError **error)
+bool fullness_write(const Fullness *fullness, Store *store, GError **error)
 {
     g_autoptr(Statement) steps = statement_new(store, "fullness/cut_period", error);
     if (steps == NULL) {
@@ -270,8 +321,9 @@ bool fullness_write(Fullness *fullness, Store *store, GError **error)
     if (!statement_run(steps, error)) {
         return false;
     }
+    g_autoptr(GHashTable) sums = add_up(fullness);
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, fullness->ledgers);
+    g_hash_table_iter_init(&iterator, sums);
     for (gpointer ledger; g_hash_table_iter_next(&iterator, NULL, &ledger);) {
         if (!write_ledger(fullness, ledger, store, error)) {
             return false;

@@ -15,17 +15,17 @@ typedef struct {
 } Demand;
 
 typedef struct Fullness Fullness;
+typedef struct QueueLedger QueueLedger;
 
 /* `period` must have an end. */
 Fullness *fullness_new(Period period);
 void fullness_free(Fullness *fullness);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fullness, fullness_free)
 
-/* The ledgers in which a queue's runs count: its cluster's, and one for each name in `queue`, which
- * may be NULL or, for a job that waits in several, "a,b". `fullness` owns the result. */
-const GPtrArray *fullness_ledgers(Fullness *fullness, const char *cluster, const char *queue);
+/* Where a queue's runs are added up. `queue` may be NULL. `fullness` owns the result. */
+QueueLedger *fullness_ledger(Fullness *fullness, const char *cluster, const char *queue);
 
-void fullness_add(const Fullness *fullness, const GPtrArray *ledgers, const Demand *demand);
+void fullness_add(const Fullness *fullness, QueueLedger *ledger, const Demand *demand);
 
 /* Fills the tables of sql/statements/fullness.sql. Needs temp.inventory_spans. */
-bool fullness_write(Fullness *fullness, Store *store, GError **error);
+bool fullness_write(const Fullness *fullness, Store *store, GError **error);

@@ -116,12 +116,16 @@ WHERE (end_time < :period_end
     id, workload, hosts, state, flags, submit_time + coalesce(held_s, 0), start_time, end_time,
     wall_s, nullif(cores, 0), nodes,
     CASE WHEN nodes IS NULL THEN (SELECT pe FROM contexts WHERE contexts.id = context) END,
-    (:group IS NULL OR :group = (
-        SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
-        FROM contexts
-        WHERE contexts.id = context
-    ))
-    AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE texts.id = hosts), :node)));
+    -- Outside WHERE, only CASE spares SQLite the subqueries.
+    CASE
+        WHEN :group NOT NULL AND :group IS NOT (
+            SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
+            FROM contexts
+            WHERE contexts.id = context
+        ) THEN 0
+        WHEN :node NOT NULL THEN hostlist_has((SELECT text FROM texts WHERE texts.id = hosts), :node)
+        ELSE 1
+    END);
 
 -- name: workload
 SELECT cluster, queue, user, cores_req, gpus, mem_req_bytes,
