@@ -38,7 +38,8 @@ typedef struct {
     double mem_bytes;
 } SurveyedWorkload;
 
-typedef struct {
+struct CapacitySurvey {
+    Store *store;
     const Config *config;
     const Selection *selection;
     int64_t newest_time; /* that any record tells of */
@@ -49,17 +50,12 @@ typedef struct {
     GHashTable *seats;     /* PlanQueue -> a SurveyedWorkload's `seats` */
     Statement *read_workload;
     Statement *read_hosts;
-    GError *error;
-} CapacitySurvey;
+    GError *error; /* the first; nothing is added after it */
+};
 
-static int64_t integer_of(sqlite3_value *value)
+static double number_of(sqlite3_value *value)
 {
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_int64(value) : UNKNOWN;
-}
-
-static double number_or(sqlite3_value *value, double otherwise)
-{
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : otherwise;
+    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
 }
 
 static void describe_workload(CapacitySurvey *survey, SurveyedWorkload *workload, Statement *row)
@@ -102,7 +98,7 @@ static const GPtrArray *find_seats(CapacitySurvey *survey, const SurveyedWorkloa
                                    int64_t hosts)
 {
     const GPtrArray *seats = g_hash_table_lookup(workload->seats, GSIZE_TO_POINTER(hosts));
-    if (seats == NULL && is_known(hosts)) {
+    if (seats == NULL && hosts > 0) {
         statement_bind_integer(survey->read_hosts, ":id", hosts);
         while (statement_step(survey->read_hosts, &survey->error) == STEP_ROW) {
             seats = floor_plan_seats(survey->plan, workload->member->queue,
@@ -113,23 +109,27 @@ static const GPtrArray *find_seats(CapacitySurvey *survey, const SurveyedWorkloa
     return seats != NULL && seats->len > 0 ? seats : NULL;
 }
 
+static int64_t time_of(double time)
+{
+    return isnan(time) ? UNKNOWN : (int64_t)time;
+}
+
 static Demand demand_of(const CapacitySurvey *survey, const SurveyedWorkload *workload,
-                        sqlite3_value **run)
+                        const SurveyedRun *run)
 {
     Demand demand = {
-        .cores = number_or(run[ARG_CORES], workload->cores),
+        .cores = run->cores > 0 ? run->cores : workload->cores,
         .gpus = workload->gpus,
         .mem_bytes = workload->mem_bytes,
-        .ready_time = integer_of(run[ARG_READY_TIME]),
-        .start_time = integer_of(run[ARG_START_TIME]),
-        .end_time = integer_of(run[ARG_END_TIME]),
+        .ready_time = time_of(run->ready_time),
+        .start_time = time_of(run->start_time),
+        .end_time = time_of(run->end_time),
     };
-    int64_t wall_s = integer_of(run[ARG_WALL_S]);
-    if (!is_known(demand.end_time)) {
-        bool has_run = is_known(demand.start_time) && wall_s > 0;
-        demand.end_time = has_run ? demand.start_time + wall_s : survey->newest_time;
-    } else if (!is_known(demand.start_time) && wall_s > 0) {
-        demand.start_time = demand.end_time - wall_s;
+    if (isnan(run->end_time)) {
+        demand.end_time = run->wall_s > 0 ? time_of(run->start_time + run->wall_s) : UNKNOWN;
+        demand.end_time = known_or(demand.end_time, survey->newest_time);
+    } else if (isnan(run->start_time) && run->wall_s > 0) {
+        demand.start_time = time_of(run->end_time - run->wall_s);
     }
     return demand;
 }
@@ -144,12 +144,13 @@ static Demand divided(Demand demand, double nodes)
 
 /* NAN for a Grid Engine job that may span nodes: its record names only the first. */
 static double count_nodes(const SurveyedWorkload *workload, const GPtrArray *seats,
-                          sqlite3_value **run)
+                          const SurveyedRun *run)
 {
-    const char *pe = (const char *)sqlite3_value_text(run[ARG_PE]);
-    return pe != NULL && seats->len == 1 && name_is_listed(workload->distributed_pes, pe)
-               ? NAN
-               : MAX(number_or(run[ARG_NODES], 1), seats->len);
+    if (isnan(run->nodes) && seats->len == 1 && run->pe != NULL
+        && name_is_listed(workload->distributed_pes, run->pe)) {
+        return NAN;
+    }
+    return run->nodes > seats->len ? run->nodes : seats->len;
 }
 
 static void note_ending(CapacitySurvey *survey, const RunEnding *ending, Demand per_node,
@@ -174,76 +175,88 @@ static void note_ending(CapacitySurvey *survey, const RunEnding *ending, Demand 
     }
 }
 
-static void add_run(CapacitySurvey *survey, const SurveyedWorkload *workload, sqlite3_value **run)
+static void add_run(CapacitySurvey *survey, const SurveyedWorkload *workload,
+                    const SurveyedRun *run)
 {
     const Selection *selection = survey->selection;
-    JobState state = (JobState)sqlite3_value_int(run[ARG_STATE]);
-    int64_t end_time = integer_of(run[ARG_END_TIME]);
-    bool is_selected = workload->is_selected && sqlite3_value_int(run[ARG_IS_SELECTED]);
-    const GPtrArray *seats = find_seats(survey, workload, integer_of(run[ARG_HOSTS]));
+    bool is_selected = workload->is_selected && run->is_selected;
+    const GPtrArray *seats = find_seats(survey, workload, run->hosts);
     Demand demand = demand_of(survey, workload, run);
-    if (is_selected
-        && (is_known(end_time) || is_known(demand.start_time) || state == JOB_PENDING)) {
-        Demand share = divided(demand, selection->node != NULL && seats != NULL ? seats->len : 1);
+    bool is_dated = !isnan(run->end_time) || !isnan(run->start_time) || run->state == JOB_PENDING;
+    if (is_selected && is_dated) {
+        Demand share =
+            selection->node != NULL && seats != NULL ? divided(demand, seats->len) : demand;
         fullness_add(survey->fullness, workload->ledger, &share);
     }
-    bool ended =
-        is_known(end_time) ? end_time < selection->period.end : period_is_all(selection->period);
+    bool ended = isnan(run->end_time) ? period_is_all(selection->period)
+                                      : run->end_time < (double)selection->period.end;
     if (ended && seats != NULL) {
-        RunEnding ending = {sqlite3_value_int64(run[ARG_ID]), workload->member, seats,
-                            (uint32_t)known_or(end_time, 0), state};
+        RunEnding ending = {run->id, workload->member, seats,
+                            (uint32_t)known_or(time_of(run->end_time), 0), run->state};
         note_ending(survey, &ending, divided(demand, count_nodes(workload, seats, run)),
                     is_selected);
     }
 }
 
-static void survey_run(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **run)
+void capacity_survey_add(CapacitySurvey *survey, const SurveyedRun *run)
 {
-    CapacitySurvey *survey = sqlite3_user_data(context);
-    if (survey->error == NULL && !((uint64_t)sqlite3_value_int64(run[ARG_FLAGS]) & JOB_NO_SLOT)) {
-        const SurveyedWorkload *workload =
-            find_workload(survey, sqlite3_value_int64(run[ARG_WORKLOAD]));
+    if (survey->error == NULL && !(run->flags & JOB_NO_SLOT)) {
+        const SurveyedWorkload *workload = find_workload(survey, run->workload);
         if (workload->member != NULL) {
             add_run(survey, workload, run);
         }
     }
 }
 
-static Statement *selected_statement(Store *store, const Selection *selection, const char *name,
-                                     GError **error)
+static void call_survey_run(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **row)
 {
-    Statement *statement = statement_new(store, name, error);
+    SurveyedRun run = {
+        .id = sqlite3_value_int64(row[ARG_ID]),
+        .workload = sqlite3_value_int64(row[ARG_WORKLOAD]),
+        .hosts = sqlite3_value_int64(row[ARG_HOSTS]),
+        .state = (JobState)sqlite3_value_int(row[ARG_STATE]),
+        .flags = (uint64_t)sqlite3_value_int64(row[ARG_FLAGS]),
+        .ready_time = number_of(row[ARG_READY_TIME]),
+        .start_time = number_of(row[ARG_START_TIME]),
+        .end_time = number_of(row[ARG_END_TIME]),
+        .wall_s = number_of(row[ARG_WALL_S]),
+        .cores = number_of(row[ARG_CORES]),
+        .nodes = number_of(row[ARG_NODES]),
+        .pe = (const char *)sqlite3_value_text(row[ARG_PE]),
+        .is_selected = sqlite3_value_int(row[ARG_IS_SELECTED]),
+    };
+    capacity_survey_add(sqlite3_user_data(context), &run);
+}
+
+static Statement *selected_statement(const CapacitySurvey *survey, const char *name, GError **error)
+{
+    Statement *statement = statement_new(survey->store, name, error);
     if (statement != NULL) {
-        selection_bind(selection, statement);
+        selection_bind(survey->selection, statement);
     }
     return statement;
 }
 
-static bool read_runs(CapacitySurvey *survey, Store *store, GError **error)
+static bool read_runs(CapacitySurvey *survey, bool has_ended_runs, GError **error)
 {
-    sqlite3 *connection = store_connection(store);
-    const Selection *selection = survey->selection;
+    sqlite3 *connection = store_connection(survey->store);
     if (sqlite3_create_function(connection, "survey_run", ARG_COUNT, SQLITE_UTF8, survey,
-                                survey_run, NULL, NULL)
+                                call_survey_run, NULL, NULL)
         != SQLITE_OK) {
         return sqlite_failure(connection, error);
     }
-    g_autoptr(Statement) workload =
-        selected_statement(store, selection, "capacity/workload", error);
-    g_autoptr(Statement) hosts =
-        workload != NULL ? statement_new(store, "capacity/hosts", error) : NULL;
-    g_autoptr(Statement) runs =
-        hosts != NULL ? selected_statement(store, selection, "capacity/runs", error) : NULL;
-    survey->read_workload = workload;
-    survey->read_hosts = hosts;
+    Statement *runs = selected_statement(survey, "capacity/runs", error);
+    if (runs != NULL) {
+        statement_bind_integer(runs, ":has_ended_runs", has_ended_runs);
+    }
     bool was_read = runs != NULL && statement_run(runs, error);
+    sqlite3_finalize(runs);
     sqlite3_create_function(connection, "survey_run", ARG_COUNT, SQLITE_UTF8, NULL, NULL, NULL,
                             NULL);
     if (was_read && survey->error != NULL) {
         g_propagate_error(error, g_steal_pointer(&survey->error));
         return false;
     }
-    g_clear_error(&survey->error);
     return was_read;
 }
 
@@ -266,32 +279,69 @@ static bool find_bounds(Store *store, const Selection *selection, Period *bounds
     return true;
 }
 
-static bool survey_period(Store *store, const Config *config, const Selection *selection,
-                          GError **error)
+bool capacity_create_tables(Store *store, GError **error)
+{
+    return store_run(store, "capacity/create", error) && store_run(store, "fullness/create", error);
+}
+
+CapacitySurvey *capacity_survey_new(Store *store, const Config *config, const Selection *selection,
+                                    GError **error)
 {
     Period bounds;
     int64_t newest_time = UNKNOWN;
     if (!find_bounds(store, selection, &bounds, &newest_time, error)) {
+        return NULL;
+    }
+    g_autoptr(CapacitySurvey) survey = g_new(CapacitySurvey, 1);
+    *survey = (CapacitySurvey){
+        .store = store,
+        .config = config,
+        .selection = selection,
+        .newest_time = newest_time,
+        .plan = floor_plan_new(),
+        .fullness = fullness_new(bounds),
+        .endings = g_array_new(false, false, sizeof(RunEnding)),
+        .workloads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .seats = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+    };
+    survey->read_workload = selected_statement(survey, "capacity/workload", error);
+    survey->read_hosts =
+        survey->read_workload != NULL ? statement_new(store, "capacity/hosts", error) : NULL;
+    return survey->read_hosts != NULL ? g_steal_pointer(&survey) : NULL;
+}
+
+void capacity_survey_free(CapacitySurvey *survey)
+{
+    sqlite3_finalize(survey->read_workload);
+    sqlite3_finalize(survey->read_hosts);
+    g_hash_table_unref(survey->seats);
+    g_hash_table_unref(survey->workloads);
+    g_array_unref(survey->endings);
+    fullness_free(survey->fullness);
+    floor_plan_free(survey->plan);
+    g_clear_error(&survey->error);
+    g_free(survey);
+}
+
+bool capacity_survey_finish(CapacitySurvey *survey, bool has_ended_runs, GError **error)
+{
+    if (!read_runs(survey, has_ended_runs, error)) {
         return false;
     }
-    g_autoptr(FloorPlan) plan = floor_plan_new();
-    g_autoptr(Fullness) fullness = fullness_new(bounds);
-    g_autoptr(GArray) endings = g_array_new(false, false, sizeof(RunEnding));
-    g_autoptr(GHashTable) workloads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) seats =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    CapacitySurvey survey = {config,   selection, newest_time, plan,
-                             fullness, endings,   workloads,   .seats = seats};
-    if (!read_runs(&survey, store, error)) {
-        return false;
-    }
-    g_autoptr(GPtrArray) faults = node_faults_find(endings);
-    return plan_tables_write(store, plan, faults, error) && fullness_write(fullness, store, error);
+    g_autoptr(GPtrArray) faults = node_faults_find(survey->endings);
+    return plan_tables_write(survey->store, survey->plan, faults, error)
+           && fullness_write(survey->fullness, survey->store, error);
+}
+
+static bool survey_alone(Store *store, const Config *config, const Selection *selection,
+                         GError **error)
+{
+    g_autoptr(CapacitySurvey) survey = capacity_survey_new(store, config, selection, error);
+    return survey != NULL && capacity_survey_finish(survey, false, error);
 }
 
 bool capacity_survey(Store *store, const Config *config, const Selection *selection, GError **error)
 {
-    return store_run(store, "capacity/create", error) && store_run(store, "fullness/create", error)
-           && store_run(store, "capacity/begin", error)
-           && store_finish(store, survey_period(store, config, selection, error), error);
+    return capacity_create_tables(store, error) && store_run(store, "capacity/begin", error)
+           && store_finish(store, survey_alone(store, config, selection, error), error);
 }

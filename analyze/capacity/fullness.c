@@ -199,8 +199,8 @@ static void add_ledger(QueueLedger *sum, const QueueLedger *part)
     sum->active.end = MAX(sum->active.end, part->active.end);
 }
 
-/* A ledger for each cluster, with no queue, and one for each queue. A job that waits in "a,b" counts
- * in both. */
+/* A ledger for each cluster, with no queue, and one for each queue. A job that waits in "a,b"
+ * counts in both. */
 static GHashTable *add_up(const Fullness *fullness)
 {
     GHashTable *sums = ledgers_new();

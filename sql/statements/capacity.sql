@@ -106,15 +106,16 @@ SELECT min(coalesce(submit_time, start_time, end_time - wall_s)) FROM runs;
 -- Those that were in the system during the period, in order of their ends. Gives no rows.
 SELECT 1
 FROM (
-    SELECT * FROM runs WHERE end_time IS NULL
+    SELECT * FROM runs WHERE end_time IS NULL AND NOT (:has_ended_runs AND :undated)
     UNION ALL
-    SELECT * FROM runs INDEXED BY runs_by_end WHERE end_time >= :period_start
+    SELECT * FROM runs INDEXED BY runs_by_end
+    WHERE end_time >= CASE WHEN :has_ended_runs THEN :period_end ELSE :period_start END
 )
 WHERE (end_time < :period_end
        OR coalesce(submit_time, start_time, end_time - wall_s, 0) < :period_end)
   AND survey_run(
     id, workload, hosts, state, flags, submit_time + coalesce(held_s, 0), start_time, end_time,
-    wall_s, nullif(cores, 0), nodes,
+    wall_s, cores, nodes,
     CASE WHEN nodes IS NULL THEN (SELECT pe FROM contexts WHERE contexts.id = context) END,
     -- Outside WHERE, only CASE spares SQLite the subqueries.
     CASE
