@@ -3,7 +3,7 @@
 #include "analyze/capacity/capacity.h"
 #include "analyze/rules/judge.h"
 #include "analyze/signals/signals.h"
-#include "analyze/summary/measured_runs.h"
+#include "analyze/summary/census_tables.h"
 #include "analyze/summary/site_facts.h"
 #include "analyze/summary/summary.h"
 
@@ -19,12 +19,12 @@ bool analyze_check_rule(const Config *config, const char *name, GError **error)
     return book != NULL && rulebook_check_name(book, name, error);
 }
 
-/* The census belongs to the table measured_runs. NULL on failure. */
+/* The census belongs to the store. NULL on failure. */
 static Census *learn_site(const RuleInputs *inputs, GError **error)
 {
     Census *census = census_take(inputs->store, inputs->selection, error);
     bool succeeded =
-        census != NULL && measured_runs_offer(inputs->store, census, error)
+        census != NULL && census_tables_offer(inputs->store, census, error)
         && site_facts_learn(census, inputs->store, inputs->config, inputs->selection, error);
     return succeeded ? census : NULL;
 }

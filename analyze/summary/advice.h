@@ -11,7 +11,7 @@ typedef struct {
     double wall_s;
     double fewer_cores; /* that would be safe, whether or not the standard counts call for them */
 
-    /* Of the sentences in sql/statements/summary.sql: load, fewer, node or cap. NULL with no
+    /* Of the sentences in sql/statements/analysis.sql: load, fewer, node or cap. NULL with no
      * advice. */
     const char *cores_reason;
     WorkloadSizes sizes; /* with the reasons for memory and time */

@@ -10,6 +10,7 @@
 #include "core/selection.h"
 
 typedef struct Run Run;
+typedef struct WorkloadTable WorkloadTable;
 
 /* Every `stride`th of the ids offered. The stride doubles whenever there are too many. */
 typedef struct {
@@ -107,7 +108,8 @@ typedef struct {
     GArray *user_runs;    /* their runs' ids, in the order of their ends; NULL without a user */
     Run *runs;            /* of all the workloads, once read; some places may stay empty */
     size_t run_places;
-    GArray *day_times; /* of double: the midnights of the runs' days; the first is NAN */
+    GArray *day_times;    /* of double: the midnights of the runs' days; the first is NAN */
+    WorkloadTable *table; /* their summaries; census_tables.c makes and frees it */
     GStringChunk *strings;
 } Census;
 

@@ -1,8 +1,7 @@
 #include "analyze/summary/measured_runs.h"
 
+#include "analyze/summary/census_tables.h"
 #include "analyze/summary/runs.h"
-
-#define TABLE_NAME "measured_runs"
 
 /* X(name, type, value of the run `r`). CORES and the like are its measure. */
 /* clang-format off */
@@ -60,16 +59,6 @@ typedef enum {
 } MeasuredRunsSearch;
 
 typedef struct {
-    Census *census;
-    sqlite3 *connection;
-} CensusHolder;
-
-typedef struct {
-    sqlite3_vtab base;
-    const CensusHolder *holder;
-} MeasuredRunsTable;
-
-typedef struct {
     sqlite3_vtab_cursor base;
     const Census *census;
     const Workload *workload; /* or the share; NULL unless the search was for one */
@@ -84,17 +73,8 @@ static int table_connect(sqlite3 *connection, void *holder, int count G_GNUC_UNU
                          char **message G_GNUC_UNUSED)
 {
 #define AS_DECLARATION(name, type, value) #name " " #type ","
-    MeasuredRunsTable *table = g_new0(MeasuredRunsTable, 1);
-    table->holder = holder;
-    *result = &table->base;
-    return sqlite3_declare_vtab(connection,
-                                "CREATE TABLE x (" COLUMNS(AS_DECLARATION) "UNIQUE (run))");
-}
-
-static int table_disconnect(sqlite3_vtab *table)
-{
-    g_free(table);
-    return SQLITE_OK;
+    return census_table_connect(connection, holder,
+                                "CREATE TABLE x (" COLUMNS(AS_DECLARATION) "UNIQUE (run))", result);
 }
 
 /* A whole pass is priced so high that SQLite always begins with the workloads. */
@@ -119,14 +99,8 @@ static int table_plan(sqlite3_vtab *table G_GNUC_UNUSED, sqlite3_index_info *pla
 static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 {
     MeasuredRunsCursor *cursor = g_new0(MeasuredRunsCursor, 1);
-    cursor->census = ((MeasuredRunsTable *)table)->holder->census;
+    cursor->census = census_held(((CensusTable *)table)->holder);
     *result = &cursor->base;
-    return SQLITE_OK;
-}
-
-static int cursor_close(sqlite3_vtab_cursor *cursor)
-{
-    g_free(cursor);
     return SQLITE_OK;
 }
 
@@ -184,23 +158,13 @@ static const Measure *cursor_measure(MeasuredRunsCursor *cursor)
     return &cursor->measure;
 }
 
-static void give_REAL(sqlite3_context *context, double value)
-{
-    sqlite3_result_double(context, value);
-}
-
-static void give_INTEGER(sqlite3_context *context, double value)
-{
-    if (fabs(value) < 0x1p63) {
-        sqlite3_result_int64(context, (int64_t)value);
-    }
-}
-
 static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     MeasuredRunsCursor *cursor = (MeasuredRunsCursor *)base;
     const Census *census = cursor->census;
     const Run *r = cursor->run;
+#define give_REAL sqlite3_result_double
+#define give_INTEGER census_table_give_integer
 #define CORES cursor_measure(cursor)->cores
 #define MEMORY cursor_measure(cursor)->memory
 #define TIME cursor_measure(cursor)->time
@@ -222,43 +186,15 @@ static int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-static const sqlite3_module module = {
+const sqlite3_module measured_runs_module = {
     .xConnect = table_connect,
-    .xDisconnect = table_disconnect,
+    .xDisconnect = census_table_disconnect,
     .xBestIndex = table_plan,
     .xOpen = cursor_open,
-    .xClose = cursor_close,
+    .xClose = census_table_close_cursor,
     .xFilter = cursor_search,
     .xNext = cursor_next,
     .xEof = cursor_is_done,
     .xColumn = cursor_column,
     .xRowid = cursor_rowid,
 };
-
-static void holder_free(void *data)
-{
-    CensusHolder *holder = data;
-    g_dataset_remove_data(holder->connection, TABLE_NAME);
-    census_free(holder->census);
-    g_free(holder);
-}
-
-bool measured_runs_offer(Store *store, Census *census, GError **error)
-{
-    /* Old versions of SQLite cannot replace a module, so a connection keeps its first. */
-    sqlite3 *connection = store_connection(store);
-    CensusHolder *holder = g_dataset_get_data(connection, TABLE_NAME);
-    if (holder != NULL) {
-        census_free(holder->census);
-        holder->census = census;
-        return true;
-    }
-    holder = g_new(CensusHolder, 1);
-    *holder = (CensusHolder){census, connection};
-    g_dataset_set_data(connection, TABLE_NAME, holder);
-    if (sqlite3_create_module_v2(connection, TABLE_NAME, &module, holder, holder_free)
-        != SQLITE_OK) {
-        return sqlite_failure(connection, error);
-    }
-    return store_run(store, "summary/connect_measured_runs", error);
-}

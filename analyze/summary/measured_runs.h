@@ -2,7 +2,6 @@
  * docs/site-rules.md describes the columns. Only `workload_id = ...` and `run = ...` are quick. */
 #pragma once
 
-#include "analyze/summary/census.h"
+#include <sqlite3.h>
 
-/* Takes the census, even on failure, and keeps it until the next call or until the store closes. */
-bool measured_runs_offer(Store *store, Census *census, GError **error);
+extern const sqlite3_module measured_runs_module;

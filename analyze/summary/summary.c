@@ -2,9 +2,10 @@
 
 #include "analyze/summary/site_facts.h"
 #include "analyze/summary/tables.h"
+#include "analyze/summary/workload_row.h"
 
 typedef struct {
-    const Census *census;
+    Census *census;
     const Rulebook *book;
     const char *flood_rule;
     const char *burst_rule;
@@ -48,13 +49,25 @@ static Subject subject_of(const WorkloadSummary *summary)
                      summary->context.group, summary->context.qos};
 }
 
+static void add_workload(UserSummary *user, const WorkloadSummary *summary)
+{
+    usage_add(&user->usage, &summary->usage);
+    user->started_jobs += summary->started_jobs;
+    user->sampled_core_hours += summary->evidence.sampled_core_hours;
+    user->cpu_judged_core_hours += summary->evidence.cpu_judged_core_hours;
+    user->mem_judged_gib_hours += summary->evidence.mem_judged_gib_hours;
+    user->gpu_judged_hours += summary->evidence.gpu_judged_hours;
+    user->completed_core_hours += summary->evidence.completed_core_hours;
+    user->session_core_hours += summary->is_session ? summary->usage.core_hours : 0;
+}
+
 static UserSummary add_up_user(const Summarizer *summarizer, const WorkloadSummary *summaries,
                                size_t count)
 {
     g_autoptr(Traffic) traffic = traffic_new();
     const Rulebook *book = summarizer->book;
     const WorkloadSummary *busiest = summaries;
-    Usage usage = USAGE_NONE;
+    UserSummary user = {.workloads = (double)count, .usage = USAGE_NONE};
     for (const WorkloadSummary *summary = summaries; summary < summaries + count; summary++) {
         Subject subject = subject_of(summary);
         traffic_add(
@@ -62,23 +75,20 @@ static UserSummary add_up_user(const Summarizer *summarizer, const WorkloadSumma
             (rulebook_applies(book, summarizer->flood_rule, &subject) ? COUNTS_FOR_FLOOD : 0)
                 | (rulebook_applies(book, summarizer->burst_rule, &subject) ? COUNTS_FOR_BURST
                                                                             : 0));
-        usage_add(&usage, &summary->usage);
+        add_workload(&user, summary);
         busiest = summary->usage.jobs > busiest->usage.jobs ? summary : busiest;
     }
-    Subject subject = subject_of(busiest);
-    return (UserSummary){
-        .cluster = subject.cluster,
-        .scheduler = busiest->scheduler,
-        .user = subject.user,
-        .group_name = subject.group,
-        .queue = subject.queue,
-        .qos = subject.qos,
-        .workloads = (double)count,
-        .usage = usage,
-        .cpu_efficiency_pct = 100 * usage.cpu_hours / usage.measured_core_hours,
-        .mem_efficiency_pct = 100 * usage.mem_used_gib_hours / usage.mem_reserved_gib_hours,
-        .traffic = traffic_summarize(traffic, busiest->workload.queue->thresholds.burst_rate),
-    };
+    user.cluster = busiest->cluster;
+    user.scheduler = busiest->scheduler;
+    user.user = busiest->workload.user;
+    user.group_name = busiest->context.group;
+    user.queue = busiest->queue;
+    user.qos = busiest->context.qos;
+    user.cpu_efficiency_pct = 100 * user.usage.cpu_hours / user.usage.measured_core_hours;
+    user.mem_efficiency_pct =
+        100 * user.usage.mem_used_gib_hours / user.usage.mem_reserved_gib_hours;
+    user.traffic = traffic_summarize(traffic, busiest->workload.queue->thresholds.burst_rate);
+    return user;
 }
 
 static void reconcile_namesakes(WorkloadSummary *summaries, size_t count)
@@ -95,15 +105,17 @@ static void reconcile_namesakes(WorkloadSummary *summaries, size_t count)
 static bool write_workload(Summarizer *summarizer, const WorkloadSummary *summary, GError **error)
 {
     Advice advice;
-    bool succeeded = advice_for(summary, summarizer->sizing, &advice, error)
-                     && summary_tables_add_workload(summarizer->tables, summary, &advice, error);
-    for (unsigned i = 0; succeeded && i < summary->workload.share_count; i++) {
-        WorkloadSummary share = workload_summarize_share(
-            g_ptr_array_index(summarizer->census->shares, summary->workload.first_share + i),
-            summary);
-        succeeded = summary_tables_add_workload(summarizer->tables, &share, &advice, error);
+    if (!advice_for(summary, summarizer->sizing, &advice, error)) {
+        return false;
     }
-    return succeeded;
+    Census *census = summarizer->census;
+    workload_row_add(census, summary, &advice);
+    for (unsigned i = 0; i < summary->workload.share_count; i++) {
+        WorkloadSummary share = workload_summarize_share(
+            g_ptr_array_index(census->shares, summary->workload.first_share + i), summary);
+        workload_row_add(census, &share, &advice);
+    }
+    return true;
 }
 
 static bool summarize_user(Summarizer *summarizer, Workload *const *workloads,

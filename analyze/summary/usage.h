@@ -22,15 +22,17 @@ typedef struct {
 
 #define USAGE_NONE ((Usage){0, 0, 0, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0})
 
-/* The fields of a struct's member `usage`, but for failed_jobs. */
-#define USAGE_FIELD(Type, name) FIELD_AT(Type, #name, usage.name)
-#define USAGE_FIELDS(Type)                                                                     \
-    USAGE_FIELD(Type, jobs), USAGE_FIELD(Type, completed_jobs), USAGE_FIELD(Type, core_hours), \
-        USAGE_FIELD(Type, measured_core_hours), USAGE_FIELD(Type, cpu_hours),                  \
-        USAGE_FIELD(Type, idle_core_hours), USAGE_FIELD(Type, mem_reserved_gib_hours),         \
-        USAGE_FIELD(Type, mem_used_gib_hours), USAGE_FIELD(Type, gpu_hours),                   \
-        USAGE_FIELD(Type, io_bytes), USAGE_FIELD(Type, mem_idle_gib_hours),                    \
-        USAGE_FIELD(Type, killed_core_hours)
+/* The fields of the Usage that is a struct's `member`, but for failed_jobs. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define USAGE_FIELD(Type, member, name) FIELD_AT(Type, #name, member.name)
+#define USAGE_FIELDS(Type, member)                                                             \
+    USAGE_FIELD(Type, member, jobs), USAGE_FIELD(Type, member, completed_jobs),                \
+        USAGE_FIELD(Type, member, core_hours), USAGE_FIELD(Type, member, measured_core_hours), \
+        USAGE_FIELD(Type, member, cpu_hours), USAGE_FIELD(Type, member, idle_core_hours),      \
+        USAGE_FIELD(Type, member, mem_reserved_gib_hours),                                     \
+        USAGE_FIELD(Type, member, mem_used_gib_hours),                                         \
+        USAGE_FIELD(Type, member, mem_idle_gib_hours), USAGE_FIELD(Type, member, gpu_hours),   \
+        USAGE_FIELD(Type, member, io_bytes), USAGE_FIELD(Type, member, killed_core_hours)
 
 Usage usage_of_run(const Run *run, const Measure *measure);
 

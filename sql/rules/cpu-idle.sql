@@ -51,6 +51,4 @@ WHERE w.cpu_judged_jobs > 0 AND w.load_high * 1.1 < w.cores_req * setting('ratio
 GROUP BY w.id;
 
 -- part: judged
-SELECT cluster, user, total(cpu_judged_core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, cpu_judged_core_hours AS judged FROM user_summary;

@@ -34,9 +34,7 @@ WHERE w.load_max > w.least_cores * setting('ratio', w.cluster, w.queue)
 GROUP BY w.id;
 
 -- part: judged
-SELECT cluster, user, total(sampled_core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, sampled_core_hours AS judged FROM user_summary;
 
 -- part: blind
 SELECT

@@ -36,6 +36,4 @@ WHERE w.mem_judged_jobs > 0
 GROUP BY w.id;
 
 -- part: judged
-SELECT cluster, user, total(mem_judged_gib_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, mem_judged_gib_hours AS judged FROM user_summary;

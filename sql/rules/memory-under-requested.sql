@@ -74,6 +74,4 @@ SELECT
 FROM short_of_memory;
 
 -- part: judged
-SELECT cluster, user, total(started_jobs) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, started_jobs AS judged FROM user_summary;

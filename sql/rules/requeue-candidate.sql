@@ -39,6 +39,4 @@ WHERE c.requeue_queue IS NOT NULL AND c.requeue_queue <> w.queue
   AND w.wall_p90_s <= setting('max_wall_s', cluster, w.queue);
 
 -- part: judged
-SELECT cluster, user, total(started_jobs) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, started_jobs AS judged FROM user_summary;

@@ -57,6 +57,4 @@ SELECT
 FROM short;
 
 -- part: judged
-SELECT cluster, user, total(completed_jobs) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, completed_jobs AS judged FROM user_summary;

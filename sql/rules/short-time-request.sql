@@ -29,6 +29,4 @@ WHERE wall_req_s > 0 AND is_batch AND queue_kind <> 'test' AND NOT time_is_defau
   AND wall_req_s < setting('min_limit_s', cluster, queue);
 
 -- part: judged
-SELECT cluster, user, total(jobs) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, jobs AS judged FROM user_summary;

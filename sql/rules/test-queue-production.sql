@@ -34,6 +34,4 @@ WHERE w.queue_kind = 'test' AND w.is_batch AND r.state = state('completed')
 GROUP BY w.id;
 
 -- part: judged
-SELECT cluster, user, total(completed_core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, completed_core_hours AS judged FROM user_summary;

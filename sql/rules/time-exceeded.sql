@@ -40,6 +40,4 @@ SELECT
 FROM killed;
 
 -- part: judged
-SELECT cluster, user, total(core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, core_hours AS judged FROM user_summary;

@@ -32,6 +32,4 @@ WHERE 2 * completed_jobs > started_jobs AND time_killed_jobs = 0 AND is_batch
   AND wall_req_s > setting('min_limit_s', cluster, queue);
 
 -- part: judged
-SELECT cluster, user, total(completed_core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, completed_core_hours AS judged FROM user_summary;

@@ -43,6 +43,4 @@ FROM workload_shares AS w
 WHERE cores_req > nullif(setting('max_cores', cluster, queue), 0) AND started_jobs > 0;
 
 -- part: judged
-SELECT cluster, user, total(core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, core_hours AS judged FROM user_summary;

@@ -42,9 +42,10 @@ CREATE TEMP TABLE IF NOT EXISTS cluster_summary (
     local_scratch TEXT
 );
 
--- Read it through the views workload_summary, with a row for each workload, and workload_shares,
--- with one for each workload and group. Those differ only where a workload ran under several groups.
-CREATE TEMP TABLE IF NOT EXISTS workload_rows (
+-- The columns of the views workload_summary, with a row for each workload, and workload_shares, with
+-- one for each workload and group. Those differ only where a workload ran under several groups. This
+-- table stays empty: the rows are in memory, as summarized_workloads.
+CREATE TEMP TABLE IF NOT EXISTS workload_columns (
     id INTEGER PRIMARY KEY, -- of the table workloads; negative for one of several shares
     is_whole INTEGER NOT NULL,
     is_share INTEGER NOT NULL,
@@ -75,9 +76,7 @@ CREATE TEMP TABLE IF NOT EXISTS workload_rows (
     last_run INTEGER NOT NULL, -- id of the table runs
     last_job_id TEXT NOT NULL,
     last_end_time INTEGER,
-    workdir INTEGER,
-    output_dir INTEGER,
-    log_dir INTEGER,
+    workdir INTEGER, -- the views add output_dir and log_dir
 
     cores INTEGER, -- the most that a job was granted; likewise nodes and tasks
     nodes INTEGER,
@@ -165,7 +164,7 @@ CREATE TEMP TABLE IF NOT EXISTS workload_rows (
     advised_cores INTEGER,
     advised_mem_bytes INTEGER, -- for the whole job
     advised_wall_s INTEGER,
-    cores_basis TEXT,
+    cores_reason TEXT, -- the views make cores_basis from it
     mem_basis TEXT,
     wall_basis TEXT,
     fewer_cores INTEGER, -- that would be safe, even if the standard counts do not call for them
@@ -176,8 +175,22 @@ CREATE TEMP TABLE IF NOT EXISTS workload_rows (
     last_try_mem_bytes INTEGER,
     retries_as_planned INTEGER NOT NULL -- its few kills for memory were all retried with more
 );
-CREATE INDEX IF NOT EXISTS temp.workload_rows_by_user ON workload_rows (user, cluster);
-CREATE INDEX IF NOT EXISTS temp.workload_rows_by_name ON workload_rows (workload);
+CREATE TEMP VIEW IF NOT EXISTS workload_rows AS
+SELECT
+    *,
+    (SELECT output_dir FROM main.runs WHERE runs.id = last_run) AS output_dir,
+    (SELECT log_dir FROM main.runs WHERE runs.id = last_run) AS log_dir,
+    CASE WHEN advised_cores IS NOT NULL THEN
+        'Ask for ' || counted(advised_cores, 'core') || ': ' || CASE cores_reason
+            WHEN 'load' THEN 'that covers the busier runs'' load of ' || human_number(load_p90) || '.'
+            WHEN 'fewer' THEN 'that covers a load of ' || human_number(load_high) || '.'
+            ELSE CASE cores_reason WHEN 'node' THEN 'no node of this queue has more.'
+                    ELSE 'that is the most that this site allows.' END
+                || ' Set the program''s number of threads to match, and check that the time limit '
+                || 'is still enough.'
+        END
+    END AS cores_basis
+FROM summarized_workloads;
 CREATE TEMP VIEW IF NOT EXISTS workload_summary AS SELECT * FROM workload_rows WHERE is_whole;
 CREATE TEMP VIEW IF NOT EXISTS workload_shares AS SELECT * FROM workload_rows WHERE is_share;
 
@@ -203,6 +216,13 @@ CREATE TEMP TABLE IF NOT EXISTS user_summary (
     killed_core_hours REAL NOT NULL,
     gpu_hours REAL,
     io_bytes INTEGER,
+    started_jobs INTEGER NOT NULL, -- this and the next five: the sums of its workloads'
+    sampled_core_hours REAL NOT NULL,
+    cpu_judged_core_hours REAL NOT NULL,
+    mem_judged_gib_hours REAL NOT NULL,
+    gpu_judged_hours REAL NOT NULL,
+    completed_core_hours REAL NOT NULL,
+    session_core_hours REAL NOT NULL,
     cpu_efficiency_pct REAL, -- over 100 if the jobs took more than they were granted
     mem_efficiency_pct REAL,
     submissions INTEGER NOT NULL, -- an array is one
@@ -386,7 +406,6 @@ DELETE FROM temp.finding_examples;
 DELETE FROM temp.reserved_hours;
 DELETE FROM temp.hour_causes;
 DELETE FROM temp.cluster_summary;
-DELETE FROM temp.workload_rows;
 DELETE FROM temp.user_summary;
 DELETE FROM temp.member_summary;
 DELETE FROM temp.day_summary;

@@ -58,7 +58,7 @@ SELECT
     END,
     check_command(w.scheduler, :job_id)
 FROM measured_runs AS r
-CROSS JOIN temp.workload_rows AS w ON w.id = r.workload_id
+CROSS JOIN summarized_workloads AS w ON w.id = r.workload_id
 WHERE r.run = :run;
 
 -- name: add_unmet_needs

@@ -69,21 +69,9 @@ SELECT
 -- The peaks and bursts of user_summary leave out the work that is exempt from these.
 SELECT 'job-flood' AS flood_rule, 'submit-burst' AS burst_rule;
 
--- name: details
-SELECT
-    output_dir,
-    log_dir,
-    'Ask for ' || counted(:cores, 'core') || ': ' || CASE :reason
-        WHEN 'load' THEN 'that covers the busier runs'' load of ' || human_number(:usual_load) || '.'
-        WHEN 'fewer' THEN 'that covers a load of ' || human_number(:high_load) || '.'
-        ELSE CASE :reason WHEN 'node' THEN 'no node of this queue has more.'
-                ELSE 'that is the most that this site allows.' END
-            || ' Set the program''s number of threads to match, and check that the time limit is '
-            || 'still enough.'
-    END AS cores_basis
-FROM runs
-WHERE id = :run;
+-- name: workload_columns
+SELECT * FROM temp.workload_columns;
 
--- name: connect_measured_runs
--- Its first use declares the table, which a rule's own statement may not do.
-SELECT 1 FROM measured_runs LIMIT 0;
+-- name: connect
+-- Its first use declares such a table, which a rule's own statement may not do.
+SELECT 1 FROM measured_runs, summarized_workloads LIMIT 0;
