@@ -2,7 +2,7 @@
  *
  * Samples follow each other in `nfs_sample_compare` order. Each is a byte that says how many
  * samples back its base stands (0: a base of zeros), a byte with one bit per field that differs
- * from the base, and those differences as zigzag LEB128 integers. The fields are, from the lowest
+ * from the base, and those differences as signed varints. The fields are, from the lowest
  * bit: time, boot, mount, mount_time and the counters. This form is stored: never change it. */
 #pragma once
 
@@ -34,6 +34,17 @@ int nfs_sample_compare(const NfsSample *a, const NfsSample *b);
 static inline bool nfs_same_snapshot(const NfsSample *a, const NfsSample *b)
 {
     return a->time == b->time && a->boot == b->boot;
+}
+
+/* Whether the counters of `later` can have grown from those of `earlier`. */
+bool nfs_can_follow(const NfsSample *earlier, const NfsSample *later);
+
+#define NFS_JITTER_S 5
+
+/* Whether both were mounted at the same moment. */
+static inline bool nfs_same_age(const NfsSample *a, const NfsSample *b)
+{
+    return ABS(a->mount_time - b->mount_time) <= NFS_JITTER_S;
 }
 
 /* `samples` is an array of NfsSample. Free the result with g_byte_array_unref. */

@@ -2,7 +2,6 @@
 
 #include "core/units.h"
 
-#define JITTER_S 5
 #define FORGET_AFTER_S HOUR_S
 
 /* A superblock as it was last seen. */
@@ -35,28 +34,19 @@ static const NfsMount *mount_of(const NfsSeries *series, const NfsSample *sample
     return g_hash_table_lookup(series->mounts, GSIZE_TO_POINTER((gsize)sample->mount));
 }
 
-static bool can_follow(const NfsSample *last, const NfsSample *sample)
-{
-    bool follows = last->time < sample->time && last->boot == sample->boot;
-    for (int i = 0; follows && i < NFS_COUNTERS; i++) {
-        follows = last->counters[i] <= sample->counters[i];
-    }
-    return follows;
-}
-
 static bool is_same_superblock(const NfsSeries *series, const Superblock *known,
                                const NfsSample *sample, bool renamed)
 {
     const NfsSample *last = &known->last;
-    if ((last->mount != sample->mount) != renamed || !can_follow(last, sample)) {
+    if ((last->mount != sample->mount) != renamed || !nfs_can_follow(last, sample)) {
         return false;
     }
-    bool same_age = ABS(sample->mount_time - last->mount_time) <= JITTER_S;
+    bool same_age = nfs_same_age(last, sample);
     if (renamed) {
         return same_age && known->name->server == mount_of(series, sample)->server;
     }
     /* A step of the clock moves the mount time too, but only a new mount is younger than `last`. */
-    return same_age || sample->mount_time < last->time - JITTER_S;
+    return same_age || sample->mount_time < last->time - NFS_JITTER_S;
 }
 
 /* Of several candidates, the one that leaves the least load. */
@@ -81,7 +71,8 @@ static void advance(const NfsSeries *series, Superblock *known, const NfsSample 
     if (name->export != known->name->export || strlen(name->path) < strlen(known->name->path)) {
         known->name = name;
     }
-    NfsInterval interval = {known->last.time, sample->time, sample->boot, known->name->path, {0}};
+    NfsInterval interval = {known->last.time,    sample->time,      sample->boot,
+                            known->name->server, known->name->path, {0}};
     for (int i = 0; i < NFS_COUNTERS; i++) {
         interval.counters[i] = sample->counters[i] - known->last.counters[i];
     }
@@ -92,7 +83,8 @@ static void advance(const NfsSeries *series, Superblock *known, const NfsSample 
 static void add_superblock(NfsSeries *series, const NfsSample *sample, GArray *intervals)
 {
     Superblock added = {*sample, mount_of(series, sample)};
-    if (is_known(series->previous_time) && sample->mount_time >= series->previous_time - JITTER_S) {
+    if (is_known(series->previous_time)
+        && sample->mount_time >= series->previous_time - NFS_JITTER_S) {
         int64_t start_time = MAX(series->previous_time, sample->mount_time);
         added.last = (NfsSample){.time = MIN(start_time, sample->time - 1)};
         advance(series, &added, sample, intervals);

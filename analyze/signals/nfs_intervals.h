@@ -15,6 +15,7 @@ typedef struct {
     int64_t start_time;
     int64_t end_time;
     int64_t boot;
+    const char *server;
     const char *path;
     int64_t counters[NFS_COUNTERS];
 } NfsInterval;

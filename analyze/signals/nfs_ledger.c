@@ -15,6 +15,9 @@
 #define VACANCY_REACH_S HOUR_S
 #define SHORTEST_VACANCY_S MINUTE_S
 
+static const char snapshots[] = "nfs";
+static const char job_stats[] = "lustre";
+
 static const char sole[] = "sole";
 static const char shared[] = "shared";
 static const char unattributed[] = "unattributed";
@@ -23,8 +26,10 @@ static const char unattributed[] = "unattributed";
 typedef struct {
     const char *cluster;
     const char *user;
+    const char *server;
     const char *path;
     const char *class;
+    const char *source;
     const Stay *oldest; /* of a spell */
 } Account;
 
@@ -35,10 +40,15 @@ typedef struct {
 
 typedef struct {
     Account account;
-    int64_t seconds;
-    bool mixes_workloads;
     double counters[NFS_COUNTERS]; /* whole numbers, in a type that cannot overflow */
-    Rates background;              /* of a spell: the most that the empty node sent around it */
+    Track *track;                  /* of a total that is on the timeline */
+
+    /* Of a spell. */
+    Period span;
+    int64_t seconds;
+    double nodes;
+    bool mixes_workloads;
+    Rates background; /* the most that the empty node sent around it */
 } Balance;
 
 /* What last happened on one mount of the host at hand. */
@@ -50,6 +60,8 @@ typedef struct {
 
 struct NfsLedger {
     Period period;
+    Timeline *timeline;
+    const char *timeline_cluster;
     GHashTable *totals; /* sets of Balance */
     GHashTable *spells;
     GHashTable *recent; /* interned path -> Recent */
@@ -69,10 +81,13 @@ static gboolean is_same_account(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(Account)) == 0;
 }
 
-NfsLedger *nfs_ledger_new(Store *store, Period period, GError **error)
+NfsLedger *nfs_ledger_new(Store *store, Period period, Timeline *timeline, const char *cluster,
+                          GError **error)
 {
     g_autoptr(NfsLedger) ledger = g_new0(NfsLedger, 1);
     ledger->period = period;
+    ledger->timeline = timeline;
+    ledger->timeline_cluster = cluster;
     ledger->totals = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
     ledger->spells = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
     ledger->recent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -93,22 +108,80 @@ void nfs_ledger_free(NfsLedger *ledger)
     g_free(ledger);
 }
 
-/* Books the part of the counters between two fractions. Rounding the two ends, and not the part,
- * makes the parts add up to the whole. */
-static Balance *book(GHashTable *balances, Account account, const NfsInterval *interval,
-                     double from, double to)
+/* The part of an interval's load that lies in the period: between two fractions of it. */
+typedef struct {
+    const NfsInterval *interval;
+    Period span;
+    double from;
+    double to;
+} Portion;
+
+/* Its span is empty if the load, which happened during `span`, is all outside the period. */
+static Portion portion_in(Period period, const NfsInterval *interval, Period span)
 {
-    Balance *balance = g_hash_table_lookup(balances, &account);
+    Period inside = {MAX(span.start, period.start), MIN(span.end, period.end)};
+    double length_s = (double)(span.end - span.start);
+    return (Portion){interval, inside, (double)(inside.start - span.start) / length_s,
+                     (double)(inside.end - span.start) / length_s};
+}
+
+/* Rounding the two ends, and not the part, makes the parts add up to the whole. */
+static double part_of(const Portion *portion, NfsCounter counter)
+{
+    double whole = (double)portion->interval->counters[counter];
+    return portion->from == 0 && portion->to == 1
+               ? whole
+               : rint(whole * portion->to) - rint(whole * portion->from);
+}
+
+static Balance *book(GHashTable *balances, const Account *account, const Portion *portion,
+                     double parts[NFS_COUNTERS])
+{
+    Balance *balance = g_hash_table_lookup(balances, account);
     if (balance == NULL) {
         balance = g_new0(Balance, 1);
-        balance->account = account;
+        balance->account = *account;
+        balance->span = portion->span;
         g_hash_table_add(balances, balance);
     }
-    for (int i = 0; i < NFS_COUNTERS; i++) {
-        double whole = (double)interval->counters[i];
-        balance->counters[i] += rint(whole * to) - rint(whole * from);
+    for (NfsCounter counter = 0; counter < NFS_COUNTERS; counter++) {
+        parts[counter] = part_of(portion, counter);
+        balance->counters[counter] += parts[counter];
     }
     return balance;
+}
+
+static void book_total(NfsLedger *ledger, const Account *account, const Portion *portion)
+{
+    double parts[NFS_COUNTERS];
+    Balance *total = book(ledger->totals, account, portion, parts);
+    const char *cluster = ledger->timeline_cluster;
+    if (ledger->timeline == NULL || !is_known(portion->interval->start_time)
+        || (cluster != NULL && account->cluster != NULL && account->cluster != cluster)) {
+        return;
+    }
+    if (total->track == NULL) {
+        total->track = timeline_track(ledger->timeline, account->server, account->user,
+                                      account->class == shared);
+    }
+    track_add(
+        total->track, portion->span,
+        (const double[]){parts[NFS_META_OPS], parts[NFS_READ_BYTES] + parts[NFS_WRITE_BYTES]});
+}
+
+/* Books it as the load of the stay's user, and returns the spell. */
+static Balance *book_sole(NfsLedger *ledger, Account account, const Stay *stay,
+                          const Portion *portion)
+{
+    account.cluster = stay->cluster;
+    account.user = stay->user;
+    book_total(ledger, &account, portion);
+    account.oldest = stay;
+    double parts[NFS_COUNTERS];
+    Balance *spell = book(ledger->spells, &account, portion, parts);
+    spell->span.start = MIN(spell->span.start, portion->span.start);
+    spell->span.end = MAX(spell->span.end, portion->span.end);
+    return spell;
 }
 
 static int64_t overlap_s(const NfsInterval *interval, int64_t start_time, int64_t end_time)
@@ -145,21 +218,22 @@ static double core_seconds(const NfsInterval *interval, const Stay *stay)
            * (double)stay->cores;
 }
 
-static void book_shared(NfsLedger *ledger, const NfsInterval *interval, const GPtrArray *stays,
-                        double from, double to)
+static void book_shared(NfsLedger *ledger, Account account, const GPtrArray *stays, Portion whole)
 {
     double left = 0;
     for (guint i = 0; i < stays->len; i++) {
-        left += core_seconds(interval, stays->pdata[i]);
+        left += core_seconds(whole.interval, stays->pdata[i]);
     }
-    double per_core_second = (to - from) / left;
+    double per_core_second = (whole.to - whole.from) / left;
+    Portion share = whole;
     for (guint i = 0; i < stays->len; i++) {
         const Stay *stay = stays->pdata[i];
-        left -= core_seconds(interval, stay);
-        double next = to - left * per_core_second;
-        book(ledger->totals, (Account){stay->cluster, stay->user, interval->path, shared, NULL},
-             interval, from, next);
-        from = next;
+        left -= core_seconds(whole.interval, stay);
+        share.to = whole.to - left * per_core_second;
+        account.cluster = stay->cluster;
+        account.user = stay->user;
+        book_total(ledger, &account, &share);
+        share.from = share.to;
     }
 }
 
@@ -218,45 +292,58 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
     if (stays->len == 0) {
         note_vacancy(recent_on(ledger, interval->path), interval);
     }
-    Account account = {cluster, NULL, interval->path, classify(interval, stays), NULL};
-    Period span = account.class != unattributed
-                      ? occupied_span(interval, stays)
-                      : (Period){interval->start_time, interval->end_time};
-    int64_t seconds = MIN(span.end, ledger->period.end) - MAX(span.start, ledger->period.start);
-    if (seconds <= 0) {
+    Account account = {cluster,   NULL, interval->server, interval->path, classify(interval, stays),
+                       snapshots, NULL};
+    Portion portion = portion_in(ledger->period, interval,
+                                 account.class != unattributed
+                                     ? occupied_span(interval, stays)
+                                     : (Period){interval->start_time, interval->end_time});
+    if (portion.span.start >= portion.span.end) {
         return;
     }
-    double length_s = (double)(span.end - span.start);
-    int64_t before_s = MAX(0, ledger->period.start - span.start);
-    double from = (double)before_s / length_s;
-    double to = (double)(before_s + seconds) / length_s;
-    if (account.class == shared) {
-        book_shared(ledger, interval, stays, from, to);
-        return;
-    }
-    if (account.class == sole) {
+    if (account.class == unattributed) {
+        book_total(ledger, &account, &portion);
+    } else if (account.class == shared) {
+        book_shared(ledger, account, stays, portion);
+    } else {
         const Stay *oldest = stays->pdata[0];
-        account.cluster = oldest->cluster;
-        account.user = oldest->user;
-        Account of_spell = account;
-        of_spell.oldest = oldest;
-        Balance *spell = book(ledger->spells, of_spell, interval, from, to);
-        spell->seconds += seconds;
+        Balance *spell = book_sole(ledger, account, oldest, &portion);
+        spell->seconds += portion.span.end - portion.span.start;
+        spell->nodes = 1;
         note_spell(recent_on(ledger, interval->path), interval, spell);
         for (guint i = 1; i < stays->len; i++) {
             spell->mixes_workloads |= ((Stay *)stays->pdata[i])->workload != oldest->workload;
         }
     }
-    book(ledger->totals, account, interval, from, to);
+}
+
+void nfs_ledger_add_job(NfsLedger *ledger, const NfsInterval *interval, const Stay *stay,
+                        double nodes, const char *cluster)
+{
+    Account account = {
+        cluster,   NULL, interval->server, interval->path, stay != NULL ? sole : unattributed,
+        job_stats, NULL};
+    Period span = {known_or(interval->start_time, interval->end_time - 1), interval->end_time};
+    Portion portion = portion_in(ledger->period, interval, span);
+    if (portion.span.start >= portion.span.end) {
+        return;
+    }
+    if (stay == NULL) {
+        book_total(ledger, &account, &portion);
+        return;
+    }
+    /* The targets of a file system report the same time side by side. */
+    Balance *spell = book_sole(ledger, account, stay, &portion);
+    spell->seconds = spell->span.end - spell->span.start;
+    spell->nodes = nodes;
 }
 
 static bool write_balance(Statement *statement, const Balance *balance, GError **error)
 {
-    statement_offer_text(statement, ":cluster", text_of(balance->account.cluster));
-    statement_offer_text(statement, ":user", text_of(balance->account.user));
+    statement_bind_text(statement, ":cluster", text_of(balance->account.cluster));
+    statement_bind_text(statement, ":user", text_of(balance->account.user));
     statement_bind_text(statement, ":mount", text_of(balance->account.path));
-    statement_offer_text(statement, ":class", text_of(balance->account.class));
-    statement_offer_integer(statement, ":seconds", balance->seconds);
+    statement_bind_text(statement, ":source", text_of(balance->account.source));
     statement_bind_number(statement, ":ops", balance->counters[NFS_OPS]);
     statement_bind_number(statement, ":meta_ops", balance->counters[NFS_META_OPS]);
     statement_bind_number(statement, ":read_bytes", balance->counters[NFS_READ_BYTES]);
@@ -264,7 +351,21 @@ static bool write_balance(Statement *statement, const Balance *balance, GError *
     return statement_run(statement, error);
 }
 
-bool nfs_ledger_close_host(NfsLedger *ledger, const char *host, GError **error)
+static bool write_spell(Statement *add, const Balance *spell, GError **error)
+{
+    const Stay *oldest = spell->account.oldest;
+    statement_bind_integer(add, ":run", oldest->run);
+    statement_bind_integer(add, ":workload", spell->mixes_workloads ? UNKNOWN : oldest->workload);
+    statement_bind_integer(add, ":start_time", spell->span.start);
+    statement_bind_integer(add, ":end_time", spell->span.end);
+    statement_bind_integer(add, ":seconds", spell->seconds);
+    statement_bind_number(add, ":nodes", spell->nodes);
+    statement_bind_number(add, ":background_meta_ops_per_s", spell->background.meta_ops_per_s);
+    statement_bind_number(add, ":background_bytes_per_s", spell->background.bytes_per_s);
+    return write_balance(add, spell, error);
+}
+
+bool nfs_ledger_close_spells(NfsLedger *ledger, const char *host, GError **error)
 {
     statement_bind_text(ledger->add_spell, ":host", text_of(host));
     GHashTableIter spells;
@@ -272,16 +373,8 @@ bool nfs_ledger_close_host(NfsLedger *ledger, const char *host, GError **error)
     for (gpointer key = NULL; g_hash_table_iter_next(&spells, &key, NULL);) {
         const Balance *spell = key;
         double bytes = spell->counters[NFS_READ_BYTES] + spell->counters[NFS_WRITE_BYTES];
-        if (spell->counters[NFS_META_OPS] < SMALLEST_SPELL_OPS && bytes < SMALLEST_SPELL_BYTES) {
-            continue;
-        }
-        statement_offer_integer(ledger->add_spell, ":workload",
-                                spell->mixes_workloads ? UNKNOWN : spell->account.oldest->workload);
-        statement_bind_number(ledger->add_spell, ":background_meta_ops_per_s",
-                              spell->background.meta_ops_per_s);
-        statement_bind_number(ledger->add_spell, ":background_bytes_per_s",
-                              spell->background.bytes_per_s);
-        if (!write_balance(ledger->add_spell, spell, error)) {
+        if ((spell->counters[NFS_META_OPS] >= SMALLEST_SPELL_OPS || bytes >= SMALLEST_SPELL_BYTES)
+            && !write_spell(ledger->add_spell, spell, error)) {
             return false;
         }
     }
@@ -295,7 +388,9 @@ bool nfs_ledger_close(NfsLedger *ledger, GError **error)
     GHashTableIter totals;
     g_hash_table_iter_init(&totals, ledger->totals);
     for (gpointer key = NULL; g_hash_table_iter_next(&totals, &key, NULL);) {
-        if (!write_balance(ledger->add_total, key, error)) {
+        const Balance *total = key;
+        statement_bind_text(ledger->add_total, ":class", text_of(total->account.class));
+        if (!write_balance(ledger->add_total, total, error)) {
             return false;
         }
     }

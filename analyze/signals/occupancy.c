@@ -16,10 +16,14 @@ struct Occupancy {
     GPtrArray *found;
 };
 
-const char *interned_column(GStringChunk *texts, Statement *statement, int column)
+static const char *interned(GStringChunk *texts, const char *text)
 {
-    const char *text = statement_string(statement, column);
     return text != NULL ? g_string_chunk_insert_const(texts, text) : NULL;
+}
+
+const char *interned_column(GStringChunk *texts, Statement *row, const char *column)
+{
+    return interned(texts, row_string(row, column));
 }
 
 static bool place_last_stay(const char *host, void *state)
@@ -35,6 +39,37 @@ static bool place_last_stay(const char *host, void *state)
     return true;
 }
 
+static bool read_stays(Occupancy *occupancy, Statement *runs, GStringChunk *texts, GError **error)
+{
+    int start_time = statement_column(runs, "start_time");
+    int end_time = statement_column(runs, "end_time");
+    int run = statement_column(runs, "run");
+    int number = statement_column(runs, "number");
+    int workload = statement_column(runs, "workload");
+    int nodes = statement_column(runs, "nodes");
+    int cores = statement_column(runs, "cores");
+    int cluster = statement_column(runs, "cluster");
+    int user = statement_column(runs, "user");
+    int hosts = statement_column(runs, "hosts");
+    Step step = STEP_ROW;
+    while ((step = statement_step(runs, error)) == STEP_ROW) {
+        Stay stay = {
+            .start_time = statement_integer(runs, start_time),
+            .end_time = statement_integer(runs, end_time),
+            .run = statement_integer(runs, run),
+            .number = statement_integer(runs, number),
+            .workload = statement_integer(runs, workload),
+            .nodes = statement_integer(runs, nodes),
+            .cores = statement_integer(runs, cores),
+            .cluster = interned(texts, statement_string(runs, cluster)),
+            .user = interned(texts, statement_string(runs, user)),
+        };
+        g_array_append_val(occupancy->stays, stay);
+        hostlist_each(statement_text(runs, hosts), place_last_stay, occupancy);
+    }
+    return step == STEP_DONE;
+}
+
 Occupancy *occupancy_load(Store *store, Period period, GStringChunk *texts, GError **error)
 {
     g_autoptr(Statement) runs = statement_new(store, "signals/stays", error);
@@ -47,23 +82,10 @@ Occupancy *occupancy_load(Store *store, Period period, GStringChunk *texts, GErr
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     occupancy->recent = g_ptr_array_new();
     occupancy->found = g_ptr_array_new();
-    statement_bind_integer(runs, ":from", period.start - LONGEST_INTERVAL_S);
-    statement_bind_integer(runs, ":until",
-                           period_is_all(period) ? period.end : period.end + LONGEST_INTERVAL_S);
-    Step step = STEP_ROW;
-    while ((step = statement_step(runs, error)) == STEP_ROW) {
-        Stay stay = {
-            .start_time = statement_integer(runs, 0),
-            .end_time = statement_integer(runs, 1),
-            .workload = statement_integer(runs, 2),
-            .cores = statement_integer(runs, 3),
-            .cluster = interned_column(texts, runs, 4),
-            .user = interned_column(texts, runs, 5),
-        };
-        g_array_append_val(occupancy->stays, stay);
-        hostlist_each(statement_text(runs, 6), place_last_stay, occupancy);
-    }
-    return step == STEP_DONE ? g_steal_pointer(&occupancy) : NULL;
+    Period reach = period_widened(period, LONGEST_INTERVAL_S);
+    statement_bind_integer(runs, ":from", reach.start);
+    statement_bind_integer(runs, ":until", reach.end);
+    return read_stays(occupancy, runs, texts, error) ? g_steal_pointer(&occupancy) : NULL;
 }
 
 void occupancy_free(Occupancy *occupancy)
@@ -73,6 +95,61 @@ void occupancy_free(Occupancy *occupancy)
     g_ptr_array_unref(occupancy->recent);
     g_ptr_array_unref(occupancy->found);
     g_free(occupancy);
+}
+
+const GArray *occupancy_stays(const Occupancy *occupancy)
+{
+    return occupancy->stays;
+}
+
+GHashTable *occupancy_count_jobs(const Occupancy *occupancy, Period span, const char *cluster)
+{
+    GHashTable *counts = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < occupancy->stays->len; i++) {
+        const Stay *stay = &g_array_index(occupancy->stays, Stay, i);
+        if (stay->start_time < span.end && stay->end_time > span.start && stay->user != NULL
+            && (cluster == NULL || cluster == stay->cluster)) {
+            guint jobs = GPOINTER_TO_UINT(g_hash_table_lookup(counts, stay->user));
+            g_hash_table_insert(counts, (gpointer)stay->user, GUINT_TO_POINTER(jobs + 1));
+        }
+    }
+    return counts;
+}
+
+/* Free with g_ptr_array_unref. */
+static GPtrArray *clusters_of(const Occupancy *occupancy, const GArray *indexes)
+{
+    GPtrArray *clusters = g_ptr_array_new();
+    for (guint i = 0; indexes != NULL && i < indexes->len; i++) {
+        const Stay *stay = &g_array_index(occupancy->stays, Stay, g_array_index(indexes, guint, i));
+        if (!g_ptr_array_find(clusters, stay->cluster, NULL)) {
+            g_ptr_array_add(clusters, (gpointer)stay->cluster);
+        }
+    }
+    return clusters;
+}
+
+bool occupancy_write_hosts(const Occupancy *occupancy, Store *store, GError **error)
+{
+    g_autoptr(Statement) add = statement_new(store, "signals/add_cluster_host", error);
+    bool added = add != NULL;
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, occupancy->nodes);
+    for (gpointer host, indexes; added && g_hash_table_iter_next(&nodes, &host, &indexes);) {
+        g_autoptr(GPtrArray) clusters = clusters_of(occupancy, indexes);
+        statement_bind_text(add, ":host", text_of(host));
+        for (guint i = 0; added && i < clusters->len; i++) {
+            statement_bind_text(add, ":cluster", text_of(clusters->pdata[i]));
+            added = statement_run(add, error);
+        }
+    }
+    return added;
+}
+
+const char *occupancy_cluster(const Occupancy *occupancy)
+{
+    g_autoptr(GPtrArray) clusters = clusters_of(occupancy, occupancy->visited);
+    return clusters->len == 1 ? clusters->pdata[0] : NULL;
 }
 
 static int by_start(gconstpointer left, gconstpointer right, gpointer stays)

@@ -57,12 +57,19 @@ static bool add_function(Store *store, const char *name, int arguments,
            || sqlite_failure(store_connection(store), error);
 }
 
+static bool fill_tables(Store *store, const Selection *selection, GError **error)
+{
+    return store_run(store, "signals/create", error) && nfs_load_fill(store, selection, error)
+           && store_run(store, "signals/add_server_reports", error)
+           && store_run(store, "signals_coverage/create", error)
+           && store_run(store, "storage/create", error);
+}
+
 bool signals_prepare(Store *store, const Selection *selection, GError **error)
 {
     return add_function(store, "path_under", 2, path_under, error)
            && add_function(store, "first_host", 1, first_host, error)
            && add_function(store, "has_address", 1, has_address, error)
-           && store_run(store, "signals/create", error) && store_run(store, "storage/create", error)
-           && nfs_load_fill(store, selection, error)
-           && store_run(store, "signals/add_server_reports", error);
+           && store_run(store, "signals/begin", error)
+           && store_finish(store, fill_tables(store, selection, error), error);
 }

@@ -3,9 +3,9 @@
 
 #include "core/selection.h"
 
-/* Fills the TEMP tables of sql/statements/signals.sql and storage.sql, replacing those of an
- * earlier call. Call it once the selection is published and the summaries are filled. The store may
- * be read-only. It adds these SQL functions:
+/* Fills the TEMP tables of sql/statements/signals.sql, signals_coverage.sql and storage.sql,
+ * replacing those of an earlier call. Call it once the selection is published and the summaries are
+ * filled. The store may be read-only. It adds these SQL functions:
  *
  *   path_under(list, path)   1 if the path is, or lies below, a directory of the list
  *   has_address(user)        0 for root, for NULL, and for a uid without a name

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#define TAG "ModuleUsageTracking"
 #define LINES_TO_BID_ON 200
 
 typedef struct {
@@ -34,8 +35,7 @@ static Load parse_line(Text line)
 /* The log may be a syslog that others write to as well. */
 static bool is_load(Text line, const Load *load)
 {
-    return text_contains(line, "ModuleUsageTracking")
-           || (load->module.length > 0 && load->user.length > 0);
+    return text_contains(line, TAG) || (load->module.length > 0 && load->user.length > 0);
 }
 
 static const char *missing_key(const Load *load)
@@ -47,17 +47,48 @@ static const char *missing_key(const Load *load)
                                       : NULL;
 }
 
-static Bid lmod_bid(Text head, const ReadOptions *options)
+static bool fits_pattern(Text text, const char *pattern)
 {
-    (void)options;
-    for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
-        Text line = text_cut(&head, '\n');
-        Load load = parse_line(line);
-        if (is_load(line, &load) && load.module.length > 0) {
-            return missing_key(&load) == NULL ? BID_LIKELY : BID_POSSIBLE;
+    for (size_t i = 0; pattern[i] != '\0'; i++) {
+        if (i == text.length
+            || (pattern[i] == '0' ? !g_ascii_isdigit(text.data[i])
+                                  : pattern[i] != '?' && pattern[i] != text.data[i])) {
+            return false;
         }
     }
-    return BID_NONE;
+    return true;
+}
+
+/* "Nov  3 12:00:00 host tag: ..." or "2026-11-03T12:00:00.123+01:00 host tag: ..." */
+static bool is_syslog(Text line)
+{
+    return (fits_pattern(line, "??? ?0 00:00:00 ") || fits_pattern(line, "0000-00-00T00:00:00"))
+           && text_contains(line, ": ");
+}
+
+static Bid bid_on_line(Text line)
+{
+    Load load = parse_line(line);
+    if (!is_load(line, &load) || load.module.length == 0) {
+        return BID_NONE;
+    }
+    return missing_key(&load) == NULL ? BID_LIKELY : BID_POSSIBLE;
+}
+
+/* In a syslog the first load can stand behind any number of other lines. */
+static Bid lmod_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
+{
+    bool has_more = head.length >= FORMAT_HEAD_BYTES;
+    bool has_tag = text_contains(head, TAG);
+    Text rest = head;
+    bool is_log = is_syslog(text_cut(&rest, '\n'));
+    for (int i = 0; (i < LINES_TO_BID_ON || has_tag || is_log) && head.length > 0; i++) {
+        Bid bid = bid_on_line(text_cut(&head, '\n'));
+        if (bid != BID_NONE) {
+            return bid;
+        }
+    }
+    return is_log && has_more ? BID_POSSIBLE : BID_NONE;
 }
 
 static bool take_line(Reading *reading, const Line *line, GError **error)

@@ -20,7 +20,7 @@ typedef struct {
     bool has_bytes;
     bool in_operations;
     int operations;
-} Parser;
+} MountstatsParser;
 
 static bool is_device_line(Text line)
 {
@@ -33,18 +33,18 @@ static bool is_nfs(Text type)
     return text_is(type, "nfs") || text_is(type, "nfs4");
 }
 
-static MountBlock *open_block(const Parser *parser)
+static MountBlock *open_block(const MountstatsParser *parser)
 {
     return &g_array_index(parser->blocks, MountBlock, parser->blocks->len - 1);
 }
 
-static const char *keep(Parser *parser, Text text)
+static const char *keep(MountstatsParser *parser, Text text)
 {
     return g_string_chunk_insert_len(parser->texts, text.data, (gssize)text.length);
 }
 
 /* The kernel writes a space as \040. */
-static const char *keep_path(Parser *parser, Text text)
+static const char *keep_path(MountstatsParser *parser, Text text)
 {
     const char *path = keep(parser, text);
     if (strchr(path, '\\') == NULL || g_str_has_suffix(path, "\\")) {
@@ -54,7 +54,7 @@ static const char *keep_path(Parser *parser, Text text)
     return plain[0] != '\0' ? keep(parser, text_of(plain)) : path;
 }
 
-static void close_block(Parser *parser, Snapshot *snapshot)
+static void close_block(MountstatsParser *parser, Snapshot *snapshot)
 {
     if (parser->block_line > 0
         && (!is_known(open_block(parser)->age_s) || !parser->has_bytes
@@ -66,7 +66,7 @@ static void close_block(Parser *parser, Snapshot *snapshot)
     parser->block_line = 0;
 }
 
-static void begin_block(Parser *parser, Text device, Text path, int64_t line)
+static void begin_block(MountstatsParser *parser, Text device, Text path, int64_t line)
 {
     /* An IPv6 address holds colons too. */
     const char *colon = memmem(device.data, device.length, ":/", 2);
@@ -96,7 +96,7 @@ static Text nth_word(Text text, int index)
 }
 
 /* "device SERVER:/EXPORT mounted on DIR with fstype nfs statvers=1.1" */
-static void take_device(Parser *parser, Snapshot *snapshot, const Line *line)
+static void take_device(MountstatsParser *parser, Snapshot *snapshot, const Line *line)
 {
     close_block(parser, snapshot);
     Text text = text_trim(line->text);
@@ -118,7 +118,7 @@ static void take_device(Parser *parser, Snapshot *snapshot, const Line *line)
 }
 
 /* "29 23 0:23 / /home rw,relatime - nfs SERVER:/EXPORT OPTIONS" */
-static bool take_mountinfo(Parser *parser, Snapshot *snapshot, Text line)
+static bool take_mountinfo(MountstatsParser *parser, Snapshot *snapshot, Text line)
 {
     const char *dash = memmem(line.data, line.length, " - ", 3);
     if (dash == NULL || !text_contains(nth_word(line, 2), ":")) {
@@ -151,7 +151,7 @@ static bool is_all_numbers(Text text, int at_least)
     return numbers >= at_least;
 }
 
-static bool take_operation(Parser *parser, Text name, Text rest)
+static bool take_operation(MountstatsParser *parser, Text name, Text rest)
 {
     int64_t count = 0;
     if (!text_ends(name, ":") || !is_all_numbers(rest, OPERATION_COLUMNS)
@@ -167,7 +167,7 @@ static bool take_operation(Parser *parser, Text name, Text rest)
     return true;
 }
 
-static bool take_statistic(Parser *parser, Text line)
+static bool take_statistic(MountstatsParser *parser, Text line)
 {
     MountBlock *block = open_block(parser);
     Text key = text_word(&line);
@@ -193,7 +193,7 @@ static bool take_statistic(Parser *parser, Text line)
 
 static void take(void *state, Snapshot *snapshot, const Line *line)
 {
-    Parser *parser = state;
+    MountstatsParser *parser = state;
     Text text = line->text;
     bool is_sound = true;
     if (is_device_line(text) && memchr(text.data, '\0', text.length) == NULL) {
@@ -212,7 +212,7 @@ static void take(void *state, Snapshot *snapshot, const Line *line)
 
 static void check(void *state, Snapshot *snapshot)
 {
-    Parser *parser = state;
+    MountstatsParser *parser = state;
     close_block(parser, snapshot);
     if (parser->device_lines == 0) {
         snapshot_fault(snapshot, snapshot->line, "the snapshot holds no line of mountstats");
@@ -221,7 +221,7 @@ static void check(void *state, Snapshot *snapshot)
 
 static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, GError **error)
 {
-    Parser *parser = state;
+    MountstatsParser *parser = state;
     superblocks_fold(parser->blocks, parser->texts);
     NfsSnapshot fact = {snapshot, parser->blocks};
     return reading_fact(reading, &fact, snapshot->line, error);
@@ -229,7 +229,7 @@ static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, G
 
 static void clear(void *state)
 {
-    Parser *parser = state;
+    MountstatsParser *parser = state;
     if (parser->opening->len > 0) {
         g_string_assign(parser->last_opening, parser->opening->str);
     }
@@ -265,7 +265,8 @@ static bool mountstats_read(Reading *reading, GError **error)
     g_autoptr(GHashTable) devices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) opening = g_string_new("");
     g_autoptr(GString) last_opening = g_string_new("");
-    Parser parser = {texts, blocks, devices, .opening = opening, .last_opening = last_opening};
+    MountstatsParser parser = {texts, blocks, devices, .opening = opening,
+                               .last_opening = last_opening};
     return snapshots_read(reading, &kind, &parser, error);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *ids;  /* a boot's or a mount's texts -> its id */
     GHashTable *days; /* "HOST DAY" -> PendingDay */
     size_t pending;
-} Writer;
+} NfsWriter;
 
 typedef struct {
     const char *parameter;
@@ -38,8 +38,8 @@ static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *c
                          GError **error)
 {
     (void)error;
-    Writer *writer = g_new(Writer, 1);
-    *writer = (Writer){
+    NfsWriter *writer = g_new(NfsWriter, 1);
+    *writer = (NfsWriter){
         .store = store,
         .cluster = options->cluster,
         .counts = counts,
@@ -51,14 +51,14 @@ static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *c
 
 static void writer_free(void *state)
 {
-    Writer *writer = state;
+    NfsWriter *writer = state;
     g_hash_table_unref(writer->ids);
     g_hash_table_unref(writer->days);
     g_free(writer);
 }
 
 /* Leaves in `id` the first column of any row that the statement gives. */
-static bool run_with_key(Writer *writer, const char *name, const KeyPart key[3], int64_t *id,
+static bool run_with_key(NfsWriter *writer, const char *name, const KeyPart key[3], int64_t *id,
                          GError **error)
 {
     g_autoptr(Statement) statement = statement_new(writer->store, name, error);
@@ -70,12 +70,12 @@ static bool run_with_key(Writer *writer, const char *name, const KeyPart key[3],
     }
     Step step = statement_step(statement, error);
     if (step == STEP_ROW) {
-        *id = statement_integer(statement, 0);
+        *id = row_integer(statement, "id");
     }
     return step != STEP_FAILED;
 }
 
-static bool intern(Writer *writer, const char *add, const char *find, const KeyPart key[3],
+static bool intern(NfsWriter *writer, const char *add, const char *find, const KeyPart key[3],
                    int64_t *id, GError **error)
 {
     g_autofree char *joined = g_strjoin("\n", add, key[0].text, key[1].text, key[2].text, NULL);
@@ -149,7 +149,7 @@ static Merged merge(const GArray *stored, const GArray *pending)
     return merged;
 }
 
-static Statement *day_statement(Writer *writer, const char *name, const PendingDay *day,
+static Statement *day_statement(NfsWriter *writer, const char *name, const PendingDay *day,
                                 GError **error)
 {
     Statement *statement = statement_new(writer->store, name, error);
@@ -160,15 +160,44 @@ static Statement *day_statement(Writer *writer, const char *name, const PendingD
     return statement;
 }
 
-static bool read_day(Writer *writer, const PendingDay *day, GArray *samples, GError **error)
+/* A stored day. One that was rolled up has seen more snapshots than it holds. */
+typedef struct {
+    GArray *samples;
+    int64_t seen_snapshots;
+} StoredDay;
+
+static bool read_day(NfsWriter *writer, const PendingDay *day, StoredDay *stored, GError **error)
 {
     g_autoptr(Statement) row = day_statement(writer, "signals_load/read_day", day, error);
     Step step = row != NULL ? statement_step(row, error) : STEP_FAILED;
-    return step == STEP_DONE
-           || (step == STEP_ROW && nfs_samples_unpack(statement_text(row, 0), samples, error));
+    if (step != STEP_ROW) {
+        return step == STEP_DONE;
+    }
+    stored->seen_snapshots = row_integer(row, "snapshots");
+    return nfs_samples_unpack(row_text(row, "samples"), stored->samples, error);
 }
 
-static bool write_day(Writer *writer, const PendingDay *day, const Merged *merged, GError **error)
+/* How many of the merged snapshots were loaded before and then dropped by the roll-up. It keeps a
+ * day's first and last, so these lie between them. */
+static int64_t count_restored(const StoredDay *stored, const Merged *merged)
+{
+    int64_t dropped = stored->seen_snapshots - merged->stored_snapshots;
+    if (dropped <= 0) {
+        return 0;
+    }
+    int64_t first_time = g_array_index(stored->samples, NfsSample, 0).time;
+    int64_t last_time = g_array_index(stored->samples, NfsSample, stored->samples->len - 1).time;
+    int64_t inside = 0;
+    for (guint i = 0; i < merged->samples->len; i++) {
+        const NfsSample *sample = &g_array_index(merged->samples, NfsSample, i);
+        inside += sample->time >= first_time && sample->time <= last_time
+                  && (i == 0 || !nfs_same_snapshot(sample - 1, sample));
+    }
+    return MIN(dropped, inside - merged->stored_snapshots);
+}
+
+static bool write_day(NfsWriter *writer, const PendingDay *day, const Merged *merged,
+                      GError **error)
 {
     const GArray *samples = merged->samples;
     g_autoptr(GByteArray) packed = nfs_samples_pack(samples);
@@ -190,27 +219,30 @@ static int by_stored_order(gconstpointer a, gconstpointer b)
     return nfs_sample_compare(a, b);
 }
 
-static bool store_day(Writer *writer, const PendingDay *day, GError **error)
+static bool store_day(NfsWriter *writer, const PendingDay *day, GError **error)
 {
-    g_autoptr(GArray) stored = g_array_new(false, false, sizeof(NfsSample));
-    if (!read_day(writer, day, stored, error)) {
+    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(NfsSample));
+    StoredDay stored = {samples, 0};
+    if (!read_day(writer, day, &stored, error)) {
         return false;
     }
     g_array_sort(day->samples, by_stored_order);
-    Merged merged = merge(stored, day->samples);
-    int64_t loaded = merged.snapshots - merged.stored_snapshots;
+    Merged merged = merge(samples, day->samples);
+    int64_t added = merged.snapshots - merged.stored_snapshots;
+    int64_t loaded = added - count_restored(&stored, &merged);
     writer->counts->loaded += loaded;
     writer->counts->updated += merged.updated_snapshots;
     writer->counts->known += day->snapshots - loaded - merged.updated_snapshots;
+    merged.snapshots = stored.seen_snapshots + loaded;
     bool is_stored =
-        loaded + merged.updated_snapshots == 0 || write_day(writer, day, &merged, error);
+        added + merged.updated_snapshots == 0 || write_day(writer, day, &merged, error);
     g_array_unref(merged.samples);
     return is_stored;
 }
 
 static bool writer_flush(void *state, GError **error)
 {
-    Writer *writer = state;
+    NfsWriter *writer = state;
     GHashTableIter days;
     g_hash_table_iter_init(&days, writer->days);
     for (gpointer day = NULL; g_hash_table_iter_next(&days, NULL, &day);) {
@@ -223,7 +255,7 @@ static bool writer_flush(void *state, GError **error)
     return true;
 }
 
-static PendingDay *pending_day(Writer *writer, const Snapshot *header)
+static PendingDay *pending_day(NfsWriter *writer, const Snapshot *header)
 {
     int64_t number = header->time / DAY_S;
     g_autofree char *key = g_strdup_printf("%s %" G_GINT64_FORMAT, header->host, number);
@@ -239,7 +271,7 @@ static PendingDay *pending_day(Writer *writer, const Snapshot *header)
 
 static bool writer_add(void *state, const void *fact, GError **error)
 {
-    Writer *writer = state;
+    NfsWriter *writer = state;
     const Snapshot *header = ((const NfsSnapshot *)fact)->header;
     const GArray *blocks = ((const NfsSnapshot *)fact)->superblocks;
     NfsSample sample = {.time = header->time, .mount = NFS_NO_MOUNT};

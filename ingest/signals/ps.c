@@ -24,7 +24,7 @@ typedef struct {
     GArray *processes;
     GHashTable *pids;
     ProcessSieve *sieve;
-} Parser;
+} PsParser;
 
 static bool parse_row(Text line, Process *process)
 {
@@ -50,26 +50,41 @@ static bool parse_row(Text line, Process *process)
     return true;
 }
 
-static bool is_row(Text line)
+static bool parse_user(Text line, uint32_t *uid, Text *name)
 {
-    Process process;
-    return parse_row(line, &process);
-}
-
-static bool take_user(Parser *parser, Text line)
-{
-    int64_t uid = 0;
-    if (!text_is(text_word(&line), "uid") || !field_count(text_word(&line), &uid)
-        || uid > UINT32_MAX || text_trim(line).length == 0) {
+    int64_t number = 0;
+    if (!text_is(text_word(&line), "uid") || !field_count(text_word(&line), &number)
+        || number > UINT32_MAX) {
         return false;
     }
-    process_sieve_name_user(parser->sieve, (uint32_t)uid, text_trim(line));
+    *uid = (uint32_t)number;
+    *name = text_trim(line);
+    return name->length > 0;
+}
+
+/* A busy node's list of users is longer than what is read of a file to tell its format. */
+static bool is_body(Text line)
+{
+    Process process;
+    uint32_t uid;
+    Text name;
+    return parse_row(line, &process) || parse_user(line, &uid, &name);
+}
+
+static bool take_user(PsParser *parser, Text line)
+{
+    uint32_t uid;
+    Text name;
+    if (!parse_user(line, &uid, &name)) {
+        return false;
+    }
+    process_sieve_name_user(parser->sieve, uid, name);
     return true;
 }
 
 static void take(void *state, Snapshot *snapshot, const Line *line)
 {
-    Parser *parser = state;
+    PsParser *parser = state;
     Process process;
     if (!parse_row(line->text, &process)) {
         /* The line is not quoted: a ps with other options may have printed a command line. */
@@ -89,14 +104,14 @@ static void take(void *state, Snapshot *snapshot, const Line *line)
 
 static void check(void *state, Snapshot *snapshot)
 {
-    if (((Parser *)state)->processes->len == 0) {
+    if (((PsParser *)state)->processes->len == 0) {
         snapshot_fault(snapshot, snapshot->line, "the snapshot holds no process");
     }
 }
 
 static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, GError **error)
 {
-    Parser *parser = state;
+    PsParser *parser = state;
     for (guint i = 0; i < parser->processes->len; i++) {
         if (!process_sieve_pass(parser->sieve, &g_array_index(parser->processes, Process, i),
                                 reading, snapshot->line, error)) {
@@ -108,12 +123,12 @@ static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, G
 
 static void clear(void *state)
 {
-    Parser *parser = state;
+    PsParser *parser = state;
     g_array_set_size(parser->processes, 0);
     g_hash_table_remove_all(parser->pids);
 }
 
-static const SnapshotKind kind = {is_row, take, check, hand_over, clear, "jobaudit-ps-snapshot"};
+static const SnapshotKind kind = {is_body, take, check, hand_over, clear, "jobaudit-ps-snapshot"};
 
 static Bid ps_bid(Text head, const ReadOptions *options)
 {
@@ -129,7 +144,7 @@ static bool ps_read(Reading *reading, GError **error)
     g_autoptr(GArray) processes = g_array_new(false, false, sizeof(Process));
     g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
     g_autoptr(ProcessSieve) sieve = process_sieve_new();
-    Parser parser = {processes, pids, sieve};
+    PsParser parser = {processes, pids, sieve};
     return snapshots_read(reading, &kind, &parser, error);
 }
 

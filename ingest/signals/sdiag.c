@@ -25,7 +25,7 @@ typedef struct {
     int64_t all_queries;
     GArray *counts;
     GStringChunk *texts;
-} Parser;
+} SdiagParser;
 
 /* What stands between the last pair of parentheses. */
 static bool parse_parenthesis(Text text, int64_t *number)
@@ -56,7 +56,7 @@ static bool is_query(Text type)
            || text_ends(type, "_PING");
 }
 
-static void take_row(Parser *parser, const Line *line)
+static void take_row(SdiagParser *parser, const Line *line)
 {
     Text name;
     int64_t count = 0;
@@ -74,7 +74,7 @@ static void take_row(Parser *parser, const Line *line)
     }
 }
 
-static bool hand_over(Parser *parser, GError **error)
+static bool hand_over(SdiagParser *parser, GError **error)
 {
     int64_t all_requests = 0;
     for (guint i = 0; i < parser->counts->len; i++) {
@@ -99,7 +99,7 @@ static bool hand_over(Parser *parser, GError **error)
     return true;
 }
 
-static void begin(Parser *parser, const Line *line)
+static void begin(SdiagParser *parser, const Line *line)
 {
     if (parser->line > 0) {
         reading_reject(parser->reading, parser->line, "the snapshot has no table of RPCs by user");
@@ -117,7 +117,7 @@ static void begin(Parser *parser, const Line *line)
     }
 }
 
-static bool take_line(Parser *parser, const Line *line, GError **error)
+static bool take_line(SdiagParser *parser, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
     bool is_row = text_contains(text, "count:") || text_starts(line->text, "\t");
@@ -156,7 +156,7 @@ static bool sdiag_read(Reading *reading, GError **error)
 {
     g_autoptr(GArray) counts = g_array_new(false, false, sizeof(UserCount));
     g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
-    Parser parser = {.reading = reading, .counts = counts, .texts = texts};
+    SdiagParser parser = {.reading = reading, .counts = counts, .texts = texts};
     for (Line line; reading_line(reading, &line);) {
         if (!take_line(&parser, &line, error)) {
             return false;

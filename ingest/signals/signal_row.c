@@ -13,6 +13,9 @@ static const struct {
     [ROW_PROCESS_SAMPLE] = {"signals_load/add_process", "signals_load/improve_process"},
     [ROW_SCHEDULER_REQUESTS] = {"signals_load/add_requests", "signals_load/improve_requests"},
     [ROW_MODULE_LOAD] = {"signals_load/add_module_load", NULL},
+    [ROW_LUSTRE_TARGET] = {"signals_load/add_lustre_target", "signals_load/improve_lustre_target"},
+    [ROW_LUSTRE_LISTING] = {"signals_load/add_lustre_listing", NULL},
+    [ROW_LUSTRE_SAMPLE] = {"signals_load/add_lustre_sample", "signals_load/improve_lustre_sample"},
 };
 
 typedef struct {
@@ -21,20 +24,20 @@ typedef struct {
     LoadCounts *counts;
     Statement *add[ROW_KINDS]; /* prepared when first needed */
     Statement *improve[ROW_KINDS];
-} Writer;
+} SignalRowWriter;
 
 static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
                          GError **error)
 {
     (void)error;
-    Writer *writer = g_new(Writer, 1);
-    *writer = (Writer){.store = store, .cluster = options->cluster, .counts = counts};
+    SignalRowWriter *writer = g_new(SignalRowWriter, 1);
+    *writer = (SignalRowWriter){.store = store, .cluster = options->cluster, .counts = counts};
     return writer;
 }
 
 /* Sets `changed` if a row changes, and leaves it alone otherwise. */
-static bool apply(Writer *writer, Statement **statement, const char *name, const SignalRow *row,
-                  bool *changed, GError **error)
+static bool apply(SignalRowWriter *writer, Statement **statement, const char *name,
+                  const SignalRow *row, bool *changed, GError **error)
 {
     if (*statement == NULL) {
         *statement = statement_new(writer->store, name, error);
@@ -59,7 +62,7 @@ static bool apply(Writer *writer, Statement **statement, const char *name, const
 
 static bool writer_add(void *state, const void *fact, GError **error)
 {
-    Writer *writer = state;
+    SignalRowWriter *writer = state;
     bool loaded = false;
     bool updated = false;
     for (const SignalRow *row = fact; row != NULL; row = row->next) {
@@ -88,7 +91,7 @@ static bool writer_finish(void *state, GError **error)
 
 static void writer_free(void *state)
 {
-    Writer *writer = state;
+    SignalRowWriter *writer = state;
     for (int kind = 0; kind < ROW_KINDS; kind++) {
         sqlite3_finalize(writer->add[kind]);
         sqlite3_finalize(writer->improve[kind]);

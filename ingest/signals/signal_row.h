@@ -9,12 +9,15 @@ typedef enum {
     ROW_PROCESS_SAMPLE,
     ROW_SCHEDULER_REQUESTS,
     ROW_MODULE_LOAD,
+    ROW_LUSTRE_TARGET,
+    ROW_LUSTRE_LISTING,
+    ROW_LUSTRE_SAMPLE,
     ROW_KINDS,
 } RowKind;
 
 /* A text if `text.data` is set, else a number. */
 typedef struct {
-    const char *name; /* a column of sql/schema/001-signals.sql, after a colon */
+    const char *name; /* a parameter of sql/statements/signals_load.sql */
     Text text;
     int64_t number;
 } RowValue;

@@ -140,8 +140,15 @@ void write_sdiag(const Writer *writer, const GArray *jobs)
     }
 }
 
+/* The loads of jobs, and one at a login each morning. */
 void write_lmod(const Writer *writer, const GArray *jobs)
 {
+    for (int64_t day = first_hour(jobs); day < last_hour(jobs); day += DAY_S) {
+        fprintf(writer->stream,
+                "ModuleUsageTracking: user=user02 module=git/2.43 path=/apps/git/2.43.lua "
+                "host=login1 time=%" PRId64 ".000000\n",
+                day + 9 * HOUR_S);
+    }
     for (guint i = 0; i < jobs->len; i++) {
         const MadeJob *job = job_at(jobs, i);
         const char *module = job->habit->module;

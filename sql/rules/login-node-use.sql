@@ -44,6 +44,7 @@ spans AS (
 by_source AS (
     SELECT
         max(cluster) AS cluster, user, host, pid, name, max(time) AS last_time,
+        min(time - seconds) AS first_time, max(rss_bytes) AS peak_bytes,
         total(seconds * (load > 1.1 * setting('max_cores') OR is_large)) AS over_s,
         total(seconds * (load >= 0.9 * setting('max_cores'))) AS busy_s,
         max(CASE WHEN load >= 0.9 * setting('max_cores') THEN load END) AS load,
@@ -56,7 +57,8 @@ by_source AS (
 processes AS (
     SELECT
         max(cluster) AS cluster, user, name, nullif(max(host), '') AS host,
-        max(last_time) AS last_time, max(load) AS load, max(rss_bytes) AS rss_bytes,
+        min(first_time) AS first_time, max(last_time) AS last_time, max(load) AS load,
+        max(rss_bytes) AS rss_bytes, max(peak_bytes) AS peak_bytes,
         max(over_s * (over_s >= 60 * setting('minutes'))) AS over_s,
         max(busy_s * (busy_s >= 60 * setting('at_limit_minutes'))) AS busy_s
     FROM by_source
@@ -66,10 +68,14 @@ processes AS (
 SELECT
     coalesce(max(p.cluster), h.cluster) AS cluster,
     p.user,
-    -- A uid without a name has no address.
-    CASE WHEN p.user GLOB '*[^0-9]*' THEN 'user' ELSE 'admin' END AS audience,
+    CASE WHEN has_address(p.user) THEN 'user' ELSE 'admin' END AS audience,
     total(max(over_s, busy_s)) / 3600 AS harm,
     total(over_s) / 60 AS over_minutes,
+    -- A request that covers what was measured: whole cores, a quarter more memory in whole GiB, and
+    -- half as much time again in whole hours. The process ran on for a while after its last sample.
+    max(1, CAST(coalesce(max(load), 0) + 0.9 AS INTEGER)) AS advised_cores,
+    ((max(peak_bytes) * 5 / 4 >> 30) + 1) << 30 AS advised_mem_bytes,
+    (CAST(max(last_time - first_time) * 1.5 / 3600 AS INTEGER) + 1) * 3600 AS advised_wall_s,
     'Your program "' || name || '" ran on '
     || CASE WHEN min(host) = max(host) THEN 'the login node ' || min(host) ELSE 'a login node' END
     || ' for ' || human_duration(total(max(over_s, busy_s)))
@@ -78,23 +84,28 @@ SELECT
     || coalesce(
         counted(round(max(load), 1), 'core') || coalesce(' and ' || human_bytes(max(rss_bytes)), ''),
         human_bytes(max(rss_bytes)) || ' of memory')
-    || '. It was last seen at ' || local_time(max(last_time)) || '.' AS summary
+    || ', between ' || local_time(min(first_time)) || ' and ' || local_time(max(last_time)) || '.' AS summary
 FROM processes AS p
 LEFT JOIN home_clusters AS h ON h.user = p.user
 WHERE over_s > 0 OR busy_s > 0
-GROUP BY p.user, name;
+GROUP BY p.user, name
+HAVING :cluster IS NULL OR coalesce(max(p.cluster), h.cluster) = :cluster;
 
 -- part: judged
 SELECT coalesce(p.cluster, h.cluster) AS cluster, p.user, 24 * max(days) AS judged
 FROM seen_processes AS p
 JOIN home_clusters AS h ON h.user = p.user
+WHERE EXISTS (
+    SELECT 1 FROM signal_coverage WHERE source = 'processes' AND cluster IS NULL AND shortfall IS NULL)
 GROUP BY 1, 2;
 
 -- part: blind
 SELECT
     NULL AS cluster,
-    'no processes of login nodes are loaded for this period' AS reason,
-    'run jobaudit-ps-snapshot from cron on the login nodes, or ingest their pacct files' AS cure
-WHERE NOT EXISTS (
-    SELECT 1 FROM process_names WHERE day BETWEEN :period_start / 86400 AND (:period_end - 1) / 86400
-);
+    coalesce('the samples of login nodes'' processes ' || shortfall,
+        'no processes of login nodes are loaded for this period') AS reason,
+    'Run jobaudit-ps-snapshot from cron on the login nodes and ingest its files, or ingest their'
+    || ' pacct files.' AS cure
+FROM (SELECT 1)
+LEFT JOIN signal_coverage AS c ON source = 'processes' AND c.cluster IS NULL
+WHERE source IS NULL OR shortfall IS NOT NULL;

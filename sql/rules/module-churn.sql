@@ -23,7 +23,7 @@ WITH suspects AS (
 -- cluster's name as the host.
 tasks AS (
     SELECT
-        r.workload, r.number, w.user,
+        r.id AS run, r.workload, r.number, w.user,
         CASE
             WHEN EXISTS (SELECT 1 FROM module_loads WHERE user = w.user AND host = lower(w.cluster))
                 THEN lower(w.cluster)
@@ -38,36 +38,44 @@ tasks AS (
       AND r.task >= 0 AND r.start_time IS NOT NULL
 ),
 
+-- `run` is one of those tasks that loaded anything.
 placed AS (
     SELECT
         workload, number, user, host, min(from_us) AS from_us, max(until_us) AS until_us,
         sum(count(*)) OVER (PARTITION BY workload, number) AS array_tasks,
-        sum(EXISTS (
-            SELECT 1
+        count(loading_run) AS loading_tasks, max(loading_run) AS run
+    FROM (
+        SELECT *, (
+            SELECT t.run
             FROM module_loads
             WHERE user = t.user AND host = t.host AND time_us >= t.from_us AND time_us < t.until_us
-        )) AS loading_tasks
-    FROM tasks AS t
+        ) AS loading_run
+        FROM tasks AS t
+    )
     GROUP BY workload, number, host
 ),
 
 -- One load cannot be that of several tasks which started together.
 modules AS (
-    SELECT workload, number, array_tasks, module, sum(tasks) AS tasks
+    SELECT workload, number, array_tasks, module, sum(tasks) AS tasks, max(last_us) AS last_us,
+        max(run) AS run
     FROM (
-        SELECT workload, number, array_tasks, module, min(count(*), loading_tasks) AS tasks
+        SELECT workload, number, array_tasks, coalesce(m.module, l.module) AS module,
+            min(sum(coalesce(m.loads, 1)), loading_tasks) AS tasks, max(time_us) AS last_us, run
         FROM placed AS p
         CROSS JOIN workloads AS w ON w.id = p.workload
         CROSS JOIN module_loads AS l
             ON l.user = p.user AND l.host = p.host AND time_us >= from_us AND time_us < until_us
+        LEFT JOIN module_set_members AS m ON m.module_set = l.module_set
         WHERE loading_tasks > 0 AND array_tasks >= setting('array_tasks', w.cluster, w.queue)
-        GROUP BY workload, number, p.host, module
+        GROUP BY workload, number, p.host, 4
     )
     GROUP BY workload, number, module
 ),
 
 arrays AS (
-    SELECT workload, max(tasks) AS tasks, count(*) AS modules, min(module) AS module
+    SELECT workload, number, max(tasks) AS tasks, count(*) AS modules, min(module) AS module,
+        max(last_us) AS last_us, max(run) AS run
     FROM modules
     WHERE tasks > array_tasks * setting('share')
     GROUP BY workload, number
@@ -78,26 +86,33 @@ SELECT
     w.user,
     w.workload,
     sum(a.tasks) AS jobs,
+    (
+        SELECT these_runs(r.run, r.end_time)
+        FROM measured_runs AS r
+        WHERE r.workload_id = w.id AND r.id IN (SELECT run FROM arrays)
+    ) AS runs,
     some_jobs(sum(a.tasks), w.jobs, w.name) || ', in ' || counted(count(*), 'array')
     || ', each loaded ' || min(module)
     || CASE WHEN min(modules) > 1 THEN ' and ' || counted(min(modules) - 1, 'other module')
         ELSE '' END
-    || ' on starting.' AS summary
+    || ' on starting, last at ' || local_time(max(last_us) / 1000000) || '.' AS summary
 FROM arrays AS a
 JOIN workload_summary AS w ON w.id = a.workload
 GROUP BY a.workload;
 
 -- part: judged
-SELECT cluster, user, jobs AS judged
-FROM (SELECT 1 FROM module_loads WHERE time_us / 1000000 BETWEEN :period_start AND :period_end LIMIT 1)
-CROSS JOIN user_summary
-WHERE jobs >= setting('array_tasks', cluster);
+SELECT u.cluster, user, jobs AS judged
+FROM signal_coverage AS c
+CROSS JOIN user_summary AS u
+WHERE source = 'modules' AND c.cluster IS NULL AND shortfall IS NULL
+  AND jobs >= setting('array_tasks', u.cluster);
 
 -- part: blind
 SELECT
     NULL AS cluster,
-    'no module loads are loaded for this period' AS reason,
-    'switch on Lmod''s usage tracking, and ingest its log' AS cure
-WHERE NOT EXISTS (
-    SELECT 1 FROM module_loads WHERE time_us / 1000000 BETWEEN :period_start AND :period_end
-);
+    coalesce('the logged module loads ' || shortfall, 'no module loads are loaded for this period')
+        AS reason,
+    'Switch on Lmod''s usage tracking, and ingest its log.' AS cure
+FROM (SELECT 1)
+LEFT JOIN signal_coverage AS c ON source = 'modules' AND c.cluster IS NULL
+WHERE source IS NULL OR shortfall IS NOT NULL;

@@ -13,17 +13,21 @@
 -- does not keep the time of a hold, which is nearer to a job's submission than to its end.
 WITH failures AS (
     SELECT
-        w.cluster, w.user, r.workload, r.flags & (1 << 17) > 0 AS on_workdir, count(*) AS jobs,
+        w.cluster, w.user, r.workload, r.flags & flag('workdir_failed') > 0 AS on_workdir, count(*) AS jobs,
         max(CASE
-            WHEN r.flags & (1 << 17)
+            WHEN r.flags & flag('workdir_failed')
                 THEN (SELECT text FROM texts WHERE id = r.workdir) || coalesce(r.workdir_rest, '')
             ELSE (SELECT text FROM texts WHERE id = r.output_dir)
         END) AS directory,
-        coalesce(CASE w.scheduler WHEN 'condor' THEN r.submit_time END, r.end_time) / 300 AS slot
-    FROM (SELECT 1 FROM workload_summary WHERE flags & (3 << 16) LIMIT 1)
+        coalesce(
+            CASE WHEN scheduler_trait(w.scheduler, 'restarts_in_place') THEN r.submit_time END,
+            r.end_time) / 300 AS slot
+    FROM (SELECT 1 FROM workload_summary WHERE flags & flag('output_failed', 'workdir_failed') LIMIT 1)
     CROSS JOIN runs AS r
     CROSS JOIN workloads AS w ON w.id = r.workload
-    WHERE r.end_time >= :period_start AND r.end_time < :period_end AND r.flags & (3 << 16)
+    WHERE r.end_time >= :period_start AND r.end_time < :period_end
+      AND r.flags & flag('output_failed', 'workdir_failed')
+      AND r.id NOT IN (SELECT run FROM bad_node_runs)
     GROUP BY r.workload, slot, on_workdir
 ),
 
@@ -79,6 +83,15 @@ SELECT
     w.workload,
     f.directory AS path,
     f.jobs,
+    (
+        SELECT these_runs(run, end_time)
+        FROM measured_runs
+        WHERE workload_id = w.id AND NOT on_bad_node
+          AND flags & CASE WHEN on_workdir THEN flag('workdir_failed') ELSE flag('output_failed') END
+          AND (w.cluster, coalesce(
+              CASE WHEN scheduler_trait(w.scheduler, 'restarts_in_place') THEN submit_time END,
+              end_time) / 300) NOT IN (SELECT cluster, slot FROM incident_slots)
+    ) AS runs,
     NULL AS severity,
     'measured' AS evidence,
     'user' AS audience,
@@ -98,7 +111,7 @@ JOIN workload_summary AS w ON w.id = f.workload
 UNION ALL
 
 SELECT
-    cluster, NULL, NULL, NULL, i.jobs, 'warning', 'estimated', 'admin',
+    cluster, NULL, NULL, NULL, i.jobs, NULL, 'warning', 'estimated', 'admin',
     'jobaudit query who-was-running --period ' || replace(local_time(start_time), ' ', 'T') || '..'
     || replace(local_time(end_time), ' ', 'T'),
     counted(i.jobs, 'job') || ' of ' || counted(i.users, 'user')
@@ -111,12 +124,13 @@ LEFT JOIN leaders AS l USING (cluster, start_time);
 -- part: judged
 SELECT cluster, user, jobs AS judged
 FROM user_summary
-WHERE scheduler IN ('sge', 'condor');
+WHERE scheduler_trait(scheduler, 'records_failed_starts');
 
 -- part: blind
 SELECT
     cluster,
     'these records do not say why a start failed' AS reason,
-    'none in job records: only Grid Engine and HTCondor record it' AS cure
+    'No option brings that into these records. Measure the file server''s load with'
+    || ' jobaudit-nfs-snapshot instead.' AS cure
 FROM cluster_summary
-WHERE scheduler NOT IN ('sge', 'condor');
+WHERE NOT scheduler_trait(scheduler, 'records_failed_starts');

@@ -11,11 +11,11 @@
 -- A workload's latest job stands for it, so that a habit which was mended is not reported.
 WITH placed AS (
     SELECT
-        w.cluster, w.scheduler, w.user, w.workload, w.name, w.jobs, w.peak_running, r.flags,
+        w.id, w.cluster, w.scheduler, w.user, w.workload, w.name, w.jobs, w.peak_running, r.flags,
         u.peak_running AS user_peak,
         (SELECT text FROM texts WHERE id = r.workdir) || coalesce(r.workdir_rest, '') AS workdir,
         (SELECT text FROM texts WHERE id = r.output_dir) AS output_dir,
-        (SELECT text FROM texts WHERE id = r.log_dir AND r.flags & (1 << 15)) AS log_dir,
+        (SELECT text FROM texts WHERE id = r.log_dir AND r.flags & flag('own_log')) AS log_dir,
         site('network_paths', w.cluster) AS network
     FROM user_summary AS u
     CROSS JOIN workload_summary AS w ON w.user = u.user AND w.cluster = u.cluster
@@ -23,16 +23,19 @@ WITH placed AS (
     WHERE u.peak_running >= setting('min_running', u.cluster) AND w.peak_running > 0
 ),
 
--- "assumed" is the scheduler's default, where the record does not say.
+-- "assumed" is the scheduler's default, where the record does not say. Where it never holds a working
+-- directory, that default is the user's home.
 classed AS (
     SELECT *,
         CASE
             WHEN path_under(network, output_dir) THEN 'output'
-            WHEN flags & (1 << 0) AND path_under(network, workdir) THEN 'output'
+            WHEN flags & flag('output_in_workdir') AND path_under(network, workdir) THEN 'output'
             WHEN path_under(network, log_dir) THEN 'log'
-            WHEN output_dir IS NOT NULL OR flags & (1 << 0 | 1 << 7 | 1 << 14) THEN NULL
-            WHEN scheduler IN ('slurm', 'sge') AND path_under(network, workdir) THEN 'assumed'
-            WHEN scheduler = 'sge' AND workdir IS NULL THEN 'assumed'
+            WHEN output_dir IS NOT NULL
+                OR flags & flag('output_in_workdir', 'interactive', 'output_discarded') THEN NULL
+            WHEN NOT scheduler_trait(scheduler, 'writes_output_live') THEN NULL
+            WHEN path_under(network, workdir) THEN 'assumed'
+            WHEN workdir IS NULL AND scheduler_cure(scheduler, 'workdir') IS NULL THEN 'assumed'
         END AS habit
     FROM placed
 ),
@@ -53,6 +56,7 @@ SELECT
     user,
     workload,
     jobs,
+    (SELECT these_runs(run, end_time) FROM measured_runs WHERE workload_id = classed.id) AS runs,
     CASE
         WHEN habit = 'log' THEN log_dir
         WHEN path_under(network, output_dir) THEN output_dir
@@ -90,14 +94,13 @@ WHERE peak_running >= setting('min_running', cluster);
 -- part: blind
 SELECT
     cluster,
-    CASE scheduler
-        WHEN 'sge' THEN 'the records hold no paths, so output is only assumed to go to home'
+    CASE WHEN scheduler_trait(scheduler, 'writes_output_live') AND scheduler_cure(scheduler, 'workdir') IS NULL
+        THEN 'the records hold no paths, so output is only assumed to go to home'
         ELSE 'the records do not say where jobs write their output'
     END AS reason,
-    CASE scheduler
-        WHEN 'slurm' THEN 'add WorkDir, SubmitLine and (from Slurm 24.05) StdOut,StdErr to sacct -o'
-        WHEN 'condor' THEN 'load whole job ads, with Iwd, Out, Err and UserLog'
-        ELSE 'none in job records: measure the load with jobaudit-nfs-snapshot'
-    END AS cure
+    coalesce(
+        scheduler_cure(scheduler, 'workdir'),
+        'No option brings paths into these records. Measure the load with jobaudit-nfs-snapshot instead.'
+    ) AS cure
 FROM cluster_summary
 WHERE NOT coalesce(has_workdir, 0);

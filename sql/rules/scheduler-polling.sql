@@ -59,7 +59,8 @@ own_jobs AS (
     CROSS JOIN pollers AS p ON p.user = w.user AND coalesce(p.cluster, w.cluster) = w.cluster
     WHERE r.end_time >= (SELECT min(first_time) FROM pollers)
       AND +r.workload IN (
-          SELECT id FROM workloads WHERE scheduler = 'slurm' AND user IN (SELECT user FROM pollers))
+          SELECT id FROM workloads
+          WHERE scheduler_trait(scheduler, 'counts_requests') AND user IN (SELECT user FROM pollers))
       AND r.end_time >= p.first_time AND coalesce(r.submit_time, r.start_time) <= p.last_time
     GROUP BY p.cluster, p.user
 )
@@ -67,19 +68,21 @@ own_jobs AS (
 SELECT
     coalesce(
         p.cluster,
-        (SELECT cluster FROM user_summary WHERE user = p.user AND scheduler = 'slurm'
+        (SELECT cluster FROM user_summary
+         WHERE user = p.user AND scheduler_trait(scheduler, 'counts_requests')
          ORDER BY jobs DESC),
-        (SELECT min(cluster) FROM origins WHERE scheduler = 'slurm')
+        (SELECT min(cluster) FROM origins WHERE scheduler_trait(scheduler, 'counts_requests'))
     ) AS cluster,
     p.user,
     requests - coalesce(jobs, 0) * setting('requests_per_job', p.cluster) AS harm,
     'Your commands sent the scheduler ' || counted(requests, 'request') || ' in '
     || human_duration(seconds) || ', or ' || human_number(round(60 * requests / seconds))
-    || ' a minute, last at ' || local_time(last_time)
+    || ' a minute, between ' || local_time(first_time) || ' and ' || local_time(last_time)
     || '. One squeue every 5 minutes makes less than 1 a minute.' AS summary
 FROM pollers AS p
 LEFT JOIN own_jobs AS j ON j.user = p.user AND j.cluster IS p.cluster
-WHERE harm >= setting('note_requests', p.cluster);
+WHERE harm >= setting('note_requests', p.cluster)
+  AND (p.cluster IS NOT NULL OR p.user NOT IN strangers);
 
 -- part: judged
 SELECT u.cluster, u.user, s.minutes AS judged
@@ -89,26 +92,46 @@ FROM (
     WHERE time >= :period_start AND time <= :period_end
     GROUP BY cluster
 ) AS s
-JOIN user_summary AS u ON u.scheduler = 'slurm' AND u.cluster = coalesce(s.cluster, u.cluster)
-WHERE s.minutes > 0;
+JOIN user_summary AS u
+    ON scheduler_trait(u.scheduler, 'counts_requests') AND u.cluster = coalesce(s.cluster, u.cluster)
+JOIN signal_coverage AS c ON c.source = 'requests' AND c.cluster = u.cluster
+WHERE s.minutes > 0 AND c.shortfall IS NULL;
 
 -- part: blind
+WITH snapshots AS (
+    SELECT cluster, count(*) AS users
+    FROM scheduler_requests
+    WHERE time >= :period_start AND time <= :period_end
+    GROUP BY cluster, time, all_requests
+),
+
+clusters AS (
+    SELECT c.cluster, scheduler_trait(c.scheduler, 'counts_requests') AS is_counted, v.shortfall,
+        count(s.users) AS snapshots, max(s.users) AS most_users
+    FROM cluster_summary AS c
+    LEFT JOIN signal_coverage AS v ON v.source = 'requests' AND v.cluster = c.cluster
+    LEFT JOIN snapshots AS s ON coalesce(s.cluster, c.cluster) = c.cluster
+    GROUP BY c.cluster
+)
+
 SELECT
-    c.cluster,
-    CASE c.scheduler
-        WHEN 'slurm' THEN 'fewer than two sdiag snapshots are loaded for this period'
-        ELSE 'only Slurm counts each user''s requests'
-    END AS reason,
-    CASE c.scheduler
-        WHEN 'slurm' THEN 'append the output of sdiag to a file every hour, and ingest it'
-    END AS cure
-FROM cluster_summary AS c
-WHERE c.scheduler <> 'slurm' OR (
-    SELECT count(*) FROM (
-        SELECT DISTINCT time
-        FROM scheduler_requests
-        WHERE time >= :period_start AND time <= :period_end
-          AND coalesce(cluster, c.cluster) = c.cluster
-        LIMIT 2
-    )
-) < 2;
+    cluster,
+    'only Slurm counts each user''s requests' AS reason,
+    'No option brings them. Switch this rule off for the cluster, to leave it out of this list.' AS cure
+FROM clusters
+WHERE NOT is_counted
+UNION ALL
+SELECT
+    cluster,
+    coalesce('the snapshots of sdiag ' || shortfall,
+        'fewer than two sdiag snapshots are loaded for this period'),
+    'Append the output of sdiag to a file every hour, and ingest it.'
+FROM clusters
+WHERE is_counted AND (snapshots < 2 OR shortfall IS NOT NULL)
+UNION ALL
+SELECT
+    cluster,
+    'sdiag lists 200 users, the most that it counts, so later users are unseen',
+    'Run "sdiag --reset" once a day, right after a snapshot.'
+FROM clusters
+WHERE is_counted AND most_users = 200;

@@ -15,12 +15,19 @@ SELECT
     workload,
     jobs,
     core_hours AS harm,
+    (
+        SELECT these_runs(run, core_hours)
+        FROM measured_runs
+        WHERE workload_id = w.id
+          AND (flags & flag('miner_arguments') OR NOT w.flags & flag('miner_arguments'))
+    ) AS runs,
     'warning' AS severity,
     counted(jobs, 'job') || coalesce(' named "' || name || '"', '') || ', most recently '
-    || last_job_id || ', had the ' || CASE WHEN flags & (1 << 20) THEN 'arguments' ELSE 'name' END
+    || last_job_id || ', had the '
+    || CASE WHEN flags & flag('miner_arguments') THEN 'arguments' ELSE 'name' END
     || ' of a coin miner, and took ' || counted(core_hours, 'core-hour') || '.' AS summary
-FROM workload_summary
-WHERE flags & (1 << 20) OR listed(setting('names', cluster, queue), name);
+FROM workload_shares AS w
+WHERE flags & flag('miner_arguments') OR listed(setting('names', cluster, queue), name);
 
 -- part: judged
 SELECT cluster, user, total(core_hours) AS judged

@@ -140,7 +140,7 @@ test_lmod_lines_in_both_styles() {
     } >lmod
     expect_counts lmod 'lmod 2 0 0 1' 3
     expect_text err 'line 4: the line has no time='
-    expect_sql 'SELECT * FROM module_loads' \
+    expect_sql 'SELECT user, host, time_us, module FROM module_loads' \
         "user01|node1|${NOON}250000|gcc/9"$'\n'"user02|node2|${NOON}000000|R/4.1"
 }
 
