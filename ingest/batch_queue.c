@@ -83,10 +83,9 @@ static void *consume_all(void *data)
     return NULL;
 }
 
-static void send_batch(BatchQueue *queue)
+/* With `waits`, it returns once every batch has been consumed. */
+static void send_batch(BatchQueue *queue, bool waits)
 {
-    /* Huge records are stored before more are read, or they would fill the memory. */
-    bool is_huge = queue->filling->own_bytes > 2 * BATCH_TEXT_BYTES;
     if (queue->threaded && queue->thread == NULL) {
         queue->thread = g_thread_try_new("store", consume_all, queue, NULL);
     }
@@ -95,12 +94,13 @@ static void send_batch(BatchQueue *queue)
     } else {
         consume_batch(queue, queue->filling);
     }
-    for (; is_huge && queue->batch_count > 1; queue->batch_count--) {
+    for (; waits && queue->batch_count > 1; queue->batch_count--) {
         batch_free(g_async_queue_pop(queue->empty));
     }
-    queue->filling = is_huge || queue->batch_count == BATCH_LIMIT
+    queue->filling = waits || queue->batch_count == BATCH_LIMIT
                          ? g_async_queue_pop(queue->empty)
                          : g_async_queue_try_pop(queue->empty);
+    queue->filling = queue->filling != NULL ? queue->filling : batch_new(queue);
 }
 
 static bool finish_record(BatchQueue *queue)
@@ -108,8 +108,8 @@ static bool finish_record(BatchQueue *queue)
     Batch *batch = queue->filling;
     if (++batch->count == BATCH_RECORDS
         || batch->text_bytes + batch->own_bytes > BATCH_TEXT_BYTES - 16 * KIB) {
-        send_batch(queue);
-        queue->filling = queue->filling != NULL ? queue->filling : batch_new(queue);
+        /* Huge records are stored before more are read, or they would fill the memory. */
+        send_batch(queue, batch->own_bytes > 2 * BATCH_TEXT_BYTES);
     }
     return !g_atomic_int_get(&queue->failed);
 }
@@ -190,6 +190,12 @@ bool batch_queue_add_reject(BatchQueue *queue, const char *reason, int64_t finge
         .fingerprint = fingerprint,
     };
     return finish_record(queue);
+}
+
+bool batch_queue_drain(BatchQueue *queue)
+{
+    send_batch(queue, true);
+    return !g_atomic_int_get(&queue->failed);
 }
 
 bool batch_queue_finish(BatchQueue *queue, GError **error)

@@ -26,5 +26,8 @@ bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line);
 bool batch_queue_add_reject(BatchQueue *queue, const char *reason, int64_t fingerprint,
                             int64_t line);
 
+/* Waits until all that was added has been consumed. False if the consumer has failed. */
+bool batch_queue_drain(BatchQueue *queue);
+
 /* Waits until all is consumed, and frees the queue. Fails with the consumer's error. */
 bool batch_queue_finish(BatchQueue *queue, GError **error);

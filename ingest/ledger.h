@@ -1,5 +1,5 @@
 /* Remembers files by their content, so that what was loaded is not parsed again, under whatever
- * name it comes back. Other options, settings or another release make it a new load. */
+ * name it comes back. Other options, or other settings for reading it, make it a new load. */
 #pragma once
 
 #include "ingest/records.h"

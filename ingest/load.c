@@ -2,11 +2,16 @@
 
 #include "core/totals.h"
 #include "ingest/nodes/gpu_sample.h"
+#include "ingest/prune.h"
+
+#include <poll.h>
+#include <unistd.h>
 
 /* Batches grow, since a long load would spend a tenth of its time waiting for the disk. */
 #define FIRST_COMMIT_RECORDS 50000
 #define MOST_COMMIT_RECORDS 200000
 #define COMMIT_INTERVAL_US (5 * G_USEC_PER_SEC)
+#define STALL_MS 1000
 
 static void report_free(void *data)
 {
@@ -90,6 +95,7 @@ static bool conclude(Ingest *ingest, GError **error)
     ingest->is_unconcluded = false;
     return !is_due
            || (begin(ingest, error) && gpu_samples_apply(ingest->store, ingest->has_reread, error)
+               && (!ingest->has_facts || prune_reloaded_signals(ingest->store, error))
                && totals_complete(ingest->store, config_zone(ingest->config), error));
 }
 
@@ -121,13 +127,41 @@ bool load_commit_if_due(Ingest *ingest, GError **error)
            || (load_settle(ingest, error) && commit(ingest, error) && open_unit(ingest, error));
 }
 
+static bool may_pause(const Ingest *ingest)
+{
+    if (ingest->queue != NULL) {
+        return ingest->may_commit;
+    }
+    return ingest->open_units == 1
+           && ingest->changes_before_unit == sqlite3_total_changes(store_connection(ingest->store));
+}
+
+bool load_await_input(Ingest *ingest, int descriptor, GError **error)
+{
+    struct pollfd input = {.fd = descriptor, .events = POLLIN};
+    if (!may_pause(ingest) || TEMP_FAILURE_RETRY(poll(&input, 1, STALL_MS)) != 0) {
+        return true;
+    }
+    /* A failure to store is reported when the queue is finished. */
+    if (ingest->queue != NULL && !batch_queue_drain(ingest->queue)) {
+        return failure(error, "storing failed");
+    }
+    if (!load_settle(ingest, error) || !commit(ingest, error)) {
+        return false;
+    }
+    TEMP_FAILURE_RETRY(poll(&input, 1, -1));
+    return open_unit(ingest, error);
+}
+
 bool load_unit(Ingest *ingest, const char *name, UnitWork work, void *state, GError **error)
 {
     guint first_report = ingest->reports->len;
     if (!open_unit(ingest, error)) {
         return abandon(ingest);
     }
-    ingest->open_units++;
+    if (ingest->open_units++ == 0) {
+        ingest->changes_before_unit = sqlite3_total_changes(store_connection(ingest->store));
+    }
     ingest->has_reread |= ingest->options->reread;
     g_autoptr(GError) problem = NULL;
     bool worked = work(ingest, state, &problem);

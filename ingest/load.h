@@ -4,6 +4,7 @@
  * plain file is committed as it goes. */
 #pragma once
 
+#include "ingest/batch_queue.h"
 #include "ingest/ingest.h"
 #include "ingest/jobs/job_writer.h"
 
@@ -13,10 +14,14 @@ struct Ingest {
     const IngestOptions *options;
     IngestProgress progress;
     void *progress_state;
-    JobWriter *job_writer; /* made on first use */
+    JobWriter *job_writer;   /* made on first use */
+    BatchQueue *queue;       /* while an input's records are being read */
+    bool may_commit;         /* before the end of that input */
+    int changes_before_unit; /* by the connection's count */
     GPtrArray *reports;
     guint committed_reports;
     bool has_reread;
+    bool has_facts;      /* some input was not of jobs */
     bool is_unconcluded; /* something has been loaded since the last `ingest_commit` */
     bool in_transaction;
     int open_units;
@@ -37,6 +42,10 @@ bool load_settle(Ingest *ingest, GError **error);
 /* Commits, if enough has been done since the last time. Only for work that is an outermost unit,
  * and that nothing later in its input can show to have been wrong. */
 bool load_commit_if_due(Ingest *ingest, GError **error);
+
+/* Call before reading from `descriptor`. If a pipe has nothing to give for a second, this commits
+ * and waits without the lock, unless the input is one that must be stored whole or not at all. */
+bool load_await_input(Ingest *ingest, int descriptor, GError **error);
 
 /* Adds a report, which the load owns. */
 InputReport *load_report(Ingest *ingest, const char *name, InputOutcome outcome);

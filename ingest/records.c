@@ -117,9 +117,8 @@ static bool store_batch(void *state, const QueuedRecord *records, size_t count, 
         }
     }
     ingest->uncommitted_records += (int64_t)count;
-    bool may_commit = transfer->source->may_commit && transfer->source->format->writer == NULL;
     return job_writer_end(ingest->job_writer, error)
-           && (!may_commit || load_commit_if_due(ingest, error));
+           && (!ingest->may_commit || load_commit_if_due(ingest, error));
 }
 
 static bool take_job(void *state, const Job *job, int64_t line, GError **error)
@@ -187,8 +186,11 @@ static bool read_all(Transfer *transfer, GError **error)
     Reading reading = {source->input, source->name, source->options,
                        &sink,         transfer,     .head = source->head};
     transfer->queue = batch_queue_new(store_batch, transfer, source->format->writer == NULL);
+    transfer->ingest->queue = transfer->queue;
+    transfer->ingest->may_commit = source->may_commit && source->format->writer == NULL;
     g_autoptr(GError) problem = NULL;
     bool was_read = source->format->read(&reading, &problem);
+    transfer->ingest->queue = NULL;
     transfer->unfinished_line = reading.unfinished_line;
     /* Either of these would have misled the reader. */
     if (!batch_queue_finish(transfer->queue, error) || !input_check(source->input, error)) {
@@ -203,6 +205,7 @@ static bool read_all(Transfer *transfer, GError **error)
 static bool read_facts(Transfer *transfer, GError **error)
 {
     const FactWriter *writer = transfer->source->format->writer;
+    transfer->ingest->has_facts = true;
     transfer->fact_writer =
         writer->open(transfer->ingest->store, transfer->source->options, &transfer->counts, error);
     if (transfer->fact_writer == NULL) {
@@ -247,6 +250,12 @@ static void add_report(const Transfer *transfer)
         report_say(report,
                    "line %" PRId64 ": the last record is unfinished, and is left for a later load",
                    transfer->unfinished_line);
+    }
+    if (transfer->jobs.pruned > 0) {
+        report_say(report,
+                   "%" PRId64 " of its records are of days that were pruned, and were skipped; "
+                   "\"ingest --reread\" loads them",
+                   transfer->jobs.pruned);
     }
     if (transfer->jobs.renamed > 0) {
         report_say(report,

@@ -2,13 +2,18 @@
 
 #include "ingest/jobs/identity.h"
 #include "ingest/jobs/impossible.h"
+#include "ingest/jobs/pruned.h"
 #include "ingest/jobs/run_keeper.h"
 #include "ingest/jobs/stem.h"
+#include "ingest/removed_names.h"
 
 #include <stdlib.h>
 
 struct JobWriter {
+    Store *store;
     RunKeeper keeper;
+    PrunedSpans *pruned; /* this and the next are read for each input */
+    RemovedNames *removed;
     JobSource *source;
     int64_t now;
     GString *stem;
@@ -48,6 +53,7 @@ JobWriter *job_writer_new(Store *store, GTimeZone *zone, GError **error)
     }
     JobWriter *writer = g_new(JobWriter, 1);
     *writer = (JobWriter){
+        .store = store,
         .keeper = {.rows = rows, .texts = g_string_chunk_new(64 * KIB)},
         .stem = g_string_new(NULL),
         .stored = runs_new(),
@@ -56,8 +62,15 @@ JobWriter *job_writer_new(Store *store, GTimeZone *zone, GError **error)
     return writer;
 }
 
+static void forget_deletions(JobWriter *writer)
+{
+    g_clear_pointer(&writer->pruned, pruned_spans_free);
+    g_clear_pointer(&writer->removed, removed_names_free);
+}
+
 void job_writer_free(JobWriter *writer)
 {
+    forget_deletions(writer);
     run_rows_free(writer->keeper.rows);
     g_string_chunk_free(writer->keeper.texts);
     g_string_free(writer->stem, true);
@@ -248,6 +261,9 @@ static StoredRun prepare_run(JobWriter *writer, const Job *record)
         const char *cluster = writer->source->cluster;
         job->cluster = text_of(cluster != NULL ? cluster : scheduler_name(job->scheduler));
     }
+    if (removed_names_are_any(writer->removed)) {
+        removed_names_scrub(writer->removed, job, writer->keeper.texts);
+    }
     if (job->stem.length > 0 && text_equal(job->stem, stem_of(job->name, writer->stem))) {
         job->stem.length = 0;
     }
@@ -265,6 +281,11 @@ bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError 
 {
     StoredRun run = prepare_run(writer, job);
     if ((*rejection = impossible_reason(&run.job, writer->now)) != NULL) {
+        return true;
+    }
+    if (!writer->source->is_reread && pruned_spans_hold(writer->pruned, &run.job)) {
+        writer->source->pruned++;
+        writer->source->counts->skipped++;
         return true;
     }
     if (job->pe_task.length > 0) {
@@ -300,11 +321,14 @@ bool job_writer_begin(JobWriter *writer, JobSource *source, GError **error)
     if (!run_rows_begin(writer->keeper.rows, error)) {
         return false;
     }
-    if (!source->begun) {
-        source->begun = true;
-        source->last_earlier_id = run_rows_last_id(writer->keeper.rows);
+    if (source->begun) {
+        return true;
     }
-    return true;
+    source->begun = true;
+    source->last_earlier_id = run_rows_last_id(writer->keeper.rows);
+    forget_deletions(writer);
+    return (writer->pruned = pruned_spans_read(writer->store, error)) != NULL
+           && (writer->removed = removed_names_read(writer->store, error)) != NULL;
 }
 
 bool job_writer_end(JobWriter *writer, GError **error)

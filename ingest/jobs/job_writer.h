@@ -15,6 +15,7 @@ typedef struct {
 
     bool begun;
     int64_t last_earlier_id;
+    int64_t pruned;  /* records that were skipped because `prune` had removed their days */
     int64_t renamed; /* runs moved here from the cluster that is named after the scheduler */
     bool may_differ_next_time; /* a record was rejected for what else is stored */
 } JobSource;

@@ -27,6 +27,7 @@ struct RunRows {
     RunInsert insert_many;
     RunInsert insert_one[G_N_ELEMENTS(table_names)];
     Statement *delete[G_N_ELEMENTS(table_names)];
+    Statement *read[G_N_ELEMENTS(table_names)];
     Statement *find[G_N_ELEMENTS(searches)];
     Statement *data_version;
     Statement *count_changes;
@@ -54,17 +55,16 @@ static bool prepare_delete(RunRows *rows, RunTable table, GError **error)
 }
 
 /* Most loads need few of the searches, so each is prepared on its first use. */
-static Statement *search_statement(RunRows *rows, RunSearch search, GError **error)
+static bool prepare_select(RunRows *rows, RunTable table, const char *condition_name,
+                           Statement **select, GError **error)
 {
-    if (rows->find[search] == NULL) {
-        RunTable table = searches[search].table;
+    if (*select == NULL) {
         g_autofree char *columns = run_columns_to_select(table == TABLE_PARTS);
-        g_autofree char *condition = text_copy(statement_sql(searches[search].condition));
-        rows->find[search] =
-            statement_filled(rows->store, "runs/select", error, "{columns}", columns, "{table}",
-                             table_names[table], "{condition}", condition, NULL);
+        g_autofree char *condition = text_copy(statement_sql(condition_name));
+        *select = statement_filled(rows->store, "runs/select", error, "{columns}", columns,
+                                   "{table}", table_names[table], "{condition}", condition, NULL);
     }
-    return rows->find[search];
+    return *select != NULL;
 }
 
 RunRows *run_rows_new(Store *store, GTimeZone *zone, GError **error)
@@ -95,6 +95,7 @@ void run_rows_free(RunRows *rows)
     for (size_t table = 0; table < G_N_ELEMENTS(table_names); table++) {
         run_insert_clear(&rows->insert_one[table]);
         sqlite3_finalize(rows->delete[table]);
+        sqlite3_finalize(rows->read[table]);
     }
     for (size_t search = 0; search < G_N_ELEMENTS(searches); search++) {
         sqlite3_finalize(rows->find[search]);
@@ -240,10 +241,11 @@ bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *foun
     if ((by_twins || is_waiting(rows, job)) && !run_rows_flush(rows, error)) {
         return false;
     }
-    Statement *find = search_statement(rows, search, error);
-    if (find == NULL) {
+    if (!prepare_select(rows, searches[search].table, searches[search].condition,
+                        &rows->find[search], error)) {
         return false;
     }
+    Statement *find = rows->find[search];
     bind_search(find, job);
     Step step;
     while ((step = statement_step(find, error)) == STEP_ROW) {
@@ -251,6 +253,21 @@ bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *foun
         g_array_append_val(found, run);
     }
     return step == STEP_DONE;
+}
+
+bool run_rows_read(RunRows *rows, RunTable table, int64_t id, StoredRun *run, GStringChunk *texts,
+                   GError **error)
+{
+    if (!prepare_select(rows, table, "runs/with_id", &rows->read[table], error)) {
+        return false;
+    }
+    statement_bind_integer(rows->read[table], ":id", id);
+    if (statement_step(rows->read[table], error) == STEP_FAILED) {
+        return false;
+    }
+    *run = run_columns_read(rows->read[table], rows->interner, rows->stem, texts);
+    sqlite3_reset(rows->read[table]);
+    return true;
 }
 
 static bool note_raw_ids(RunRows *rows, int64_t origin, GError **error)

@@ -28,6 +28,7 @@ typedef enum {
 /* Totals are kept by the days of `zone`. */
 RunRows *run_rows_new(Store *store, GTimeZone *zone, GError **error);
 void run_rows_free(RunRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunRows, run_rows_free)
 
 /* Call before each stretch of work in a transaction, and `run_rows_flush` after it. */
 bool run_rows_begin(RunRows *rows, GError **error);
@@ -45,6 +46,10 @@ int64_t run_rows_last_id(const RunRows *rows);
 /* Replaces the content of `found` by StoredRuns whose texts are kept in `texts`. */
 bool run_rows_find(RunRows *rows, RunSearch search, const Job *job, GArray *found,
                    GStringChunk *texts, GError **error);
+
+/* The row must be there, and flushed. */
+bool run_rows_read(RunRows *rows, RunTable table, int64_t id, StoredRun *run, GStringChunk *texts,
+                   GError **error);
 
 /* The run keeps its id if it has one. Its texts must last until the next flush. */
 bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError **error);

@@ -15,8 +15,13 @@ FROM inputs
 WHERE key = :key AND (length_bytes = :file_bytes OR length_bytes < :file_bytes AND next_line > 0)
 ORDER BY length_bytes DESC, id DESC;
 
+-- name: renew_key
+UPDATE inputs SET key = :key WHERE key = :old_key;
+
 -- name: save_input
-INSERT OR REPLACE INTO inputs
+INSERT OR REPLACE INTO inputs (
+    id, key, length_bytes, fingerprint, next_line, file_bytes, modified_ns, format, records, skipped,
+    rejected)
 VALUES (:id, :key, :length_bytes, :fingerprint, :next_line, :file_bytes, :modified_ns, :format,
         :records, :skipped, :rejected);
 

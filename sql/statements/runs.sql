@@ -7,13 +7,16 @@ INSERT OR FAIL INTO {table} ({columns}) VALUES {rows};
 DELETE FROM {table} WHERE id = :id;
 
 -- name: select
--- The condition is one of the next five.
+-- The condition is one of the next six.
 SELECT {columns}
 FROM {table} AS r
 CROSS JOIN origins AS o ON o.id = r.origin
 CROSS JOIN workloads AS w ON w.id = r.workload
 CROSS JOIN contexts AS c ON c.id = r.context
-WHERE o.scheduler = :scheduler AND {condition};
+WHERE (:scheduler IS NULL OR o.scheduler = :scheduler) AND {condition};
+
+-- name: with_id
+r.id = :id
 
 -- name: of_job
 r.number = :number AND r.task = :task
