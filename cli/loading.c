@@ -1,5 +1,6 @@
 #include "cli/loading.h"
 
+#include "analyze/signals/roll_up.h"
 #include "cli/scan.h"
 
 #include <unistd.h>
@@ -120,7 +121,8 @@ static bool wants_table(const Invocation *invocation)
 bool loading_finish(Loading *loading, GError **error)
 {
     erase_progress(loading);
-    if (!ingest_commit(loading->ingest, error)) {
+    if (!ingest_commit(loading->ingest, error)
+        || !signals_roll_up(loading->store, loading->invocation->config, error)) {
         return false;
     }
     Invocation *invocation = loading->invocation;

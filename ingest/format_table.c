@@ -19,6 +19,7 @@ extern const Format gpfs_format;
 extern const Format gpu_snapshot_format;
 extern const Format jobcomp_format;
 extern const Format lmod_format;
+extern const Format lustre_format;
 extern const Format mountstats_format;
 extern const Format pacct_format;
 extern const Format ps_format;
@@ -59,6 +60,7 @@ const Format *const format_table[] = {
     &gpu_snapshot_format,
     &jobcomp_format,
     &lmod_format,
+    &lustre_format,
     &mountstats_format,
     &pacct_format,
     &ps_format,

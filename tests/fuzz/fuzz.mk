@@ -2,7 +2,7 @@
 FUZZ_SECONDS ?= 120
 FUZZ_READERS := sacct sacct-json sge sge-json condor condor-long condor-json condor-af swf \
     mountstats nfs-users pacct ps sdiag lmod scan find-printf find-print0 gpfs gpfs-escaped \
-    condor-status gpu qhost slurm-nodes
+    condor-status gpu qhost slurm-nodes lustre
 
 .PHONY: fuzz
 
