@@ -56,10 +56,8 @@ static inline const Run *runs_end(const Workload *workload)
     return workload->runs + workload->run_count;
 }
 
-/* Gives the selected workloads their runs and their shares. The clusters' GPU facts must be known.
- */
-bool runs_read(Census *census, Store *store, const Selection *selection, GTimeZone *zone,
-               GError **error);
+/* Once a workload has all its runs: learns what they say of each other, and makes its shares. */
+void runs_arrange(Census *census, Workload *workload);
 
 /* What the measure needs to know of a run. */
 RunFacts run_facts(const Workload *workload, const Run *run);

@@ -28,13 +28,13 @@ static bool configure_queue(Queue *queue, const Config *config, Statement *row, 
     queue->default_job_mem_bytes = NAN;
     queue->default_core_mem_bytes = NAN;
     queue->fewest_cores = NAN;
+    queue->node_cores = NAN;
 
     statement_bind_text(row, ":cluster", text_of(cluster->name));
     statement_bind_text(row, ":queue", text_of(queue->name));
     if (statement_step(row, error) != STEP_ROW) {
         return false;
     }
-    queue->node_cores = row_number(row, "node_cores");
     queue->thresholds = (Thresholds){
         .overload_ratio = row_number(row, "overload_ratio"),
         .overload_margin_cores = row_number(row, "overload_margin_cores"),
@@ -202,4 +202,20 @@ bool site_facts_learn_memory(Census *census, Store *store, Period period, GError
         cluster->kills_for_memory = step == STEP_ROW;
     }
     return true;
+}
+
+bool site_facts_learn_nodes(Census *census, Store *store, GError **error)
+{
+    g_autoptr(Statement) row = statement_new(store, "site_facts/node_cores", error);
+    for (unsigned i = 0; row != NULL && i < census->queues->len; i++) {
+        Queue *queue = g_ptr_array_index(census->queues, i);
+        statement_bind_text(row, ":cluster", text_of(queue->cluster->name));
+        statement_bind_text(row, ":queue", text_of(queue->name));
+        if (statement_step(row, error) != STEP_ROW) {
+            return false;
+        }
+        queue->node_cores = row_number(row, "cores");
+        sqlite3_reset(row);
+    }
+    return row != NULL;
 }

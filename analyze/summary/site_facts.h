@@ -12,3 +12,6 @@ bool site_facts_learn(Census *census, Store *store, const Config *config,
  * The first of these goes before the runs are read, and the second after. */
 bool site_facts_learn_gpus(Census *census, Store *store, Period period, GError **error);
 bool site_facts_learn_memory(Census *census, Store *store, Period period, GError **error);
+
+/* Each queue's `node_cores`, once the nodes are surveyed. */
+bool site_facts_learn_nodes(Census *census, Store *store, GError **error);

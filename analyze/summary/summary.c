@@ -1,5 +1,6 @@
 #include "analyze/summary/summary.h"
 
+#include "analyze/summary/run_reader.h"
 #include "analyze/summary/site_facts.h"
 #include "analyze/summary/tables.h"
 #include "analyze/summary/workload_row.h"
@@ -165,7 +166,8 @@ bool summarize_period(Census *census, Store *store, const Config *config,
                       GError **error)
 {
     if (!site_facts_learn_gpus(census, store, selection->period, error)
-        || !runs_read(census, store, selection, config_zone(config), error)
+        || !runs_read(census, store, config, selection, error)
+        || !site_facts_learn_nodes(census, store, error)
         || !site_facts_learn_memory(census, store, selection->period, error)) {
         return false;
     }

@@ -30,14 +30,13 @@ struct WorkloadTable {
     int column_count;
     uint32_t row_count;
     uint32_t capacity;
-    uint32_t *rows_by_id; /* made by the first reader */
+    bool is_in_order; /* of the ids, from the first reading on */
 };
 
 typedef struct {
     sqlite3_vtab_cursor base;
     WorkloadTable *table;
-    const uint32_t *next_rows; /* NULL in a full scan, */
-    uint32_t place;            /* which goes through rows_by_id */
+    const uint32_t *next_rows; /* NULL in a full scan */
     uint32_t row;
 } WorkloadCursor;
 
@@ -78,7 +77,6 @@ void workload_table_free(WorkloadTable *table)
     }
     g_free(table->declaration);
     g_free(table->columns);
-    g_free(table->rows_by_id);
     g_free(table);
 }
 
@@ -108,7 +106,7 @@ static WorkloadCell cell_of(const Field *field, const void *row)
 
 void workload_table_add(WorkloadTable *table, const Field *fields, const void *row)
 {
-    g_assert(table->rows_by_id == NULL);
+    g_assert(!table->is_in_order);
     bool grows = table->row_count == table->capacity;
     table->capacity += grows ? table->capacity / 2 + 1 : 0;
     for (WorkloadColumn *column = table->columns; column < table->columns + table->column_count;
@@ -131,15 +129,26 @@ static int by_id(gconstpointer left, gconstpointer right, gpointer ids)
     return (a > b) - (a < b);
 }
 
+/* Then GROUP BY id needs no sorting, and a scan reads each column from end to end. */
 static void order_rows(WorkloadTable *table)
 {
-    table->rows_by_id = g_new(uint32_t, table->row_count + 1);
+    g_autofree uint32_t *order = g_new(uint32_t, table->capacity);
     for (uint32_t row = 0; row < table->row_count; row++) {
-        table->rows_by_id[row] = row;
+        order[row] = row;
     }
-    g_qsort_with_data(table->rows_by_id, (int)table->row_count, sizeof(uint32_t), by_id,
+    g_qsort_with_data(order, (int)table->row_count, sizeof *order, by_id,
                       table->columns[ID_COLUMN].cells);
-    table->rows_by_id[table->row_count] = NO_ROW;
+    WorkloadCell *spare = g_new(WorkloadCell, table->capacity);
+    for (int i = 0; i < table->column_count; i++) {
+        WorkloadCell *cells = table->columns[i].cells;
+        for (uint32_t row = 0; row < table->row_count; row++) {
+            spare[row] = cells[order[row]];
+        }
+        table->columns[i].cells = spare;
+        spare = cells;
+    }
+    g_free(spare);
+    table->is_in_order = true;
 }
 
 static gpointer id_key(int64_t id)
@@ -160,8 +169,7 @@ static void index_column(const WorkloadTable *table, WorkloadColumn *column)
         column->is_text ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(NULL, NULL);
     column->next_rows = g_new(uint32_t, table->row_count);
     column->first_null_row = NO_ROW;
-    for (uint32_t place = table->row_count; place-- > 0;) {
-        uint32_t row = table->rows_by_id[place];
+    for (uint32_t row = table->row_count; row-- > 0;) {
         WorkloadCell cell = column->cells[row];
         gpointer key = column->is_text ? (gpointer)cell.text : id_key((int64_t)cell.number);
         column->next_rows[row] = first_row_with(column, key);
@@ -234,7 +242,7 @@ static int cursor_open(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 {
     WorkloadCursor *cursor = g_new0(WorkloadCursor, 1);
     cursor->table = table_of(table);
-    if (cursor->table->rows_by_id == NULL) {
+    if (!cursor->table->is_in_order) {
         order_rows(cursor->table);
     }
     *result = &cursor->base;
@@ -247,8 +255,7 @@ static int cursor_search(sqlite3_vtab_cursor *base, int search, const char *text
     WorkloadCursor *cursor = (WorkloadCursor *)base;
     if (search == FULL_SCAN) {
         cursor->next_rows = NULL;
-        cursor->place = 0;
-        cursor->row = cursor->table->rows_by_id[0];
+        cursor->row = 0;
         return SQLITE_OK;
     }
     WorkloadColumn *column = &cursor->table->columns[search];
@@ -265,14 +272,14 @@ static int cursor_search(sqlite3_vtab_cursor *base, int search, const char *text
 static int cursor_next(sqlite3_vtab_cursor *base)
 {
     WorkloadCursor *cursor = (WorkloadCursor *)base;
-    cursor->row = cursor->next_rows != NULL ? cursor->next_rows[cursor->row]
-                                            : cursor->table->rows_by_id[++cursor->place];
+    cursor->row = cursor->next_rows != NULL ? cursor->next_rows[cursor->row] : cursor->row + 1;
     return SQLITE_OK;
 }
 
 static int cursor_is_done(sqlite3_vtab_cursor *base)
 {
-    return ((const WorkloadCursor *)base)->row == NO_ROW;
+    const WorkloadCursor *cursor = (const WorkloadCursor *)base;
+    return cursor->row >= cursor->table->row_count;
 }
 
 static int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int index)

@@ -193,3 +193,8 @@ WHERE (end_time >= :period_start AND end_time < :period_end OR end_time IS NULL 
   AND (state = state('out_of_memory') OR flags & flag('hit_mem_limit'))
   AND +workload IN (SELECT id FROM workloads WHERE cluster = :cluster)
 LIMIT 1;
+
+-- name: node_cores
+SELECT max(cores) AS cores
+FROM temp.queue_shapes
+WHERE cluster = :cluster AND queue IS :queue AND NOT is_estimate;

@@ -11,12 +11,12 @@ FROM workloads
 WHERE id = :id;
 
 -- name: runs
--- Those of the period, or the one with :id.
+-- Those of the period, or the one with :id. It is used as a subquery.
 SELECT
     id, number, task, origin, workload, context, state, flags, submit_time,
     coalesce(held_s, 0) AS held_s, start_time, end_time, wall_s, cpu_ms / 1000.0 AS cpu_s,
     coalesce(lost_wall_s, 0) AS lost_wall_s, cores, nodes, tasks, mem_peak_bytes, peak_basis,
-    io_bytes, gpu_use_pct, workdir, idle_nodes, idle_gpus, gpu_mem_peak_bytes, gpu_use_basis
+    io_bytes, gpu_use_pct, workdir, idle_nodes, idle_gpus, gpu_mem_peak_bytes, gpu_use_basis, hosts
 FROM (
     SELECT * FROM runs WHERE id = :id
     UNION ALL
@@ -30,7 +30,7 @@ WHERE workload_is_wanted(workload)
         FROM contexts
         WHERE contexts.id = context
     ))
-  AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE texts.id = hosts), :node));
+  AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE texts.id = hosts), :node))
 
 -- name: context
 SELECT
@@ -58,12 +58,7 @@ SELECT
     rule_setting('short-time-request', 'min_limit_s', :cluster, :queue) AS min_limit_s,
     rule_setting('too-many-cores', 'max_cores', :cluster, :queue) AS max_cores,
     rule_setting('gpu-idle', 'idle_pct', :cluster, :queue) AS gpu_idle_pct,
-    rule_setting('submit-burst', 'rate', :cluster, :queue) AS burst_rate,
-    (
-        SELECT max(cores)
-        FROM temp.queue_shapes
-        WHERE cluster = :cluster AND queue IS :queue AND NOT is_estimate
-    ) AS node_cores;
+    rule_setting('submit-burst', 'rate', :cluster, :queue) AS burst_rate;
 
 -- name: traffic_rules
 -- The peaks and bursts of user_summary leave out the work that is exempt from these.

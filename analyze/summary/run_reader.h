@@ -1,0 +1,8 @@
+/* Reads a period's selected runs into its census. */
+#pragma once
+
+#include "analyze/summary/runs.h"
+
+/* The clusters' GPU facts must be known. The same pass surveys the nodes: see capacity.h. */
+bool runs_read(Census *census, Store *store, const Config *config, const Selection *selection,
+               GError **error);
