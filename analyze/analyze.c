@@ -69,8 +69,7 @@ static bool analyze(Store *store, const Config *config, const Selection *selecti
     g_autoptr(RuleFunctions) functions =
         book != NULL ? rule_functions_new(store, config, book, error) : NULL;
     return functions != NULL && selection_publish(selection, store, error)
-           && store_run(store, "analysis/create", error)
-           && capacity_create_tables(store, error)
+           && store_run(store, "analysis/create", error) && capacity_create_tables(store, error)
            && find(&(RuleInputs){store, config, selection, book, functions}, error);
 }
 

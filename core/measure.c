@@ -197,6 +197,16 @@ static bool zero_means_idle(const RunFacts *run, const RunSetting *setting)
     return setting->gpu_type_is_read || run->gpu_use_basis >= GPU_USE_SAMPLED;
 }
 
+/* Only the first node's are seen where the scheduler did not start the work on the others. */
+static bool may_hide_gpus(const RunFacts *run, const RunSetting *setting, double busy)
+{
+    if (isnan(run->nodes)) {
+        return setting->pe_spans_nodes;
+    }
+    return run->gpu_use_basis <= GPU_USE_PEAK && (run->flags & JOB_NO_STEPS_LAUNCHED)
+           && run->nodes > 1 && busy <= run->gpus / run->nodes;
+}
+
 Use measure_gpus(const RunFacts *run, const RunSetting *setting)
 {
     double gpus = granted_gpus(run, setting);
@@ -209,9 +219,7 @@ Use measure_gpus(const RunFacts *run, const RunSetting *setting)
         .most = busy,
         .doubts = doubts_of_samples(run, setting)
                   | doubt_if(run->flags & JOB_EXCLUSIVE, DOUBT_WHOLE_NODE)
-                  | doubt_if(is_peak && (run->flags & JOB_NO_STEPS_LAUNCHED) && run->nodes > 1
-                                 && busy <= gpus / run->nodes,
-                             DOUBT_HIDDEN_RANKS)
+                  | doubt_if(may_hide_gpus(run, setting, busy), DOUBT_HIDDEN_RANKS)
                   | doubt_if(is_peak && gpus > 1 && !setting->sums_gpus, DOUBT_LAST_GPU),
     };
     if (run->flags & (JOB_GPU_SLICE | JOB_GPU_SHARED)) {
