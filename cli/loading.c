@@ -14,6 +14,7 @@ struct Loading {
     Store *store;
     Ingest *ingest;
     int64_t drawn_us;
+    guint sourced_reports; /* those of the sources that have ended */
 };
 
 static void draw_progress(void *state, const char *name, int64_t done_bytes, int64_t total_bytes)
@@ -84,6 +85,34 @@ bool loading_add_command(Loading *loading, const char *name, const char *command
 {
     erase_progress(loading);
     return ingest_output(loading->ingest, name, command, deadline_s, options, error);
+}
+
+void loading_end_source(Loading *loading, const char *name)
+{
+    const GPtrArray *reports = ingest_reports(loading->ingest);
+    const InputReport *passed_over = NULL;
+    guint passed_over_count = 0;
+    bool has_outcome = false;
+    for (guint i = loading->sourced_reports; i < reports->len; i++) {
+        const InputReport *report = reports->pdata[i];
+        const LoadCounts *counts = &report->counts;
+        has_outcome |=
+            report->outcome == INPUT_FAILED
+            || counts->loaded + counts->updated + counts->known + counts->skipped + counts->rejected
+                   > 0;
+        if (report->outcome == INPUT_PASSED_OVER && passed_over_count++ == 0) {
+            passed_over = report;
+        }
+    }
+    loading->sourced_reports = reports->len;
+    erase_progress(loading);
+    if (!has_outcome) {
+        complain("warning: %s gave no records", name);
+    } else if (passed_over != NULL && invocation_flag(loading->invocation, "quiet")) {
+        complain(
+            "warning: %s passed over %u of its files, such as %s; \"jobaudit ingest\" says why",
+            name, passed_over_count, passed_over->name);
+    }
 }
 
 static void print_table(const Invocation *invocation, const GPtrArray *reports)

@@ -28,6 +28,10 @@ bool loading_add_path(Loading *loading, const char *path, const IngestOptions *o
 bool loading_add_command(Loading *loading, const char *name, const char *command,
                          int64_t deadline_s, const IngestOptions *options, GError **error);
 
+/* Follows the inputs of one configured source. Warns, even under --quiet, if they gave nothing or
+ * some were passed over: nobody reads the table of a nightly run. */
+void loading_end_source(Loading *loading, const char *name);
+
 /* Commits, prints, and sets the invocation's `rejected_input`, and `failed` if any input did; the
  * others are stored all the same. With CSV or JSON output only `ingest` prints the table. */
 bool loading_finish(Loading *loading, GError **error);

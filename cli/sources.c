@@ -80,6 +80,7 @@ static bool load_source(const Config *config, const char *source, Loading *loadi
             return false;
         }
     }
+    loading_end_source(loading, name);
     return patterns != NULL;
 }
 

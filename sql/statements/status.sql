@@ -15,9 +15,8 @@ SELECT * FROM (
     UNION ALL
     SELECT 'sdiag snapshots', count(DISTINCT time), min(time), max(time) FROM scheduler_requests
     UNION ALL
-    SELECT 'module loads', (SELECT count(*) FROM module_loads),
-        (SELECT min(time_us) FROM module_loads) / 1000000,
-        (SELECT max(time_us) FROM module_loads) / 1000000
+    SELECT 'module loads', count(*), min(time_us) / 1000000, max(time_us) / 1000000
+    FROM module_loads
     UNION ALL
     SELECT 'Lustre listings', count(*), min(time), max(time) FROM lustre_listings
     UNION ALL

@@ -155,3 +155,15 @@ test_the_example_crontab_keeps_everything_from_other_users() {
     expect_text jobaudit-report/index.html user31
     expect_equal "$(find jobaudit.db jobaudit-report ! -type l -perm /o=rwx)" ''
 }
+
+test_a_source_that_gives_nothing_or_passes_files_over_is_reported() {
+    mkdir mixed
+    printf 'JobID|User|State\n1|ann|COMPLETED\n' | tee mixed/good.txt >good.txt
+    echo 'not a record' >mixed/odd.txt
+    printf '%s\n' '[source mute]' 'command = true' '[source mixed]' 'files = mixed' \
+        '[source good]' 'files = good.txt' >site.conf
+    expect_status 0 jobaudit run --config site.conf
+    expect_text err '[source mute] gave no records'
+    expect_text err '[source mixed] passed over 1 of its files, such as mixed/odd.txt'
+    expect_no_text err '[source good]'
+}
