@@ -26,12 +26,16 @@ enum {
     ARG_COUNT
 };
 
+typedef struct {
+    GHashTable *seats; /* id of a host list -> its PlanSeats in this queue */
+    QueueLedger *ledger;
+    const char *distributed_pes;
+} SurveyedQueue;
+
 /* What the runs of one workload share. */
 typedef struct {
     PlanMember *member; /* NULL if its cluster is not selected */
-    GHashTable *seats;  /* id of a host list -> its PlanSeats in this queue */
-    QueueLedger *ledger;
-    const char *distributed_pes;
+    const SurveyedQueue *queue;
     bool is_selected;
     double cores;
     double gpus;
@@ -47,7 +51,7 @@ struct CapacitySurvey {
     Fullness *fullness;
     GArray *endings;
     GHashTable *workloads; /* id -> SurveyedWorkload */
-    GHashTable *seats;     /* PlanQueue -> a SurveyedWorkload's `seats` */
+    GHashTable *queues;    /* PlanQueue -> SurveyedQueue */
     Statement *read_workload;
     Statement *read_hosts;
     GError *error; /* the first; nothing is added after it */
@@ -58,25 +62,39 @@ static double number_of(sqlite3_value *value)
     return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
 }
 
-static void describe_workload(CapacitySurvey *survey, SurveyedWorkload *workload, Statement *row)
+static void queue_free(void *queue)
 {
-    const char *cluster = row_string(row, "cluster");
-    const char *queue = row_string(row, "queue");
-    g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
-    *workload = (SurveyedWorkload){
-        .member = floor_plan_member(survey->plan, cluster, queue, row_string(row, "user")),
-        .ledger = fullness_ledger(survey->fullness, cluster, queue),
-        .distributed_pes = config_text(survey->config, section, "distributed_pes"),
+    g_hash_table_unref(((SurveyedQueue *)queue)->seats);
+    g_free(queue);
+}
+
+static const SurveyedQueue *find_queue(CapacitySurvey *survey, PlanQueue *planned)
+{
+    SurveyedQueue *queue = g_hash_table_lookup(survey->queues, planned);
+    if (queue == NULL) {
+        const char *cluster = planned->cluster->name;
+        g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
+        queue = g_new(SurveyedQueue, 1);
+        *queue = (SurveyedQueue){g_hash_table_new(NULL, NULL),
+                                 fullness_ledger(survey->fullness, cluster, planned->name),
+                                 config_text(survey->config, section, "distributed_pes")};
+        g_hash_table_insert(survey->queues, planned, queue);
+    }
+    return queue;
+}
+
+static SurveyedWorkload read_workload(CapacitySurvey *survey, Statement *row)
+{
+    PlanMember *member = floor_plan_member(survey->plan, row_string(row, "cluster"),
+                                           row_string(row, "queue"), row_string(row, "user"));
+    return (SurveyedWorkload){
+        .member = member,
+        .queue = find_queue(survey, member->queue),
         .is_selected = row_integer(row, "is_selected") == 1,
         .cores = row_number(row, "cores_req"),
         .gpus = row_number(row, "gpus"),
         .mem_bytes = row_number(row, "mem_req_bytes"),
     };
-    workload->seats = g_hash_table_lookup(survey->seats, workload->member->queue);
-    if (workload->seats == NULL) {
-        workload->seats = g_hash_table_new(NULL, NULL);
-        g_hash_table_insert(survey->seats, workload->member->queue, workload->seats);
-    }
 }
 
 static const SurveyedWorkload *find_workload(CapacitySurvey *survey, int64_t id)
@@ -87,7 +105,7 @@ static const SurveyedWorkload *find_workload(CapacitySurvey *survey, int64_t id)
         g_hash_table_insert(survey->workloads, GSIZE_TO_POINTER(id), workload);
         statement_bind_integer(survey->read_workload, ":id", id);
         while (statement_step(survey->read_workload, &survey->error) == STEP_ROW) {
-            describe_workload(survey, workload, survey->read_workload);
+            *workload = read_workload(survey, survey->read_workload);
         }
     }
     return workload;
@@ -97,13 +115,13 @@ static const SurveyedWorkload *find_workload(CapacitySurvey *survey, int64_t id)
 static const GPtrArray *find_seats(CapacitySurvey *survey, const SurveyedWorkload *workload,
                                    int64_t hosts)
 {
-    const GPtrArray *seats = g_hash_table_lookup(workload->seats, GSIZE_TO_POINTER(hosts));
+    const GPtrArray *seats = g_hash_table_lookup(workload->queue->seats, GSIZE_TO_POINTER(hosts));
     if (seats == NULL && hosts > 0) {
         statement_bind_integer(survey->read_hosts, ":id", hosts);
         while (statement_step(survey->read_hosts, &survey->error) == STEP_ROW) {
             seats = floor_plan_seats(survey->plan, workload->member->queue,
                                      row_text(survey->read_hosts, "text"));
-            g_hash_table_insert(workload->seats, GSIZE_TO_POINTER(hosts), (void *)seats);
+            g_hash_table_insert(workload->queue->seats, GSIZE_TO_POINTER(hosts), (void *)seats);
         }
     }
     return seats != NULL && seats->len > 0 ? seats : NULL;
@@ -147,7 +165,7 @@ static double count_nodes(const SurveyedWorkload *workload, const GPtrArray *sea
                           const SurveyedRun *run)
 {
     if (isnan(run->nodes) && seats->len == 1 && run->pe != NULL
-        && name_is_listed(workload->distributed_pes, run->pe)) {
+        && name_is_listed(workload->queue->distributed_pes, run->pe)) {
         return NAN;
     }
     return run->nodes > seats->len ? run->nodes : seats->len;
@@ -186,7 +204,7 @@ static void add_run(CapacitySurvey *survey, const SurveyedWorkload *workload,
     if (is_selected && is_dated) {
         Demand share =
             selection->node != NULL && seats != NULL ? divided(demand, seats->len) : demand;
-        fullness_add(survey->fullness, workload->ledger, &share);
+        fullness_add(survey->fullness, workload->queue->ledger, &share);
     }
     bool ended = isnan(run->end_time) ? period_is_all(selection->period)
                                       : run->end_time < (double)selection->period.end;
@@ -302,7 +320,7 @@ CapacitySurvey *capacity_survey_new(Store *store, const Config *config, const Se
         .fullness = fullness_new(bounds),
         .endings = g_array_new(false, false, sizeof(RunEnding)),
         .workloads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .seats = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+        .queues = g_hash_table_new_full(NULL, NULL, NULL, queue_free),
     };
     survey->read_workload = selected_statement(survey, "capacity/workload", error);
     survey->read_hosts =
@@ -314,7 +332,7 @@ void capacity_survey_free(CapacitySurvey *survey)
 {
     sqlite3_finalize(survey->read_workload);
     sqlite3_finalize(survey->read_hosts);
-    g_hash_table_unref(survey->seats);
+    g_hash_table_unref(survey->queues);
     g_hash_table_unref(survey->workloads);
     g_array_unref(survey->endings);
     fullness_free(survey->fullness);

@@ -112,6 +112,13 @@ static void take_line(void *state, Inventory *inventory, const Line *line)
             return;
         }
         g_autofree char *name = text_copy(key);
+        if (text_is(key, "CPUTot")
+            && (parser->line == 0 || g_hash_table_contains(parser->keys, name))) {
+            reading_reject(
+                parser->reading, line->number,
+                "these are a node's sizes, but no line before them starts with NodeName");
+            return;
+        }
         if (!g_hash_table_contains(parser->keys, name)) {
             g_hash_table_insert(parser->keys, g_steal_pointer(&name), text_copy(value));
         }

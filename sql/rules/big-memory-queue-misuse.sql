@@ -65,6 +65,4 @@ WHERE w.is_batch AND coalesce(w.nodes, 1) = 1 AND coalesce(w.gpus, 0) = 0 AND w.
 GROUP BY w.id;
 
 -- part: judged
-SELECT cluster, user, total(core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, core_hours AS judged FROM user_summary;

@@ -30,6 +30,4 @@ WHERE w.queue_kind = 'gpu' AND w.gpus = 0 AND w.is_batch
 GROUP BY w.id;
 
 -- part: judged
-SELECT cluster, user, total(core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, core_hours AS judged FROM user_summary;

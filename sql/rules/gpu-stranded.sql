@@ -20,7 +20,9 @@ suspects AS (
         w.*,
         CASE WHEN load_high < cores * setting('ratio', cluster, queue)
             THEN 1 + CAST(load_high * 1.25 AS INTEGER) END AS needed_cores,
-        CASE WHEN mem_needed_bytes < mem_req_bytes * setting('ratio', cluster, queue)
+        CASE WHEN mem_needed_bytes < mem_req_bytes * setting('ratio', cluster, queue) AND NOT EXISTS (
+            SELECT 1 FROM measured_runs
+            WHERE workload_id = w.id AND doubted(mem_doubts, 'resident-only'))
             THEN (1 + CAST(mem_needed_bytes * 1.25 / 1073741824 AS INTEGER)) << 30
         END AS needed_bytes,
         setting('least_share', cluster, queue) AS least_share
@@ -44,7 +46,7 @@ placed AS (
         ON n.cluster = w.cluster
         AND n.node = first_host((SELECT text FROM texts WHERE id = stored.hosts))
     WHERE n.gpus > w.gpus AND NOT r.flags & flag('exclusive')
-      AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short')
+      AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short', 'hidden-ranks')
       AND (NOT doubted(r.cpu_doubts, 'unfinished') OR r.state = state('timeout'))
       -- A job that does not use its GPU at all should leave the node, as gpu-idle says.
       AND coalesce(r.gpu_most > 0.01, 1)
@@ -91,6 +93,4 @@ WHERE blocked_gpus > 0
 GROUP BY id;
 
 -- part: judged
-SELECT cluster, user, total(gpu_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, coalesce(gpu_hours, 0) AS judged FROM user_summary;

@@ -27,7 +27,6 @@ gpu_runs AS (
         doubted(r.gpu_doubts, 'last-gpu') AS saw_one_gpu,
         100 * r.gpu_most > setting('idle_pct', w.cluster, w.queue)
         AND NOT doubted(r.gpu_doubts, 'bad-node', 'too-short', 'hidden-ranks')
-        AND (w.queue_kind = 'gpu' OR NOT doubted(r.gpu_doubts, 'whole-node'))
         AND (NOT doubted(r.gpu_doubts, 'unfinished') OR r.state = state('timeout')
              OR r.state = state('cancelled')
                 AND r.hours >= setting('cancelled_hours', w.cluster, w.queue)) AS is_judged
@@ -112,6 +111,4 @@ JOIN needs USING (share)
 JOIN workload_shares AS w ON w.id = share;
 
 -- part: judged
-SELECT cluster, user, total(gpu_judged_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, gpu_judged_hours AS judged FROM user_summary;

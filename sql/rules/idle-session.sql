@@ -26,7 +26,8 @@ sessions AS (
         AND r.load < r.cores * setting('ratio', w.cluster, w.queue)
         -- Work on a GPU, or on data that fills the memory, may well keep only one core busy.
         AND (r.load < 0.25 OR NOT doubted(r.cpu_doubts, 'gpu-job')
-             AND coalesce(r.mem_most_bytes < r.mem_bytes / 2, 1)) AS has_idle_cores
+             AND coalesce(r.mem_most_bytes < max(r.mem_bytes / 2, r.cores << 30), 1))
+            AS has_idle_cores
     FROM workload_shares AS w
     JOIN measured_runs AS r ON r.workload_id = w.id
     WHERE w.is_session AND r.hours >= setting('min_hours', w.cluster, w.queue)
@@ -48,6 +49,7 @@ idle AS (
         total(unused_gpu_hours) AS idle_gpu_hours,
         total(load * hours) / sum(hours * (load IS NOT NULL)) AS mean_load,
         max(doubted(gpu_doubts, 'last-gpu') AND has_idle_gpus AND load >= 0.25) AS is_estimate,
+        max(doubted(mem_doubts, 'resident-only')) AS caps_address_space,
         these_runs(run, cores * hours) AS runs
     FROM weighed
     GROUP BY share
@@ -65,7 +67,7 @@ SELECT
     -- Twice what the busiest of all these sessions used: a mean hides their bursts of work.
     CASE WHEN 2 + CAST(2 * load_max AS INTEGER) < w.cores_req
         THEN 2 + CAST(2 * load_max AS INTEGER) END AS advised_cores,
-    CASE WHEN max(4 * mem_needed_bytes, 8 << 30) <= mem_req_bytes
+    CASE WHEN max(4 * mem_needed_bytes, 8 << 30) <= mem_req_bytes AND NOT caps_address_space
         THEN max(1 + (2 * mem_needed_bytes >> 30), 4) << 30 END AS advised_mem_bytes,
     CASE WHEN wall_req_s > 4 * 3600 AND idle_jobs * 2 > w.jobs THEN 4 * 3600 END AS advised_wall_s,
     (SELECT CASE
@@ -87,7 +89,4 @@ FROM idle AS i
 JOIN workload_shares AS w ON w.id = share;
 
 -- part: judged
-SELECT cluster, user, total(core_hours) AS judged
-FROM workload_summary
-WHERE is_session
-GROUP BY user, cluster;
+SELECT cluster, user, session_core_hours AS judged FROM user_summary;

@@ -18,7 +18,11 @@ suspects AS (
         -- A request for little memory says nothing of the node's, which the job holds all the same.
         max(coalesce(mem_req_bytes / coalesce(nodes, 1), 0), coalesce((
             SELECT min(mem_bytes) FROM queue_shapes WHERE cluster = w.cluster AND queue IS w.queue
-        ), 0)) AS node_bytes
+        ), 0)) AS node_bytes,
+        -- Grid Engine records only the slots that an exclusive job asked for.
+        coalesce(CASE WHEN flags & flag('exclusive') THEN (
+            SELECT min(cores) FROM queue_shapes WHERE cluster = w.cluster AND queue IS w.queue
+        ) END, 0) AS node_cores
     FROM workload_shares AS w
     WHERE (nodes > 1 OR flags & flag('exclusive') OR cores > 2 * cores_req) AND is_batch
 ),
@@ -26,8 +30,10 @@ idle AS (
     SELECT
         w.*,
         count(*) AS idle_jobs,
-        total((r.cores - r.load) * r.hours) AS idle_hours,
-        these_runs(r.run, (r.cores - r.load) * r.hours) AS runs,
+        total((max(r.cores, node_cores) - r.load) * r.hours) AS idle_hours,
+        these_runs(r.run, r.core_hours) AS runs,
+        min(max(r.cores / coalesce(r.nodes, 1), node_cores)) AS cores_per_node,
+        max(doubted(r.mem_doubts, 'resident-only')) AS caps_address_space,
         total(r.load * r.hours) / total(r.hours) AS mean_load,
         max(r.flags & flag('no_steps_launched') > 0 AND doubted(r.cpu_doubts, 'hidden-ranks')
             OR r.mem_most_bytes IS NULL) AS is_estimate,
@@ -36,7 +42,8 @@ idle AS (
     FROM suspects AS w
     JOIN measured_runs AS r ON r.workload_id = w.id
     WHERE (r.nodes > 1 OR doubted(r.cpu_doubts, 'whole-node'))
-      AND r.load < 1.0 * r.cores / coalesce(r.nodes, 1) * setting('ratio', w.cluster, w.queue)
+      AND r.load < max(1.0 * r.cores / coalesce(r.nodes, 1), node_cores)
+          * setting('ratio', w.cluster, w.queue)
       AND coalesce(
         w.mem_needed_bytes < nullif(node_bytes, 0) * setting('memory_ratio', w.cluster, w.queue), 1)
       AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short', 'wall-derived')
@@ -52,7 +59,7 @@ judged AS (
             SELECT 1 FROM workload_shares
             WHERE cluster = i.cluster AND queue IS i.queue AND least_cores < i.least_cores
         )) AND (NOT i.flags & flag('exclusive') OR coalesce(s.users >= 3, 0)) AS must_pack,
-        load_max < 0.5 * least_cores / coalesce(i.nodes, 1) AS is_steady
+        load_max < 0.5 * cores_per_node AS is_steady
     FROM idle AS i
     LEFT JOIN queue_sharing AS s ON s.cluster = i.cluster AND s.queue IS i.queue
 )
@@ -68,18 +75,17 @@ SELECT
     CASE WHEN must_pack AND peak_running < 2 THEN 'note' END AS severity,
     CASE WHEN must_pack THEN 'pack' END AS fix_kind,
     CASE WHEN must_pack THEN 'More work gets done for the same share, and in fewer waits.' END AS gain,
-    CASE WHEN must_pack AND is_steady THEN max(2, min(least_cores / needed_cores,
-        coalesce(nullif(node_bytes, 0) / needed_bytes, least_cores))) END AS bundle_items,
+    CASE WHEN must_pack AND is_steady THEN max(2, min(cores_per_node / needed_cores,
+        coalesce(nullif(node_bytes, 0) / needed_bytes, cores_per_node))) END AS bundle_items,
     CASE WHEN NOT must_pack AND is_steady THEN needed_cores END AS advised_cores,
-    CASE WHEN NOT must_pack AND is_steady THEN needed_bytes END AS advised_mem_bytes,
+    CASE WHEN NOT must_pack AND is_steady AND NOT caps_address_space THEN needed_bytes END
+        AS advised_mem_bytes,
     some_jobs(idle_jobs, jobs, name) || ' held '
     || CASE WHEN nodes > 1 THEN counted(nodes, 'node') ELSE 'a whole node' END || ' with '
-    || counted(cores, 'core') || ' and kept about ' || human_number(mean_load) || ' busy, leaving '
+    || counted(max(cores, node_cores), 'core') || ' and kept about ' || human_number(mean_load) || ' busy, leaving '
     || counted(idle_hours, 'core-hour') || ' idle.'
     || CASE WHEN must_pack THEN ' Every job in this queue got whole nodes.' ELSE '' END AS summary
 FROM judged;
 
 -- part: judged
-SELECT cluster, user, total(sampled_core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, sampled_core_hours AS judged FROM user_summary;

@@ -34,6 +34,8 @@ test_a_cut_node_is_rejected() {
     { slurm_nodes n1 8 16 0 main && printf 'NodeName=n2 CPUTot=8 RealMemory=16'; } >nodes
     expect_load 3 '1 0 0 1' nodes
     expect_text err '"n2" lacks CPUTot, RealMemory or State'
+    slurm_nodes n1 8 16 0 main n2 8 16 0 main | sed '2s/^/> /' >quoted
+    expect_load 3 '0 0 1 1' quoted
 }
 
 test_qhost_counts_slots_once_and_gpus_only_from_their_totals() {
