@@ -4,6 +4,9 @@
 
 #define PREAMBLE_LINES 20
 #define LOOKAHEAD_BYTES 256
+/* Limits on the search for a dump that was appended within a record. */
+#define SEAM_REACH_BYTES ((size_t)(16 * KIB))
+#define SEAM_STEPS_PER_BYTE 8
 
 typedef struct {
     Reading *reading;
@@ -121,34 +124,63 @@ static bool cut_short(const Splitter *splitter, GError **error)
                       input_line_number(input));
 }
 
-static bool parse_and_take(const Splitter *splitter, Text text, int64_t line, GError **error)
+/* Whether `rest` begins with a wrapper, or with an object that ends where its line does. */
+static bool begins_appended(const Splitter *splitter, Text rest, size_t *steps_left)
 {
-    json_error_t problem;
-    json_t *record = json_parse_leniently(text, &problem);
-    if (record == NULL) {
-        /* Jansson goes on to quote the input, which may be an environment. */
-        const char *quote = strstr(problem.text, " near ");
-        int length = quote != NULL ? (int)(quote - problem.text) : (int)strlen(problem.text);
-        reading_reject(splitter->reading, line, "not valid JSON: %.*s", length, problem.text);
-        return true;
+    Extent extent = {.list_key = splitter->list_key, .indent = SIZE_MAX};
+    Ending ending = ENDING_NONE;
+    for (; extent.length < rest.length && ending == ENDING_NONE && *steps_left > 0; --*steps_left) {
+        ending = step(&extent, rest, extent.length++);
     }
-    bool taken = splitter->take(splitter->state, record, line, error);
-    json_decref(record);
-    return taken;
+    rest = text_after(rest, extent.length);
+    return ending == ENDING_LIST
+           || (ending == ENDING_CLOSED && extent.newlines == 0
+               && text_trim(text_cut(&rest, '\n')).length == 0);
+}
+
+/* Where, in the first `length` of the unread bytes, the next dump was appended to a record that is
+ * cut short; 0 if nowhere. */
+static size_t find_seam(const Splitter *splitter, size_t length, bool is_one_line)
+{
+    Text bytes = input_peek(splitter->reading->input, length + SEAM_REACH_BYTES);
+    size_t steps_left = SEAM_STEPS_PER_BYTE * MIN(bytes.length, length + SEAM_REACH_BYTES);
+    for (size_t at = 1; at < length && (is_one_line || splitter->list_key != NULL); at++) {
+        if (bytes.data[at] == '{'
+            && begins_appended(splitter, text_after(bytes, at), &steps_left)) {
+            return at;
+        }
+    }
+    return 0;
+}
+
+static void reject_syntax(Reading *reading, int64_t line, const json_error_t *problem)
+{
+    /* Jansson goes on to quote the input, which may be an environment. */
+    const char *quote = strstr(problem->text, " near ");
+    int length = quote != NULL ? (int)(quote - problem->text) : (int)strlen(problem->text);
+    reading_reject(reading, line, "not valid JSON: %.*s", length, problem->text);
 }
 
 static bool read_object(Splitter *splitter, GError **error)
 {
     Reading *reading = splitter->reading;
     int64_t line = input_line_number(reading->input);
-    Extent extent = {
-        .list_key = splitter->in_list ? NULL : splitter->list_key,
-        .indent = splitter->indent,
-    };
+    Extent extent = {.list_key = splitter->list_key, .indent = splitter->indent};
     Ending ending = measure(reading->input, &extent);
     Text text = text_head(input_peek(reading->input, 0), extent.length);
-    input_skip(reading->input, extent.length);
-    if (ending == ENDING_LIST) {
+    bool is_sound = ending == ENDING_CLOSED && !extent.too_long && !extent.too_deep;
+    json_error_t problem;
+    json_auto_t *record = is_sound ? json_parse_leniently(text, &problem) : NULL;
+    size_t seam = record == NULL && ending != ENDING_LIST && !extent.too_long
+                      ? find_seam(splitter, extent.length, extent.newlines <= 1)
+                      : 0;
+    input_skip(reading->input, seam > 0 ? seam : extent.length);
+    if (record != NULL) {
+        return splitter->take(splitter->state, record, line, error);
+    }
+    if (seam > 0) {
+        reading_reject_cut(reading, line);
+    } else if (ending == ENDING_LIST) {
         splitter->in_list = splitter->wrapped = true;
     } else if (extent.too_long) {
         reading_reject(reading, line, "the record is longer than the limit of 16 MiB");
@@ -156,7 +188,7 @@ static bool read_object(Splitter *splitter, GError **error)
         reading_reject(reading, line, "the record is nested deeper than the limit of %d",
                        NESTING_LIMIT);
     } else if (ending == ENDING_CLOSED) {
-        return parse_and_take(splitter, text, line, error);
+        reject_syntax(reading, line, &problem);
     } else if (ending == ENDING_BROKEN
                || (line > 1 && !splitter->in_list && extent.newlines == 1)) {
         reading_reject(reading, line, "not valid JSON: a bracket or a quote is not closed");
@@ -166,7 +198,7 @@ static bool read_object(Splitter *splitter, GError **error)
         reading_skip(reading);
         splitter->half_written = true;
     }
-    if (ending == ENDING_BROKEN) {
+    if (ending == ENDING_BROKEN || seam > 0) {
         splitter->indent = 0;
     }
     return true;

@@ -31,6 +31,11 @@ void reading_reject(Reading *reading, int64_t line, const char *format, ...)
     reading->sink->reject(reading->sink_state, line, printable);
 }
 
+void reading_reject_cut(Reading *reading, int64_t line)
+{
+    reading_reject(reading, line, "the record is cut short, and another begins within it");
+}
+
 void reading_unfinished(Reading *reading, int64_t line)
 {
     reading->unfinished_line = line;

@@ -47,6 +47,9 @@ bool reading_fact(Reading *reading, const void *fact, int64_t line, GError **err
  * command line or an environment. */
 void reading_reject(Reading *reading, int64_t line, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* Rejects a record that breaks off where another dump was appended. */
+void reading_reject_cut(Reading *reading, int64_t line);
+
 /* Says that the input ends in the middle of the record that began at `line`. It is left for a later
  * load, with a warning. */
 void reading_unfinished(Reading *reading, int64_t line);

@@ -3,6 +3,7 @@
 #include "ingest/format.h"
 
 #define MAX_COLUMNS 512
+#define LONGEST_CUT_ROW 4096
 #define PREAMBLE_LINES 10
 #define SEPARATORS "\t,|; " /* the last stands for any run of white space */
 
@@ -228,6 +229,23 @@ static char row_separator(Text line, size_t expected)
     return 0;
 }
 
+/* Where the header of another dump begins in a row that is cut short; 0 if nowhere. */
+static size_t appended_header(const Reader *reader, Text line)
+{
+    if (!text_contains(line, "ProcId") && !text_contains(line, "GlobalJobId")) {
+        return 0;
+    }
+    for (size_t at = 0; at < MIN(line.length, LONGEST_CUT_ROW); at++) {
+        Cells cells;
+        if (g_ascii_isupper(line.data[at])
+            && header_separator(&reader->ad->index, text_after(line, at), &cells) != 0
+            && attribute_find(&reader->ad->index, cells.at[0]) != ATTR_NONE && names_jobs(&cells)) {
+            return at;
+        }
+    }
+    return 0;
+}
+
 static bool take_line(Reader *reader, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
@@ -241,6 +259,12 @@ static bool take_line(Reader *reader, const Line *line, GError **error)
         return names_jobs(&reader->names)
                || failure(error, "the table has no ClusterId and ProcId columns, so jobs cannot be "
                                  "told apart; dump with condor_history -long");
+    }
+    size_t seam = reader->separator != 0 ? appended_header(reader, line->text) : 0;
+    if (seam > 0) {
+        reading_reject_cut(reader->reading, line->number);
+        reader->separator = set_header(reader, text_after(line->text, seam));
+        return true;
     }
     if (reader->separator == 0 && reader->header != NULL) {
         reader->separator = row_separator(line->text, reader->names.count);

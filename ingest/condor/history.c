@@ -1,6 +1,7 @@
 /* Ads as "Name = value" lines. In the history file a banner ends each; from -long, a blank line;
  * in a per-job file, nothing. */
 #include "ingest/condor/job_ad.h"
+#include "ingest/condor/seam.h"
 #include "ingest/format.h"
 
 /* A prompt or a title may stand on this many lines before the first ad. */
@@ -20,6 +21,8 @@ typedef struct {
     int64_t line_count; /* likewise */
     bool has_attributes;
     bool run_together;  /* it names two jobs */
+    bool repeats;       /* it has twice what an ad has once */
+    int ids;            /* its ClusterId lines */
     int64_t stray_line; /* counted from 1; 0 if all are attributes */
     size_t gap;         /* the offset of the last blank line after ClusterId */
 } Record;
@@ -56,6 +59,14 @@ static bool is_history_banner(Text line)
     return second.length == 0 || text_is(second, "=");
 }
 
+/* HTCondor 7 repeated the attributes that change as a job runs. */
+static bool is_set_once(Attribute attribute)
+{
+    return attribute == ATTR_CLUSTER_ID || attribute == ATTR_PROC_ID
+           || attribute == ATTR_GLOBAL_JOB_ID || attribute == ATTR_Q_DATE || attribute == ATTR_OWNER
+           || attribute == ATTR_CMD || attribute == ATTR_IWD || attribute == ATTR_MY_TYPE;
+}
+
 static void take_attribute(Ad *ad, Record *record, Attribute attribute, Text value)
 {
     record->has_attributes = true;
@@ -65,9 +76,11 @@ static void take_attribute(Ad *ad, Record *record, Attribute attribute, Text val
     value = g_ascii_isspace(value.data[value.length - 1]) ? text_trim(value) : value;
     bool identifies = attribute == ATTR_CLUSTER_ID || attribute == ATTR_PROC_ID
                       || attribute == ATTR_GLOBAL_JOB_ID;
-    if (identifies && ad_has(ad, attribute)) {
-        record->run_together |= !text_equal(ad->values[attribute], value);
+    if (ad_has(ad, attribute)) {
+        record->run_together |= identifies && !text_equal(ad->values[attribute], value);
+        record->repeats |= is_set_once(attribute);
     }
+    record->ids += attribute == ATTR_CLUSTER_ID;
     ad->values[attribute] = value;
 }
 
@@ -203,6 +216,20 @@ static bool take_record(Reader *reader, const Record *record, GError **error)
     return true;
 }
 
+/* Where in the record the next dump was appended to an ad that is cut short; 0 if nowhere. */
+static size_t find_seam(const Reader *reader, const Record *record)
+{
+    const Ad *ad = reader->ad;
+    int64_t id;
+    bool lacks_id = record->ending != END_NONE && record->ending != END_OTHER_BANNER
+                    && ad_has(ad, ATTR_PROC_ID)
+                    && !text_to_integer(ad->values[ATTR_CLUSTER_ID], &id);
+    bool is_damaged = record->stray_line > 0 && reader->usual != 0;
+    return (record->repeats || lacks_id || is_damaged) && record->ids <= 2
+               ? ad_seam_find(&ad->index, ad->lines)
+               : 0;
+}
+
 static bool read_ads(Reading *reading, bool has_banners, GError **error)
 {
     g_autoptr(Ad) ad = ad_new(reading->options);
@@ -214,6 +241,12 @@ static bool read_ads(Reading *reading, bool has_banners, GError **error)
         }
         if (record.ending == END_NONE && !input_check(reading->input, error)) {
             return false;
+        }
+        size_t seam = find_seam(&reader, &record);
+        if (seam > 0 && seam < record.length) {
+            reading_reject_cut(reading, input_line_number(reading->input));
+            input_skip(reading->input, seam);
+            continue;
         }
         if (!take_record(&reader, &record, error)) {
             return false;

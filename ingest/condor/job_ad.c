@@ -8,8 +8,10 @@
 
 #include <math.h>
 
-#define LATEST_TIME INT64_C(7258118400) /* the year 2200 */
-#define MAX_COUNT 1000000               /* of cores, hosts or GPUs */
+#define EARLIEST_TIME INT64_C(631152000) /* 1990: any date that lost its last digit is before it \
+                                          */
+#define LATEST_TIME INT64_C(7258118400)  /* the year 2200 */
+#define MAX_COUNT 1000000                /* of cores, hosts or GPUs */
 
 /* Values of JobUniverse. */
 enum {
@@ -33,7 +35,7 @@ static int64_t count_of(const Ad *ad, Attribute attribute)
 static int64_t date_of(const Ad *ad, Attribute attribute)
 {
     int64_t time = positive(ad, attribute);
-    return time < LATEST_TIME ? time : UNKNOWN;
+    return time >= EARLIEST_TIME && time < LATEST_TIME ? time : UNKNOWN;
 }
 
 static int64_t scaled(int64_t value, int64_t unit)
@@ -289,6 +291,14 @@ static void apply_universe(const Ad *ad, Job *job)
     }
 }
 
+/* It tells the runs of an id apart, so a wrong one would make a second job. */
+static bool has_sound_submit_time(const Ad *ad)
+{
+    Text written = ad->values[ATTR_Q_DATE];
+    return is_known(date_of(ad, ATTR_Q_DATE)) || written.length == 0 || text_is(written, "0")
+           || text_is_caseless(written, "undefined");
+}
+
 bool job_ad_submit(const Ad *ad, Reading *reading, int64_t line, GError **error)
 {
     if (ad_has(ad, ATTR_EPOCH_WRITE_DATE)) {
@@ -298,6 +308,10 @@ bool job_ad_submit(const Ad *ad, Reading *reading, int64_t line, GError **error)
     Job job = job_blank(SCHEDULER_CONDOR);
     if (!set_identity(ad, &job)) {
         reading_reject(reading, line, "the ad has no valid ClusterId and ProcId");
+        return true;
+    }
+    if (!has_sound_submit_time(ad)) {
+        reading_reject(reading, line, "QDate is not a date; the ad may be cut short");
         return true;
     }
     JobStatus status = job_status_of(ad);

@@ -48,6 +48,7 @@ enum {
 
 /* A prompt or a title may stand on this many lines before the first record. */
 #define PREAMBLE_LINES 10
+#define EARLIEST_TIME 1e8
 
 typedef struct {
     Text at[COLUMNS_KEPT];
@@ -202,7 +203,8 @@ static bool is_in_milliseconds(const SgeRecord *record)
 typedef struct {
     Reading *reading;
     SgeSite site;
-    bool may_be_soge;  /* by the last version line */
+    bool may_be_soge; /* by the last version line */
+    char last_queue[64];
     size_t last_count; /* of the previous record's columns; 0 before the first */
 } Reader;
 
@@ -255,6 +257,44 @@ static bool is_maxvmem_resident(const Reader *reader, const Columns *columns,
            && !text_ends(record->category, "no_explicit_binding");
 }
 
+static bool read_numbers(Text line, SgeRecord *record)
+{
+    Columns columns;
+    split(line, &columns);
+    return mend_category(&columns) && fill_numbers(&columns, record) == NULL;
+}
+
+/* What was appended to a record that is cut short: a file's first comment or a whole record. Empty
+ * if nothing was. The appended record's queue is glued to a cut value, so it is kept only if it is
+ * the last record's. */
+static Text appended_part(const Reader *reader, Text line, const Columns *columns)
+{
+    static const char comment[] = "# Version: ";
+    const char *found = memmem(line.data, line.length, comment, strlen(comment));
+    if (found != NULL) {
+        return text_after(line, (size_t)(found - line.data));
+    }
+    for (size_t column = 1; column + COLUMNS_SUN_6_0 <= columns->count; column++) {
+        Text glued = columns->at[column];
+        size_t kept = text_is(columns->at[column - 1], "acct") ? glued.length
+                      : text_ends(glued, reader->last_queue)   ? strlen(reader->last_queue)
+                                                               : 0;
+        Text rest = text_after(line, (size_t)(glued.data - line.data) + glued.length - kept);
+        SgeRecord record;
+        if (read_numbers(rest, &record) && record.submission_time >= EARLIEST_TIME) {
+            return rest;
+        }
+    }
+    return text_of(NULL);
+}
+
+static void remember(Reader *reader, const Columns *columns)
+{
+    Text queue = text_head(columns->at[COLUMN_QNAME], sizeof reader->last_queue - 1);
+    *(char *)mempcpy(reader->last_queue, queue.data, queue.length) = '\0';
+    reader->last_count = columns->count;
+}
+
 static bool take_line(Reader *reader, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
@@ -269,6 +309,12 @@ static bool take_line(Reader *reader, const Line *line, GError **error)
     }
     Columns columns;
     split(text, &columns);
+    Text appended =
+        columns.count != reader->last_count ? appended_part(reader, text, &columns) : text_of(NULL);
+    if (appended.length > 0) {
+        reading_reject_cut(reader->reading, line->number);
+        return take_line(reader, &(Line){appended, line->number, line->terminated, false}, error);
+    }
     SgeRecord record = {0};
     const NumberColumn *faulty = NULL;
     if (!mend_category(&columns) || (faulty = fill_numbers(&columns, &record)) != NULL
@@ -281,7 +327,7 @@ static bool take_line(Reader *reader, const Line *line, GError **error)
         sge_record_undo_midnight(&record);
     }
     record.maxvmem_resident = is_maxvmem_resident(reader, &columns, &record);
-    reader->last_count = columns.count;
+    remember(reader, &columns);
     return sge_record_submit(&record, &reader->site, reader->reading, line->number, error);
 }
 
@@ -314,12 +360,8 @@ static Bid colon_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
         if (text_starts(line, "{")) {
             return BID_NONE;
         }
-        Text type = take_report_type(&line);
-        Columns columns;
-        split(line, &columns);
         SgeRecord record;
-        if (type.length > 0
-            || (mend_category(&columns) && fill_numbers(&columns, &record) == NULL)) {
+        if (take_report_type(&line).length > 0 || read_numbers(line, &record)) {
             return BID_CERTAIN;
         }
     }

@@ -2,7 +2,9 @@
 
 #include "ingest/slurm/values.h"
 
+#define SHORTEST_NAME 3
 #define LONGEST_NAME 24
+#define LOWER_CASE_BIT 0x20
 
 static const ColumnType column_types[] = {
     {"JobID", KIND_ID, COLUMN_JOB_ID},
@@ -144,8 +146,10 @@ const ColumnType *column_type_find(Text name)
         letters[length] = name.data[i];
         length += name.data[i] != ' ';
     }
-    for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(column_types); i++) {
-        if (text_is_caseless((Text){letters, length}, column_types[i].name)) {
+    bool may_be_name = length >= SHORTEST_NAME && g_ascii_isalpha(letters[0]);
+    for (size_t i = 0; may_be_name && i < G_N_ELEMENTS(column_types); i++) {
+        if ((column_types[i].name[0] | LOWER_CASE_BIT) == (letters[0] | LOWER_CASE_BIT)
+            && text_is_caseless((Text){letters, length}, column_types[i].name)) {
             return &column_types[i];
         }
     }

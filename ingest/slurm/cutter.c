@@ -137,6 +137,7 @@ static CutVerdict cut_fixed(Cutter *cutter, Text record)
 static CutVerdict cut_with_surplus(Cutter *cutter, Text record)
 {
     size_t count = cutter_split(cutter, record);
+    cutter->had_surplus = count > cutter->layout.count;
     if (count < cutter->layout.count) {
         return CUT_TOO_FEW;
     }
@@ -150,7 +151,7 @@ CutVerdict cutter_cut(Cutter *cutter, Text record)
 {
     const Layout *layout = &cutter->layout;
     Text *values = cutter->fields.values;
-    cutter->fields.text_cut = false;
+    cutter->fields.text_cut = cutter->had_surplus = false;
     if (layout->delimiter_length == 0) {
         return cut_fixed(cutter, record);
     }

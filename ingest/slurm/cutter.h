@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     Layout layout;
     Fields fields;
+    bool had_surplus; /* the last record had more delimiters than the header */
     size_t piece_count;
     Text pieces[MOST_PIECES];
     GString *unquoted;

@@ -2,6 +2,7 @@
 
 #define MOST_PREAMBLE_LINES 30
 #define MOST_TITLE_DELIMITERS 3
+#define PREAMBLE_REACH_BYTES 2048
 #define MOST_ATTEMPTS 64
 #define MOST_INNER_RECORDS 8
 
@@ -57,9 +58,20 @@ bool extent_of_preamble(Text text, size_t *length)
     return false;
 }
 
+/* Quicker than trying each line as a header. */
+static bool names_id_column(Text text)
+{
+    text = text_head(text, PREAMBLE_REACH_BYTES);
+    return text_contains(text, "obI") || text_contains(text, "obid") || text_contains(text, "OBID");
+}
+
 bool extent_of_next_preamble(Cutter *cutter, Text text, size_t *length)
 {
-    if (!extent_of_preamble(text, length)) {
+    Text rest = text;
+    Text first_line = take_line(&rest);
+    bool looks_past = could_be_title(first_line) && names_id_column(text);
+    if (!extent_of_preamble(looks_past ? text : text_head(text, text.length - rest.length),
+                            length)) {
         return false;
     }
     for (Text rest = text_head(text, *length); rest.length > 0;) {

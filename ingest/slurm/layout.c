@@ -3,6 +3,7 @@
 #include "core/units.h"
 
 #define LONGEST_HEADER ((size_t)(16 * KIB))
+#define MOST_HEADER_DIGITS 4 /* and one in 16 bytes, for columns that a site added */
 #define XDMOD_COLUMNS                                                                            \
     "JobID,JobIDRaw,Cluster,Partition,QOS,Account,Group,GID,User,UID,Submit,Eligible,Start,End," \
     "Elapsed,ExitCode,State,NNodes,NCPUS,ReqCPUS,ReqMem,ReqTRES,AllocTRES,Timelimit,NodeList,"   \
@@ -129,12 +130,22 @@ static bool read_delimited_header(Text line, Layout *layout)
     return sacct && named > 0;
 }
 
+/* Every bad row is tried as a header, so rows must be told from one quickly. */
+static bool has_many_digits(Text line)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < line.length; i++) {
+        digits += line.data[i] >= '0' && line.data[i] <= '9';
+    }
+    return digits > MOST_HEADER_DIGITS + line.length / 16;
+}
+
 size_t layout_from_header(Text text, Layout *layout)
 {
     Text line = take_line(&text);
     line = text_after(line, text_starts(line, "\xef\xbb\xbf") ? 3 : 0);
     /* A command line above the dump lists the columns too. */
-    if (line.length > LONGEST_HEADER || text_contains(line, "sacct")) {
+    if (line.length > LONGEST_HEADER || has_many_digits(line) || text_contains(line, "sacct")) {
         return 0;
     }
     clear(layout);

@@ -4,6 +4,7 @@
 #include "ingest/slurm/gatherer.h"
 #include "ingest/slurm/headerless.h"
 #include "ingest/slurm/row.h"
+#include "ingest/slurm/seam.h"
 
 /* How far past its first line a record may go. */
 #define LOOKAHEAD_BYTES ((size_t)(64 * KIB))
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     size_t length; /* of its lines in the input */
     CutVerdict cut;
+    bool had_surplus;
     Row row;
     SlurmId id;
     Job job;
@@ -78,6 +80,7 @@ static bool parse(Dump *dump, Text text, Record *record)
                  .texts = &dump->texts};
     *id = (SlurmId){0};
     record->cut = cutter_cut(cutter, text);
+    record->had_surplus = cutter->had_surplus;
     if (record->cut != CUT_DONE || !row_read_id(row, id)) {
         return false;
     }
@@ -254,6 +257,16 @@ static bool pass_over(Dump *dump, Text text, const Record *record, GError **erro
     return good;
 }
 
+/* For a row that was cut short, with the next dump appended `offset` bytes into `text`. */
+static bool pass_seam(Dump *dump, Text text, size_t offset, GError **error)
+{
+    Input *input = dump->reading->input;
+    if (!line_is_filler(&dump->cutter->layout, text_head(text, offset))) {
+        reading_reject_cut(dump->reading, input_line_number(input));
+    }
+    return begin_table(dump, text, offset, error);
+}
+
 /* Once, before a job's row near the end, so that a file that grows is not parsed again. */
 static bool offer_checkpoint(Dump *dump, GError **error)
 {
@@ -277,7 +290,11 @@ static bool read_rows(Dump *dump, GError **error)
     for (Text text = peek_lines(dump->reading); good && text.length > 0;) {
         Record record;
         bool found = find_record(dump, text, &record);
-        if (found) {
+        size_t seam;
+        if ((!found || record.had_surplus) && seam_find(dump->cutter, text, record.length, &seam)) {
+            found = false;
+            good = pass_seam(dump, text, seam, error);
+        } else if (found) {
             good = (record.id.is_step || offer_checkpoint(dump, error))
                    && take_record(dump, &record, input_line_number(input), error);
             input_skip(input, record.length);

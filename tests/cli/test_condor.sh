@@ -157,7 +157,7 @@ test_environments_and_arguments_are_not_stored() {
         "$CONDOR/cases/request-expression.history" >history
     sed 's/"ProcId": 0,/& "Args": "hunter2",/; s/"ap2.*/"a" hunter2/' \
         "$CONDOR/cases/two-arrays.json" >dump.json
-    printf 'ClusterId\tProcId\tArgs\tQDate\n1\t0\thunter2\t5\n2\t0\ta\thunter2\n' >table
+    printf 'ClusterId\tProcId\tArgs\tQDate\n1\t0\thunter2\t1796111995\n2\t0\ta\thunter2\n' >table
     expect_status 3 jobaudit ingest history dump.json table
     expect_sql "SELECT (SELECT count(*) FROM jobs), count(*) FROM rejects" "3|3"
     expect_no_text jobaudit.db hunter2

@@ -7,14 +7,10 @@ static bool keep_job(void *state, const Job *job, int64_t line G_GNUC_UNUSED,
 {
     ReadJobs *result = state;
     Job copy = *job;
-    Text *texts[] = {&copy.cluster, &copy.schedd,    &copy.pe_task,      &copy.user,
-                     &copy.group,   &copy.account,   &copy.queue,        &copy.qos,
-                     &copy.name,    &copy.stem,      &copy.hosts,        &copy.workdir,
-                     &copy.log_dir, &copy.resources, &copy.mem_resource, &copy.output_dir,
-                     &copy.pe};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        const char *data = texts[i]->length > 0 ? texts[i]->data : "";
-        texts[i]->data = g_string_chunk_insert_len(result->texts, data, (gssize)texts[i]->length);
+    for (size_t i = 0; i < JOB_TEXT_COUNT; i++) {
+        Text *text = job_text(&copy, i);
+        const char *data = text->length > 0 ? text->data : "";
+        text->data = g_string_chunk_insert_len(result->texts, data, (gssize)text->length);
     }
     g_array_append_val(result->jobs, copy);
     return true;
