@@ -8,10 +8,10 @@
 
 #include <math.h>
 
-#define EARLIEST_TIME INT64_C(631152000) /* 1990: any date that lost its last digit is before it \
-                                          */
-#define LATEST_TIME INT64_C(7258118400)  /* the year 2200 */
-#define MAX_COUNT 1000000                /* of cores, hosts or GPUs */
+/* The year 1990. A date that has lost its last digit is before it. */
+#define EARLIEST_TIME INT64_C(631152000)
+#define LATEST_TIME INT64_C(7258118400) /* the year 2200 */
+#define MAX_COUNT 1000000               /* of cores, hosts or GPUs */
 
 /* Values of JobUniverse. */
 enum {

@@ -74,7 +74,7 @@ bool extent_of_next_preamble(Cutter *cutter, Text text, size_t *length)
                             length)) {
         return false;
     }
-    for (Text rest = text_head(text, *length); rest.length > 0;) {
+    for (rest = text_head(text, *length); rest.length > 0;) {
         if (cutter_fits(cutter, take_line(&rest))) {
             return false;
         }

@@ -32,7 +32,6 @@ struct Gatherer {
     size_t held_bytes;
     bool disordered;
     bool has_billing;
-    bool has_gpus;
     int64_t buckets[BUCKETS];
     HeldRun runs[GATHERED_RUNS];
 };
@@ -62,15 +61,11 @@ void gatherer_free(Gatherer *gatherer)
     g_free(gatherer);
 }
 
-/* A list of resources leaves out what is 0, and also what the site does not account. Only other
- * jobs' lists tell which. */
-static void settle_absent_resources(const Gatherer *gatherer, Job *job)
+/* AllocTRES leaves out a billing of 0, and old releases have none. Only other jobs tell which. */
+static void settle_billing(const Gatherer *gatherer, Job *job)
 {
     if (gatherer->has_billing && (job->flags & JOB_MEM_ALLOCATED) != 0) {
         job->billing = known_or(job->billing, 0);
-    }
-    if (!gatherer->has_gpus && job->gpus == 0 && text_contains(job->queue, "gpu")) {
-        job->gpus = UNKNOWN;
     }
 }
 
@@ -82,7 +77,7 @@ static bool hand_over_oldest(Gatherer *gatherer, GError **error)
     if (run->has_row) {
         steps_fold(count > 0 ? &g_array_index(run->steps, SlurmStep, 0) : &run->usage,
                    MAX(count, 1), (Text){run->step_hosts->str, run->step_hosts->len}, &run->job);
-        settle_absent_resources(gatherer, &run->job);
+        settle_billing(gatherer, &run->job);
         if (run->has_jobstats) {
             jobstats_apply(&run->jobstats, &run->job);
         }
@@ -207,7 +202,6 @@ bool gatherer_add_job(Gatherer *gatherer, const Job *job, const SlurmStep *usage
     run->usage = *usage;
     run->has_jobstats = jobstats_parse(admin_comment, &run->jobstats);
     gatherer->has_billing |= is_known(job->billing);
-    gatherer->has_gpus |= job->gpus > 0 || (job->flags & JOB_GPU_SHARED) != 0;
     copy_texts(gatherer, run);
     int64_t serial = run->previous;
     HeldRun *other;

@@ -2,16 +2,23 @@
 
 #include "tests/support/unit.h"
 
+static void keep_text(ReadJobs *result, Text *text)
+{
+    if (text != NULL) {
+        const char *data = text->length > 0 ? text->data : "";
+        text->data = g_string_chunk_insert_len(result->texts, data, (gssize)text->length);
+    }
+}
+
 static bool keep_job(void *state, const Job *job, int64_t line G_GNUC_UNUSED,
                      GError **error G_GNUC_UNUSED)
 {
     ReadJobs *result = state;
     Job copy = *job;
-    for (size_t i = 0; i < JOB_TEXT_COUNT; i++) {
-        Text *text = job_text(&copy, i);
-        const char *data = text->length > 0 ? text->data : "";
-        text->data = g_string_chunk_insert_len(result->texts, data, (gssize)text->length);
-    }
+#define JOB_FIELD(type, name, ...) \
+    keep_text(result, _Generic(copy.name, Text : &copy.name, default : NULL));
+#include "core/job_fields.h"
+#undef JOB_FIELD
     g_array_append_val(result->jobs, copy);
     return true;
 }
