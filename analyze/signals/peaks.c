@@ -21,10 +21,10 @@ static double median(const double *rates, size_t count)
     return sampled->len > 0 ? g_array_index(sampled, double, (sampled->len - 1) / 2) : 0;
 }
 
-/* A slope lasts while the load falls, or stays above half of the peak. */
+/* A slope lasts while the load does not rise, or has stayed above half of the peak. */
 static bool is_on_slope(double rate, double nearer_rate, double peak_rate)
 {
-    return rate < nearer_rate || rate > peak_rate / 2;
+    return rate <= nearer_rate || (nearer_rate > peak_rate / 2 && !isnan(rate));
 }
 
 static void take_slopes(const double *rates, size_t count, size_t peak, bool *is_taken)

@@ -43,8 +43,11 @@ spans AS (
 
 by_source AS (
     SELECT
-        max(cluster) AS cluster, user, host, pid, name, max(time) AS last_time,
-        min(time - seconds) AS first_time, max(rss_bytes) AS peak_bytes,
+        max(cluster) AS cluster, user, host, pid, name,
+        min(CASE WHEN load >= 0.9 * setting('max_cores') OR is_large THEN time - seconds END)
+            AS first_time,
+        max(CASE WHEN load >= 0.9 * setting('max_cores') OR is_large THEN time END) AS last_time,
+        max(rss_bytes) AS peak_bytes,
         total(seconds * (load > 1.1 * setting('max_cores') OR is_large)) AS over_s,
         total(seconds * (load >= 0.9 * setting('max_cores'))) AS busy_s,
         max(CASE WHEN load >= 0.9 * setting('max_cores') THEN load END) AS load,

@@ -160,16 +160,15 @@ WHERE 1.0 * io_bytes / jobs / (1 << 30) >= setting('estimate_gib_per_job', clust
 
 -- part: judged
 -- Where load is measured, the I/O of jobs cannot show that a measured finding was mended.
-SELECT cluster, user, total(core_hours / cores) AS judged
-FROM workload_summary AS w
+SELECT cluster, user, core_hours AS judged
+FROM user_summary AS u
 WHERE (
     SELECT CASE
-        WHEN count(*) = 0 THEN w.io_bytes IS NOT NULL
-        ELSE count(shortfall) = 0 AND w.user IN (SELECT user FROM nfs_load WHERE class = 'sole')
+        WHEN count(*) = 0 THEN u.io_bytes IS NOT NULL
+        ELSE count(shortfall) = 0 AND u.user IN (SELECT user FROM nfs_load WHERE class = 'sole')
     END
     FROM signal_coverage
-    WHERE cluster = w.cluster AND source IN ('nfs', 'lustre', 'table'))
-GROUP BY user, cluster;
+    WHERE cluster = u.cluster AND source IN ('nfs', 'lustre', 'table'));
 
 -- part: blind
 SELECT

@@ -30,6 +30,4 @@ FROM workload_shares AS w
 WHERE flags & flag('miner_arguments') OR listed(setting('names', cluster, queue), name);
 
 -- part: judged
-SELECT cluster, user, total(core_hours) AS judged
-FROM workload_summary
-GROUP BY user, cluster;
+SELECT cluster, user, core_hours AS judged FROM user_summary;

@@ -63,7 +63,7 @@ DROP TABLE temp.dropped_lustre_samples;
 -- name: process_days
 SELECT
     (SELECT min(time) FROM process_samples WHERE NOT is_rolled_up) / 86400 AS first_raw_day,
-    (SELECT max(time) FROM process_samples) / 86400 AS last_day;
+    (SELECT max(day) FROM process_names) AS last_day;
 
 -- name: processes
 -- A sample goes unless it is its process's first of an hour, or its last, or the process then

@@ -50,3 +50,46 @@ part_listing() {
     heading "A listing of $entries entries, $(($(stat -c %s records) / 1000000)) MB"
     show 'jobaudit ingest' '< 150'
 }
+
+# snapshots NODES DAYS: four mounts, read every five minutes of November; one node in 50 is busy.
+snapshots() {
+    awk -v nodes="$1" -v days="$2" 'BEGIN {
+        split("home apps project data", mounts)
+        for (node = 0; node < nodes; node++) for (step = 0; step < days * 288; step++) {
+            printf "# %d node%03d boot\n", 1793491200 + step * 300, node
+            for (m = 1; m <= 4; m++) {
+                bytes[node, m] += int(rand() * 9e7)
+                meta[node, m] += int(rand() * (node % 50 ? 3000 : 60000))
+                printf "device filer:/%s mounted on /%s with fstype nfs statvers=1.1\n\tage:\t%d\n" \
+                    "\tbytes:\t0 0 0 0 %.0f %.0f 0 0\n\tper-op statistics\n" \
+                    "\tGETATTR: %.0f 0 0 0 0 0 0 0\n\tREAD: %.0f 0 0 0 0 0 0 0\n", mounts[m], mounts[m],
+                    step * 300 + 1000, bytes[node, m], bytes[node, m] / 3, meta[node, m], bytes[node, m] / 1e5
+            }
+        }
+    }'
+}
+
+part_snapshots() {
+    local nodes=$((jobs / 20000 + 1)) total='SELECT sum(meta_ops) FROM nfs_load' raw_total
+    generate slurm "$jobs"
+    snapshots "$nodes" 30 >counters
+    printf '[site]\nraw_sample_days = 99\n' >raw.conf
+    jobaudit ingest --quiet records
+    cp jobaudit.db raw.db
+    jobaudit ingest --quiet --config raw.conf --db raw.db counters
+    measure 'jobaudit ingest' jobaudit ingest counters
+    for _ in $rounds; do
+        measure raw jobaudit query --period 2026-11 --format csv --db raw.db "$total"
+        raw_total=$(<output)
+        measure rolled jobaudit query --period 2026-11 --format csv "$total"
+        must_equal 'the sum of operations' "$(<output)" "$raw_total"
+    done
+    heading "A month of NFS snapshots from $nodes nodes, beside $jobs jobs"
+    show 'jobaudit ingest'
+    # Whole pages: SQLite puts as many rows on one as fit.
+    judge 'a year of 500 such nodes would take' "$(ask "SELECT 500 / 1e6 * (
+        361 * avg(CASE WHEN is_rolled_up THEN 4096.0 / max(1, 4080 / (length(samples) + 40)) END)
+        + 4 * avg(CASE WHEN NOT is_rolled_up THEN length(samples) END)) FROM nfs_days")" MB '< 1000'
+    judge "the month's analysis, from raw samples" "${seconds[raw]}" s
+    judge '  from rolled-up ones' "${seconds[rolled]}" s
+}
