@@ -2,12 +2,25 @@
 
 #include "analyze/standing.h"
 #include "cli/invocation.h"
-#include "report/values.h"
+#include "core/values.h"
+
+static bool add_examples(json_t *findings, Store *store, GError **error)
+{
+    g_autoptr(Statement) examples = statement_new(store, "findings/examples", error);
+    bool is_added = examples != NULL;
+    for (size_t i = 0; is_added && i < json_array_size(findings); i++) {
+        json_t *finding = json_array_get(findings, i);
+        statement_bind_number(examples, ":finding", values_number(finding, "id"));
+        is_added = json_object_set_new(finding, "examples", values_of_rows(examples, error)) == 0;
+    }
+    return is_added;
+}
 
 static bool write_text(const Invocation *invocation, Store *store, GError **error)
 {
     json_auto_t *values = json_object();
     return values_add_rows(values, "findings", store, "findings/shown", error)
+           && add_examples(json_object_get(values, "findings"), store, error)
            && values_add_rows(values, "blind", store, "findings/blind", error)
            && values_add_rows(values, "totals", store, "findings/totals", error)
            && invocation_show(invocation, "terminal/findings.txt", values, error);

@@ -213,16 +213,17 @@ static bool render_partial(Rendering *rendering, const Template *outer, const Pi
     if (rendering->partial_depth == DEEPEST_PARTIALS) {
         return failure(error, "%s:%u: %s includes itself", outer->origin, piece->line, piece->name);
     }
-    bool is_part = piece->name[0] == '@';
+    const char *part = strchr(piece->name, '@');
+    g_autofree char *file = g_strndup(piece->name, strcspn(piece->name, "@"));
     const Template *partial =
-        is_part ? outer : find_template(rendering->templates, piece->name, error);
+        file[0] == '\0' ? outer : find_template(rendering->templates, file, error);
     if (partial == NULL) {
         g_prefix_error(error, "%s:%u: ", outer->origin, piece->line);
         return false;
     }
     unsigned start = 0;
     unsigned end = partial->pieces->len;
-    if (is_part && !template_find_part(partial, piece->name + 1, &start, &end)) {
+    if (part != NULL && !template_find_part(partial, part + 1, &start, &end)) {
         return failure(error, "%s:%u: there is no part %s", outer->origin, piece->line,
                        piece->name);
     }

@@ -8,7 +8,7 @@
  *   {{^name}}...{{/name}}   if that would give nothing
  *   {{>html/head.html}}     another template
  *   {{@name}}               begins a part, which lasts until the next and shows only when asked for
- *   {{>@name}}              a part of this template
+ *   {{>@name}} {{>a.txt@b}} a part of this template, or of another
  *   {{!a comment}}
  *
  * A number takes its unit from the end of its name: _bytes, _s, _pct, _time ("2026-11-03 14:05")

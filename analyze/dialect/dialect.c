@@ -1,141 +1,223 @@
-#include "analyze/dialect/syntax.h"
+#include "analyze/dialect/dialect.h"
 
-#define NEUTRAL_WORDING "analyze/dialect/neutral.txt"
-#define MAX_ARRAY_TASKS 1000 /* Slurm's default limit, and the lowest */
-#define DEFAULT_BUNDLE_ITEMS 50
-#define DEFAULT_MAX_RUNNING 100
+#include "analyze/dialect/common_words.h"
+#include "core/template.h"
 
-static void neutral_request(const Fix *fix, Values *values)
+struct Dialects {
+    Templates *wording;
+};
+
+typedef enum {
+    SCOPE_REQUEST, /* what a job asks for: all such kinds share the lines of the part "request" */
+    SCOPE_JOB,     /* how jobs are written or watched */
+    SCOPE_PERSON,  /* what the user does by hand, whatever engine submits their jobs */
+} KindScope;
+
+/* In the order in which a fix of several kinds tells them. */
+static const struct {
+    const char *name;
+    KindScope scope;
+} kinds[] = {
+    {"whole-node", SCOPE_REQUEST},
+    {"gpu-underused", SCOPE_REQUEST},
+    {"gpu-share", SCOPE_REQUEST},
+    {"gpu-queue", SCOPE_REQUEST},
+    {"queue", SCOPE_REQUEST},
+    {"requeue", SCOPE_REQUEST},
+    {"checkpoint", SCOPE_REQUEST},
+    {"bundle", SCOPE_REQUEST},
+    {"throttle", SCOPE_REQUEST},
+    {"pause", SCOPE_REQUEST},
+    {"request", SCOPE_REQUEST},
+    {"pack", SCOPE_JOB},
+    {"poll", SCOPE_JOB},
+    {"gpu-idle", SCOPE_JOB},
+    {"gpu-stalled", SCOPE_JOB},
+    {"test-first", SCOPE_JOB},
+    {"path", SCOPE_JOB},
+    {"output", SCOPE_JOB},
+    {"log", SCOPE_JOB},
+    {"stage", SCOPE_JOB},
+    {"modules", SCOPE_JOB},
+    {"interactive", SCOPE_PERSON},
+    {"session", SCOPE_PERSON},
+    {"directory", SCOPE_PERSON},
+    {"shrink", SCOPE_PERSON},
+    {"archive", SCOPE_PERSON},
+    {"clean-conda", SCOPE_PERSON},
+    {"clean-pip", SCOPE_PERSON},
+    {"clean-containers", SCOPE_PERSON},
+    {"clean-nextflow", SCOPE_PERSON},
+};
+
+/* The three parts of a FixText, as they grow. */
+typedef enum {
+    DRAFT_INSTRUCTIONS,
+    DRAFT_SCRIPT,
+    DRAFT_COMMAND,
+    DRAFT_COUNT,
+} DraftPart;
+
+static const char *const part_suffixes[DRAFT_COUNT] = {"", " script", " command"};
+
+static const Syntax neutral_syntax = {
+    .wording = "neutral.txt",
+    .comment = "#",
+    .duration = clock_label,
+};
+
+Dialects *dialects_new(void)
 {
-    values_set_count(values, "cores", fix->advised.cores);
-    if (fix->advised.mem_bytes > 0) {
-        values_set(values, "memory", "%siB", size_label(fix->advised.mem_bytes).text);
-    }
+    Dialects *dialects = g_new(Dialects, 1);
+    dialects->wording = templates_new_wording("analyze/dialect/");
+    return dialects;
 }
 
-static const Syntax neutral_syntax = {NEUTRAL_WORDING, "#", clock_label, neutral_request};
-
-static const Syntax *syntax_of(const FixRequest *request)
+void dialects_free(Dialects *dialects)
 {
-    if (request->flags & JOB_NEXTFLOW) {
-        return &nextflow_syntax;
-    }
-    if (request->flags & JOB_SNAKEMAKE) {
-        return &snakemake_syntax;
-    }
-    switch (request->scheduler) {
-    case SCHEDULER_SLURM:
-        return &slurm_syntax;
-    case SCHEDULER_SGE:
-        return &sge_syntax;
-    case SCHEDULER_CONDOR:
-        return &condor_syntax;
-    default:
-        return &neutral_syntax;
-    }
+    templates_free(dialects->wording);
+    g_free(dialects);
 }
 
-static int64_t change_to(int64_t advised, int64_t present)
+static bool has_scope(const Fix *fix, KindScope scope)
 {
-    return advised > 0 && advised != present ? advised : 0;
-}
-
-static void set_request(const Syntax *syntax, const Fix *fix, Values *values)
-{
-    Fix change = *fix;
-    change.advised = (FixSizes){change_to(fix->advised.cores, fix->present.sizes.cores),
-                                change_to(fix->advised.mem_bytes, fix->present.sizes.mem_bytes),
-                                change_to(fix->advised.wall_s, fix->present.sizes.wall_s)};
-    if (change.advised.wall_s > 0) {
-        values_set(values, "time", "%s", syntax->duration(change.advised.wall_s).text);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (kinds[i].scope == scope && fix_has_kind(fix, kinds[i].name)) {
+            return true;
+        }
     }
-    if (change.advised.cores > 0 || change.advised.mem_bytes > 0 || change.advised.wall_s > 0) {
-        values_set_flag(values, "changes", true);
-        syntax->size_request(&change, values);
-    }
+    return false;
 }
 
-static void set_arrays(const Syntax *syntax, const Fix *fix, Values *values)
+bool dialect_changes_request(const Fix *fix)
 {
-    int64_t per_task = fix->bundle_items > 0 ? fix->bundle_items : DEFAULT_BUNDLE_ITEMS;
-    int64_t items = fix->items > 0 ? fix->items : MAX_ARRAY_TASKS;
-    bool fits = divide_up(items, per_task) <= MAX_ARRAY_TASKS;
-    int64_t bundled = fits ? items : MAX_ARRAY_TASKS * per_task;
-    values_set_count(values, "per_task", per_task);
-    values_set_count(values, "bundled_items", bundled);
-    values_set_count(values, "bundles", divide_up(bundled, per_task));
-    values_set_count(values, "array_tasks", MIN(items, MAX_ARRAY_TASKS));
-    values_set_count(values, "max_running",
-                     fix->max_running > 0 ? fix->max_running : DEFAULT_MAX_RUNNING);
-    if (fix->bundle_wall_s > 0 && fix->bundle_wall_s > fix->present.sizes.wall_s) {
-        values_set(values, "bundle_time", "%s", syntax->duration(fix->bundle_wall_s).text);
-    }
-    values_set_flag(values, "bundle_time_unknown", fix->bundle_wall_s <= 0);
-}
-
-/* A site may name its scratch through variables, as in /scratch/$USER. */
-static void set_scratch(const char *scratch, Values *values)
-{
-    values_set(values, "scratch", "\"${TMPDIR:-/tmp}\"");
-    values_set_quoted(values, "scratch", scratch);
-    if (scratch != NULL && strchr(scratch, '$') != NULL
-        && g_regex_match_simple("^([\\w/.-]|\\$\\w|\\$\\{\\w+\\})+\\z", scratch, G_REGEX_RAW, 0)) {
-        values_set(values, "scratch", "\"%s\"", scratch);
-    }
-}
-
-static void set_interactive(const Fix *fix, Values *values)
-{
-    int64_t cores = MAX(fix->advised.cores, 1);
-    int64_t mem_bytes = fix->advised.mem_bytes > 0 ? fix->advised.mem_bytes : 4 * GIB;
-    values_set_count(values, "session_cores", cores);
-    values_set_flag(values, "several_session_cores", cores > 1);
-    values_set(values, "session_memory", "%s", size_label(mem_bytes).text);
-    values_set(values, "session_memory_per_core", "%s",
-               size_label(divide_up(mem_bytes, cores)).text);
-    values_set_plain(values, "site_pe", fix->site.pe);
-    values_set_plain(values, "site_mem_resource", fix->site.mem_resource);
-}
-
-static void append_section(const Syntax *syntax, const char *kind, Values *values, GString *out)
-{
-    Text section = wording_section(syntax->wording, kind);
-    wording_expand(section.length > 0 ? section : wording_section(NEUTRAL_WORDING, kind), values,
-                   out);
+    return !fix_has_own_text(fix) && has_scope(fix, SCOPE_REQUEST);
 }
 
 bool dialect_has_kind(const char *kind)
 {
-    return word_is_plain(kind) && wording_section(NEUTRAL_WORDING, kind).length > 0;
+    bool has = false;
+    for (Text rest = text_trim(text_of(kind)); rest.length > 0;) {
+        Text name = text_word(&rest);
+        has = false;
+        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+            has = has || text_is(name, kinds[i].name);
+        }
+        if (!has) {
+            return false;
+        }
+    }
+    return has;
+}
+
+static const Syntax *syntax_of(const Fix *fix)
+{
+    static const Syntax *const syntaxes[] = {&nextflow_syntax, &snakemake_syntax, &slurm_syntax,
+                                             &sge_syntax, &condor_syntax};
+    uint64_t flags = has_scope(fix, SCOPE_PERSON) ? 0 : fix->present.flags;
+    for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++) {
+        const Syntax *syntax = syntaxes[i];
+        if (syntax->engine != 0 ? (flags & syntax->engine) != 0
+                                : syntax->scheduler == fix->present.scheduler) {
+            return syntax;
+        }
+    }
+    return &neutral_syntax;
+}
+
+static json_t *words_of(const Syntax *syntax, const Fix *fix)
+{
+    json_t *words = json_object();
+    json_t *is = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        words_set_flag(is, kinds[i].name, fix_has_kind(fix, kinds[i].name));
+    }
+    json_object_set_new(words, "is", is);
+    Fix change = common_words_set(words, syntax, fix);
+    if (syntax->describe != NULL) {
+        syntax->describe(&change, words);
+    }
+    return words;
+}
+
+/* The file that has the kind's prose also has its lines. */
+static void draft_kind(Dialects *dialects, const Syntax *syntax, const char *kind,
+                       const json_t *words, GString *draft[DRAFT_COUNT])
+{
+    const char *file = syntax->wording;
+    for (int i = 0; i < DRAFT_COUNT; i++) {
+        g_autofree char *part = g_strconcat(kind, part_suffixes[i], NULL);
+        if (!templates_append_part(dialects->wording, file, part, words, draft[i]) && i == 0) {
+            file = neutral_syntax.wording;
+            templates_append_part(dialects->wording, file, part, words, draft[i]);
+        }
+    }
+}
+
+FixText *dialects_render(Dialects *dialects, const Fix *fix)
+{
+    const FixOwnText *own = &fix->own;
+    if (fix_has_own_text(fix)) {
+        return own->whole != NULL ? fix_text_parse(own->whole)
+                                  : fix_text_new(own->instructions, own->script, own->command, "#");
+    }
+    if (!dialect_has_kind(fix->kind)) {
+        return NULL;
+    }
+    const Syntax *syntax = syntax_of(fix);
+    json_auto_t *words = words_of(syntax, fix);
+    g_autoptr(GString) instructions = g_string_new(NULL);
+    g_autoptr(GString) script = g_string_new(NULL);
+    g_autoptr(GString) command = g_string_new(NULL);
+    GString *draft[DRAFT_COUNT] = {instructions, script, command};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        bool is_request = strcmp(kinds[i].name, "request") == 0;
+        if (is_request ? dialect_changes_request(fix) : fix_has_kind(fix, kinds[i].name)) {
+            draft_kind(dialects, syntax, kinds[i].name, words, draft);
+        }
+    }
+    return fix_text_new(instructions->str, script->str, command->str, syntax->comment);
+}
+
+/* Each flag of `any` is set if some process has it set. */
+static void add_flags(json_t *any, json_t *words)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (words, name, value) {
+        if (json_is_boolean(value) && !json_is_true(json_object_get(any, name))) {
+            json_object_set(any, name, value);
+        }
+    }
+}
+
+char *dialects_configure(Dialects *dialects, const Fix *fixes, size_t count)
+{
+    json_auto_t *processes = json_array();
+    json_auto_t *any = json_object();
+    const Syntax *syntax = &neutral_syntax;
+    for (size_t i = 0; i < count; i++) {
+        Fix fix = fixes[i];
+        fix.kind = "request";
+        syntax = syntax_of(&fix);
+        json_auto_t *words = words_of(syntax, &fix);
+        if (json_is_true(json_object_get(words, "is_configurable"))) {
+            json_array_append(processes, words);
+            add_flags(any, words);
+        }
+    }
+    if (json_array_size(processes) == 0) {
+        return NULL;
+    }
+    json_auto_t *configuration = json_pack("{s:O, s:O}", "processes", processes, "any", any);
+    GString *out = g_string_new(NULL);
+    templates_append_part(dialects->wording, syntax->wording, "configuration", configuration, out);
+    return g_string_free(out, FALSE);
 }
 
 char *dialect_render(const Fix *fix)
 {
-    if (!dialect_has_kind(fix->kind)) {
-        return NULL;
-    }
-    const Syntax *syntax = syntax_of(&fix->present);
-    g_autoptr(Values) values = values_new();
-    values_set(values, "#", "%s", syntax->comment);
-    values_set_plain(values, "queue", fix->site.queue);
-    values_set_quoted(values, "path", fix->path != NULL && fix->path[0] == '/' ? fix->path : NULL);
-    set_scratch(fix->site.scratch, values);
-    set_arrays(syntax, fix, values);
-    set_interactive(fix, values);
-    set_request(syntax, fix, values);
-
-    GString *out = g_string_new(NULL);
-    bool is_request = strcmp(fix->kind, "request") == 0;
-    if (!is_request) {
-        append_section(syntax, fix->kind, values, out);
-    }
-    if ((is_request || strcmp(fix->kind, "checkpoint") == 0)
-        && g_hash_table_contains(values, "changes")) {
-        if (fix->bundle_items > 0) {
-            append_section(syntax, "room for bundles", values, out);
-        }
-        append_section(syntax, "request", values, out);
-    }
-    g_strchomp(out->str);
-    return g_string_free(out, out->str[0] == '\0');
+    g_autoptr(Dialects) dialects = dialects_new();
+    g_autoptr(FixText) text = dialects_render(dialects, fix);
+    return text != NULL ? g_steal_pointer(&text->whole) : NULL;
 }

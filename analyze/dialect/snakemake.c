@@ -1,22 +1,94 @@
 #include "analyze/dialect/syntax.h"
 
-static Label snakemake_duration(int64_t seconds)
+/* The last group may have a single job, which must also cover Snakemake's own start. */
+#define START_S (2 * MINUTE_S)
+
+/* Sets the list of rules, which is empty if some job's name does not tell its rule. Snakemake's
+ * own names begin with "snakejob.", a common profile's with "smk-", and only the Slurm plugin of
+ * Snakemake 8 gives the bare rule. */
+static void name_rules(const FixRequest *present, json_t *words)
 {
-    Label label;
-    g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, divide_up(seconds, MINUTE_S));
-    return label;
+    json_t *rules = json_array();
+    bool is_plugin = true;
+    for (Text rest = text_of(present->processes); rest.length > 0;) {
+        Text rule = text_word(&rest);
+        if (text_starts(rule, "snakejob.") || text_starts(rule, "smk-")) {
+            text_cut(&rule, text_starts(rule, "smk-") ? '-' : '.');
+            is_plugin = false;
+        }
+        if (!word_is_identifier(rule)) {
+            json_array_clear(rules);
+            break;
+        }
+        json_array_append_new(rules, json_pack("{s:s%}", "name", rule.data, rule.length));
+    }
+    json_object_set_new(words, "rules", rules);
+    json_object_set(words, "rule",
+                    json_array_size(rules) == 1 ? json_object_get(json_array_get(rules, 0), "name")
+                                                : json_null());
+    words_set_flag(words, "is_plugin", is_plugin);
 }
 
-/* Snakemake hands mem_mb to the scheduler as it is, which reads it as MiB. */
-static void snakemake_request(const Fix *fix, Values *values)
+/* Snakemake hands its sizes to the scheduler as they are, which reads them as MiB. */
+static void size_memory(const Fix *fix, json_t *words)
 {
-    bool moves_memory = fix->advised.mem_bytes > 0
-                        || (fix->advised.cores > 0 && (fix->present.flags & JOB_MEM_PER_CORE) != 0);
-    int64_t mem_mib = moves_memory ? divide_up(fix_total_mem_bytes(fix), MIB) : 0;
-    values_set_count(values, "cores", fix->advised.cores);
-    values_set_count(values, "mem_mb", mem_mib);
-    values_set_flag(values, "resources", mem_mib > 0 || fix->advised.wall_s > 0);
+    bool is_per_core =
+        fix->present.scheduler == slurm_syntax.scheduler && (fix->present.flags & JOB_MEM_PER_CORE);
+    int64_t shares = is_per_core ? fix_total_cores(fix) : 1;
+    bool changes = fix->advised.mem_bytes > 0
+                   || (fix->advised.cores > 0 && (fix->present.flags & JOB_MEM_PER_CORE) != 0);
+    int64_t bytes = changes ? fix_total_mem_bytes(fix) : 0;
+    words_set_count(words, "mem_bytes", bytes);
+    words_set(words, "mem_key", is_per_core ? "mem_mb_per_cpu" : "mem_mb");
+    words_set_flag(words, "is_per_core", is_per_core);
+    words_set_count(words, "mib", divide_up(bytes, shares * MIB));
+    g_autofree char *attempts =
+        g_strdup_printf("%s if attempt == 1 else %s if attempt == 2 else %s",
+                        count_label(divide_up(fix->try_mem_bytes[0], shares * MIB)).text,
+                        count_label(divide_up(fix->try_mem_bytes[1], shares * MIB)).text,
+                        count_label(divide_up(fix->try_mem_bytes[2], shares * MIB)).text);
+    words_set(words, "attempts", attempts);
+    syntax_share_memory(words, fix, "core", changes ? shares : 1);
 }
 
-const Syntax snakemake_syntax = {"analyze/dialect/snakemake.txt", "#", snakemake_duration,
-                                 snakemake_request};
+static void snakemake_describe(const Fix *fix, json_t *words)
+{
+    name_rules(&fix->present, words);
+    size_memory(fix, words);
+    /* A group's limit is the sum of its jobs', so the rule gets one job's share. */
+    if (fix_has_kind(fix, "bundle") && fix->bundle_items > 0 && fix->bundle_wall_s > 0) {
+        int64_t job_s =
+            divide_up(fix->bundle_wall_s, fix->bundle_items * MINUTE_S) * MINUTE_S + START_S;
+        words_set(words, "time", minutes_label(job_s).text);
+        words_set_count(words, "wall_s", job_s);
+    }
+    bool is_slurm = fix->present.scheduler == slurm_syntax.scheduler;
+    words_set_flag(words, "has_partition", is_slurm && words_have(words, "new_queue"));
+    words_set_count(words, "job_cores", fix_total_cores(fix));
+
+    bool has_sizes = words_have(words, "mib") || words_have(words, "time");
+    bool has_resources = has_sizes || (is_slurm && words_have(words, "new_queue"));
+    bool is_in_profile = json_is_true(json_object_get(words, "is_plugin"));
+    bool retries = fix->try_mem_bytes[0] > 0;
+    words_set_flag(words, "has_threads", fix->advised.cores > 0);
+    words_set_flag(words, "has_resources", has_resources);
+    words_set_flag(words, "has_settings",
+                   has_resources || fix->advised.cores > 0 || fix_has_kind(fix, "bundle"));
+    words_set_flag(words, "retries_in_profile", retries && is_in_profile);
+    words_set_flag(words, "retries_in_rule", retries && !is_in_profile);
+    words_set_flag(words, "has_profile_memory", words_have(words, "mib") && !retries);
+    words_set_flag(words, "has_profile_resources",
+                   words_have(words, "time") || (has_sizes && (is_in_profile || !retries)));
+    words_set_flag(words, "is_configurable",
+                   (has_sizes || fix->advised.cores > 0)
+                       && json_array_size(json_object_get(words, "rules")) > 0);
+}
+
+const Syntax snakemake_syntax = {
+    .engine = JOB_SNAKEMAKE,
+    .wording = "snakemake.txt",
+    .comment = "#",
+    .can_retry = true,
+    .duration = minutes_label,
+    .describe = snakemake_describe,
+};

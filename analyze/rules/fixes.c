@@ -1,134 +1,347 @@
 #include "analyze/rules/fixes.h"
 
-#include "analyze/rules/request_row.h"
-
-/* What all the rules together say of one workload's request. */
-typedef struct {
-    unsigned parts; /* of Advises */
-    int64_t bundle_items;
-    int64_t bundle_wall_s;
-} Faults;
+#include "analyze/rules/requests.h"
+#include "analyze/rules/wishes.h"
 
 struct Fixes {
-    GHashTable *faults; /* workload -> Faults */
-    Statement *request;
+    GHashTable *workload_wishes; /* workload -> Wish */
+    GHashTable *user_wishes;     /* cluster and user -> Wish, of findings with no workload */
+    GHashTable *usual_work;      /* cluster and user -> workload, or NULL */
+    GStringChunk *strings;
+    Dialects *dialects;
+    Requests *requests; /* this and the statements are made for the first fix */
+    Statement *site;
+    Statement *usual;
+    Statement *queue;
     Statement *update;
 };
 
-/* The further columns of fixes/request. */
-enum {
-    REQUEST_ADVISED_CORES = REQUEST_COLUMN_COUNT,
-    REQUEST_ADVISED_MEM_BYTES,
-    REQUEST_ADVISED_WALL_S,
-    REQUEST_SITE_PE,
-    REQUEST_SITE_MEM_RESOURCE,
-    REQUEST_SITE_SCRATCH,
-};
+static void wish_free(gpointer wish)
+{
+    wish_clear(wish);
+    g_free(wish);
+}
 
 Fixes *fixes_new(void)
 {
     Fixes *fixes = g_new0(Fixes, 1);
-    fixes->faults = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    fixes->workload_wishes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, wish_free);
+    fixes->user_wishes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, wish_free);
+    fixes->usual_work = g_hash_table_new(g_str_hash, g_str_equal);
+    fixes->strings = g_string_chunk_new(4096);
+    fixes->dialects = dialects_new();
     return fixes;
 }
 
 void fixes_free(Fixes *fixes)
 {
-    g_hash_table_unref(fixes->faults);
-    sqlite3_finalize(fixes->request);
+    g_hash_table_unref(fixes->workload_wishes);
+    g_hash_table_unref(fixes->user_wishes);
+    g_hash_table_unref(fixes->usual_work);
+    g_string_chunk_free(fixes->strings);
+    dialects_free(fixes->dialects);
+    g_clear_pointer(&fixes->requests, requests_free);
+    sqlite3_finalize(fixes->site);
+    sqlite3_finalize(fixes->usual);
+    sqlite3_finalize(fixes->queue);
     sqlite3_finalize(fixes->update);
     g_free(fixes);
 }
 
+static const char *kept_column(Findings *findings, const RuleQuery *row, const char *column)
+{
+    return findings_keep(findings, rule_query_text(row, column, NULL));
+}
+
+Fix fix_of_row(Findings *findings, const Rule *rule, const RuleQuery *row)
+{
+    int64_t gpus = rule_query_integer(row, "advised_gpus", UNKNOWN);
+    return (Fix){
+        .kind = findings_keep(findings, rule_query_text(row, "fix_kind", rule->fix_kind)),
+        .advised = {rule_query_integer(row, "advised_cores", UNKNOWN),
+                    rule_query_integer(row, "advised_mem_bytes", UNKNOWN),
+                    rule_query_integer(row, "advised_wall_s", UNKNOWN)},
+        .gpus = {gpus, kept_column(findings, row, "fix_gpu_type"), gpus == 0},
+        .site.queue = kept_column(findings, row, "fix_queue"),
+        .items = rule_query_integer(row, "items", rule_query_integer(row, "jobs", UNKNOWN)),
+        .bundle_items = rule_query_integer(row, "bundle_items", UNKNOWN),
+        .bundle_wall_s = rule_query_integer(row, "bundle_wall_s", UNKNOWN),
+        .max_running = rule_query_integer(row, "max_running", UNKNOWN),
+        .path = kept_column(findings, row, "path"),
+        .own = {kept_column(findings, row, "fix"), kept_column(findings, row, "fix_instructions"),
+                kept_column(findings, row, "fix_script"),
+                kept_column(findings, row, "fix_command")},
+    };
+}
+
+static const char *keep(Fixes *fixes, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert_const(fixes->strings, text) : NULL;
+}
+
+static const char *owner_of(Fixes *fixes, const Finding *finding)
+{
+    g_autofree char *key =
+        g_strconcat(text_of(finding->cluster).data, "\n", text_of(finding->user).data, NULL);
+    return keep(fixes, key);
+}
+
+static bool is_about_arrays(const Finding *finding)
+{
+    return fix_has_kind(&finding->fix, "throttle") || fix_has_kind(&finding->fix, "pause");
+}
+
+/* What only admins may see stays out of the user's fix. */
+static bool is_shared(const Finding *finding)
+{
+    return dialect_changes_request(&finding->fix) && finding->fix_text == NULL
+           && strcmp(finding->audience, "user") == 0
+           && (finding->workload != NULL || is_about_arrays(finding));
+}
+
 void fixes_note(Fixes *fixes, const Finding *finding)
 {
-    Faults *faults = g_hash_table_lookup(fixes->faults, finding->workload);
-    if (faults == NULL) {
-        faults = g_new0(Faults, 1);
-        g_hash_table_insert(fixes->faults, (gpointer)finding->workload, faults);
+    if (!is_shared(finding)) {
+        return;
     }
-    faults->parts |= finding->rule->advises;
-    if (finding->fix.bundle_items > 0) {
-        faults->bundle_items = finding->fix.bundle_items;
-        faults->bundle_wall_s = finding->fix.bundle_wall_s;
+    GHashTable *wishes = finding->workload != NULL ? fixes->workload_wishes : fixes->user_wishes;
+    const char *key = finding->workload != NULL ? finding->workload : owner_of(fixes, finding);
+    Wish *wish = g_hash_table_lookup(wishes, key);
+    if (wish == NULL) {
+        wish = g_new0(Wish, 1);
+        g_hash_table_insert(wishes, (gpointer)key, wish);
     }
+    wish_add_finding(wish, finding);
 }
 
-/* Texts are borrowed from the row. */
-static void complete_fix(Fix *fix, Statement *row)
+static bool prepare(Fixes *fixes, Store *store, GError **error)
 {
-    fix->present = request_row_read(row);
-    fix->site.pe = statement_string(row, REQUEST_SITE_PE);
-    fix->site.mem_resource = statement_string(row, REQUEST_SITE_MEM_RESOURCE);
-    fix->site.scratch = statement_string(row, REQUEST_SITE_SCRATCH);
+    return fixes->update != NULL
+           || ((fixes->requests = requests_new(store, error)) != NULL
+               && (fixes->site = statement_new(store, "fixes/site", error)) != NULL
+               && (fixes->usual = statement_new(store, "fixes/usual_work", error)) != NULL
+               && (fixes->queue = statement_new(store, "fixes/queue", error)) != NULL
+               && (fixes->update = statement_new(store, "fixes/update", error)) != NULL);
 }
 
-/* A limit that fits one job would kill the bundles that another fix asks for. */
-static void leave_room_for_bundles(Fix *fix, const Faults *faults)
+/* The column of a statement's first row, if there is one. */
+static bool read_first(Fixes *fixes, Statement *row, const char *column, const char **value,
+                       GError **error)
 {
-    int64_t present_s = fix->present.sizes.wall_s;
-    bool is_cut = fix->advised.wall_s < present_s;
-    if (is_cut && (faults->bundle_wall_s <= 0 || faults->bundle_wall_s >= present_s)) {
-        fix->advised.wall_s = UNKNOWN;
-    } else if (faults->bundle_wall_s > fix->advised.wall_s) {
-        fix->advised.wall_s = faults->bundle_wall_s;
-        fix->bundle_items = faults->bundle_items;
-    }
+    Step step = statement_step(row, error);
+    *value = step == STEP_ROW ? keep(fixes, row_string(row, column)) : NULL;
+    sqlite3_reset(row);
+    return step != STEP_FAILED;
 }
 
-static void combine_advice(Fix *fix, Statement *row, const Faults *faults)
+static bool find_usual_work(Fixes *fixes, const Finding *finding, const char **workload,
+                            GError **error)
 {
-    if (faults->parts & ADVISES_CORES) {
-        fix->advised.cores = statement_integer(row, REQUEST_ADVISED_CORES);
+    const char *owner = owner_of(fixes, finding);
+    if (g_hash_table_lookup_extended(fixes->usual_work, owner, NULL, (gpointer *)workload)) {
+        return true;
     }
-    if (faults->parts & ADVISES_MEMORY) {
-        fix->advised.mem_bytes = statement_integer(row, REQUEST_ADVISED_MEM_BYTES);
-    }
-    if (faults->parts & ADVISES_TIME) {
-        fix->advised.wall_s = statement_integer(row, REQUEST_ADVISED_WALL_S);
-    }
-    if (faults->bundle_items > 0 && fix->advised.wall_s > 0) {
-        leave_room_for_bundles(fix, faults);
-    }
+    statement_bind_text(fixes->usual, ":cluster", text_of(finding->cluster));
+    statement_bind_text(fixes->usual, ":user", text_of(finding->user));
+    bool is_read = read_first(fixes, fixes->usual, "workload", workload, error);
+    g_hash_table_insert(fixes->usual_work, (gpointer)owner, (gpointer)*workload);
+    return is_read;
 }
 
-static bool bind_fix(const Fixes *fixes, const Finding *finding, Statement *request,
-                     Statement *update, GError **error)
+static bool add_site(Fixes *fixes, const Finding *finding, Fix *fix, GError **error)
 {
-    Fix fix = finding->fix;
-    g_autofree char *rendered = NULL;
-    if (fix.kind != NULL) {
-        statement_bind_text(request, ":workload", text_of(finding->workload));
-        statement_bind_text(request, ":cluster", text_of(finding->cluster));
-        statement_bind_text(request, ":user", text_of(finding->user));
-        if (statement_step(request, error) != STEP_ROW) {
+    Statement *row = fixes->site;
+    statement_bind_text(row, ":cluster", text_of(finding->cluster));
+    statement_bind_text(row, ":user", text_of(finding->user));
+    if (statement_step(row, error) != STEP_ROW) {
+        return false;
+    }
+    if (fix->present.scheduler == 0) {
+        fix->present.scheduler = scheduler_by_name(row_string(row, "scheduler"));
+    }
+    fix->site.pe = keep(fixes, row_string(row, "pe"));
+    fix->site.mem_resource = keep(fixes, row_string(row, "mem_resource"));
+    fix->site.scratch = keep(fixes, row_string(row, "scratch"));
+    sqlite3_reset(row);
+    return true;
+}
+
+/* Replaces a queue that could not run the job as it will be. */
+static bool choose_queue(Fixes *fixes, const WorkloadRequest *request, Fix *fix, GError **error)
+{
+    const FixRequest *present = &fix->present;
+    bool may_choose = fix_has_kind(fix, "queue") || fix_has_kind(fix, "gpu-queue");
+    if (!may_choose && !fix_has_kind(fix, "requeue")) {
+        return true;
+    }
+    FixSizes changes = fix_changes(fix);
+    int64_t nodes = MAX(present->nodes, 1);
+    int64_t cores = changes.cores > 0 ? changes.cores : present->sizes.cores;
+    int64_t bytes = changes.mem_bytes > 0 ? changes.mem_bytes : present->sizes.mem_bytes;
+    int64_t gpus = fix->gpus.count > 0 ? fix->gpus.count : present->gpus;
+    gpus = (present->flags & (JOB_GPU_SHARED | JOB_GPUS_ASKED)) != 0 ? MAX(gpus, nodes) : gpus;
+    Statement *row = fixes->queue;
+    statement_bind_text(row, ":cluster", text_of(request->cluster));
+    statement_bind_text(row, ":own", text_of(request->queue));
+    statement_bind_text(row, ":wanted", text_of(fix->site.queue));
+    statement_bind_integer(row, ":may_choose", may_choose);
+    statement_bind_integer(row, ":cores", MAX(cores, 0) / nodes);
+    statement_bind_integer(row, ":mem_bytes", MAX(bytes, 0) / nodes);
+    statement_bind_integer(row, ":gpus", (MAX(gpus, 0) + nodes - 1) / nodes);
+    return read_first(fixes, row, "queue", &fix->site.queue, error)
+           && (fix->site.queue == NULL
+               || requests_find_node(fixes->requests, request->cluster, fix->site.queue, fix,
+                                     error));
+}
+
+/* Adds the wishes for a workload and for the other attempts of its process. `request` becomes that
+ * of the first attempt that has any. */
+static bool gather_wishes(Fixes *fixes, const char *workload, Wish *sum, WorkloadRequest *request,
+                          GError **error)
+{
+    const GPtrArray *siblings = requests_siblings(fixes->requests, workload);
+    for (unsigned i = siblings != NULL ? siblings->len : 1; i-- > 0;) {
+        const char *sibling = siblings != NULL ? g_ptr_array_index(siblings, i) : workload;
+        const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, sibling);
+        if (wish == NULL) {
+            continue;
+        }
+        if (!requests_read(fixes->requests, sibling, request, error)) {
             return false;
         }
-        complete_fix(&fix, request);
-        const Faults *faults = g_hash_table_lookup(fixes->faults, finding->workload);
-        if (faults != NULL && finding->rule->advises != 0) {
-            combine_advice(&fix, request, faults);
-        }
-        rendered = dialect_render(&fix);
-        sqlite3_reset(request);
+        wish_add(sum, wish);
+        wish_take_advice(sum, wish->parts, &request->fix);
     }
-    statement_bind_text(update, ":fix",
-                        text_of(finding->fix_text != NULL ? finding->fix_text : rendered));
-    statement_bind_text(update, ":fix_kind", text_of(fix.kind));
-    statement_bind_integer(update, ":advised_cores", fix.advised.cores);
-    statement_bind_integer(update, ":advised_mem_bytes", fix.advised.mem_bytes);
-    statement_bind_integer(update, ":advised_wall_s", fix.advised.wall_s);
     return true;
+}
+
+/* A script takes one array line, so the array of a user's bundles also carries their throttle. */
+static bool takes_throttle(const Fixes *fixes, const char *workload, const WorkloadRequest *request)
+{
+    const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, workload);
+    return wish != NULL && fix_has_kind(&(Fix){.kind = wish->kinds->str}, "bundle")
+           && requests_siblings(fixes->requests, workload) == NULL
+           && (request->fix.present.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE)) == 0;
+}
+
+/* A finding with no workload knows only who submits the user's jobs. */
+static bool read_subject(Fixes *fixes, const Finding *finding, const char **workload,
+                         WorkloadRequest *request, GError **error)
+{
+    const char *usual = NULL;
+    *workload = finding->workload;
+    *request = (WorkloadRequest){0};
+    if (finding->workload != NULL) {
+        return requests_read(fixes->requests, finding->workload, request, error);
+    }
+    if (!find_usual_work(fixes, finding, &usual, error)
+        || (usual != NULL && !requests_read(fixes->requests, usual, request, error))) {
+        return false;
+    }
+    if (usual != NULL && is_shared(finding) && takes_throttle(fixes, usual, request)) {
+        *workload = usual;
+    } else {
+        uint64_t engine = request->fix.present.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE);
+        *request = (WorkloadRequest){.fix.present.flags = engine};
+    }
+    return true;
+}
+
+static bool sum_wishes(Fixes *fixes, const Finding *finding, const char *workload, Wish *sum,
+                       WorkloadRequest *request, GError **error)
+{
+    const Wish *of_user = g_hash_table_lookup(fixes->user_wishes, owner_of(fixes, finding));
+    const char *usual = NULL;
+    if (workload != NULL
+        && (!gather_wishes(fixes, workload, sum, request, error)
+            || (of_user != NULL && !find_usual_work(fixes, finding, &usual, error)))) {
+        return false;
+    }
+    if (of_user != NULL
+        && (workload == NULL
+            || (g_strcmp0(usual, workload) == 0 && takes_throttle(fixes, workload, request)))) {
+        wish_add(sum, of_user);
+    }
+    return true;
+}
+
+static Fix fix_of_wish(const Wish *wish, const WorkloadRequest *request)
+{
+    Fix fix = wish->fix;
+    fix.kind = wish->kinds->str;
+    fix.present = request->fix.present;
+    fix.site.node = request->fix.site.node;
+    return fix;
+}
+
+/* Whether the shared fix has a line for what the finding is about. */
+static bool answers(const Fix *shared, const Fix *own)
+{
+    if (!fix_has_kind(own, "request") && !fix_has_kind(own, "checkpoint")) {
+        return true;
+    }
+    Fix unlimited = *shared;
+    unlimited.site.node = (FixNode){0}; /* a fix can also say that no node is large enough */
+    FixSizes changes = fix_changes(&unlimited);
+    changes.mem_bytes = MAX(changes.mem_bytes, shared->try_mem_bytes[0]);
+    unsigned parts = sizes_known(&own->advised) | (own->try_mem_bytes[0] > 0 ? ADVISES_MEMORY : 0);
+    return (parts & sizes_known(&changes)) != 0;
+}
+
+/* `wish` holds the texts of the result. */
+static bool make_fix(Fixes *fixes, const Finding *finding, Wish *wish, Fix *fix, GError **error)
+{
+    const char *workload = NULL;
+    WorkloadRequest request;
+    if (!read_subject(fixes, finding, &workload, &request, error)) {
+        return false;
+    }
+    Wish own = {.fix = finding->fix};
+    wish_take_advice(&own, finding->rule->advises & ~sizes_known(&own.fix.advised), &request.fix);
+    *fix = own.fix;
+    fix->own.whole = fix->own.whole != NULL ? fix->own.whole : finding->fix_text;
+    fix->present = request.fix.present;
+    fix->site.node = request.fix.site.node;
+    if (is_shared(finding) && !sum_wishes(fixes, finding, workload, wish, &request, error)) {
+        return false;
+    }
+    if (wish->kinds != NULL) {
+        Fix shared = fix_of_wish(wish, &request);
+        if (answers(&shared, fix)) {
+            *fix = shared;
+        } else {
+            fix->advised = (FixSizes){0};
+        }
+    }
+    return add_site(fixes, finding, fix, error)
+           && (request.cluster == NULL || choose_queue(fixes, &request, fix, error));
+}
+
+static void bind_size(Statement *update, const char *parameter, int64_t size)
+{
+    statement_bind_integer(update, parameter, size > 0 ? size : UNKNOWN);
 }
 
 bool fixes_write(Fixes *fixes, Store *store, const Finding *finding, int64_t rowid, GError **error)
 {
-    if (fixes->update == NULL
-        && ((fixes->request = statement_new(store, "fixes/request", error)) == NULL
-            || (fixes->update = statement_new(store, "fixes/update", error)) == NULL)) {
+    g_auto(Wish) wish = {0};
+    Fix fix;
+    if (!prepare(fixes, store, error) || !make_fix(fixes, finding, &wish, &fix, error)) {
         return false;
     }
-    statement_bind_integer(fixes->update, ":rowid", rowid);
-    return bind_fix(fixes, finding, fixes->request, fixes->update, error)
-           && statement_run(fixes->update, error);
+    g_autoptr(FixText) text = dialects_render(fixes->dialects, &fix);
+    const FixText *parts = text != NULL ? text : &(FixText){0};
+    bool gives_sizes = finding->rule->advises != 0 || sizes_known(&finding->fix.advised) != 0;
+    FixSizes sizes = gives_sizes ? fix_changes(&fix) : (FixSizes){0};
+    Statement *update = fixes->update;
+    statement_bind_integer(update, ":rowid", rowid);
+    statement_bind_text(update, ":fix", text_of(parts->whole));
+    statement_bind_text(update, ":instructions", text_of(parts->instructions));
+    statement_bind_text(update, ":script", text_of(parts->script));
+    statement_bind_text(update, ":command", text_of(parts->command));
+    statement_bind_text(update, ":kind", text_of(finding->fix.kind));
+    bind_size(update, ":cores", sizes.cores);
+    bind_size(update, ":mem_bytes", sizes.mem_bytes);
+    bind_size(update, ":wall_s", sizes.wall_s);
+    return statement_run(update, error);
 }

@@ -19,7 +19,7 @@ FixRequest request_row_read(Statement *row)
         .nodes = statement_integer(row, REQUEST_NODES),
         .tasks = statement_integer(row, REQUEST_TASKS),
         .gpus = statement_integer(row, REQUEST_GPUS),
-        .stem = statement_string(row, REQUEST_STEM),
+        .processes = statement_string(row, REQUEST_STEM),
         .pe = statement_string(row, REQUEST_PE),
         .resources = statement_string(row, REQUEST_RESOURCES),
         .mem_resource = statement_string(row, REQUEST_MEM_RESOURCE),

@@ -3,17 +3,39 @@
 -- name: rows
 SELECT
     rule, severity, evidence, period_start, period_end, cluster, user, workload, path, jobs,
-    summary, fix, advised_cores, advised_mem_bytes, advised_wall_s
+    summary, fix, advised_cores, advised_mem_bytes, advised_wall_s, example_jobs, fix_script,
+    fix_command, fix_instructions
 FROM temp.findings
 ORDER BY severity = 'critical' DESC, severity = 'warning' DESC, cost DESC, rowid;
 
 -- name: shown
+-- Findings that share a fix stand together, at the place of the worst, and the last one shows it.
+WITH ranked AS (
+    SELECT
+        rowid AS id, *,
+        row_number() OVER (
+            ORDER BY severity = 'critical' DESC, severity = 'warning' DESC, cost DESC, rowid
+        ) AS place
+    FROM temp.findings
+)
 SELECT
-    rule, severity, evidence, cluster, user, workload, path, summary,
-    '    ' || replace(replace(fix, char(10), char(10) || '    '), '    ' || char(10), char(10))
-        AS fix_lines
-FROM temp.findings
-ORDER BY severity = 'critical' DESC, severity = 'warning' DESC, cost DESC, rowid;
+    id, rule, severity, evidence, cluster, user, workload, path, summary, example_jobs,
+    place = max(place) OVER sharing AS shows_fix,
+    count(*) OVER sharing > 1 AS shares_fix,
+    count(*) OVER sharing AS sharers,
+    min(place) OVER sharing AS worst_place,
+    '  ' || replace(fix_instructions, char(10), char(10) || '  ') AS instructions_lines,
+    '    ' || replace(fix_script, char(10), char(10) || '    ') AS script_lines,
+    '    ' || replace(fix_command, char(10), char(10) || '    ') AS command_lines
+FROM ranked
+WINDOW sharing AS (PARTITION BY cluster, user, fix, CASE WHEN fix IS NULL THEN id END)
+ORDER BY worst_place, place;
+
+-- name: examples
+SELECT job_id, end_time AS end_date, asked, used, check_command, rank = 1 AS is_first
+FROM temp.finding_examples
+WHERE finding = :finding
+ORDER BY rank;
 
 -- name: blind
 SELECT cluster, group_concat(rule, ', ') AS rules

@@ -1,20 +1,120 @@
--- name: request
+-- What a fix needs to know beyond its rule's row. "workload" and "run" give the same request.
+
+-- name: workload
+SELECT
+    w.cluster, w.queue, w.scheduler, w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, w.nodes,
+    w.least_nodes, w.least_cores, w.tasks, w.gpus, r.task, w.pe, w.resources, w.mem_resource,
+    (SELECT time_resource FROM contexts WHERE id = r.context) AS time_resource,
+    w.advised_cores, w.advised_mem_bytes, w.advised_wall_s,
+    w.first_try_mem_bytes, w.retry_mem_bytes, w.last_try_mem_bytes,
+    c.pe AS site_pe, c.mem_resource AS site_mem_resource
+FROM temp.workload_summary AS w
+CROSS JOIN runs AS r ON r.id = w.last_run
+CROSS JOIN temp.cluster_summary AS c ON c.cluster = w.cluster
+WHERE w.workload = :workload;
+
+-- name: run
+SELECT
+    w.scheduler, r.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, r.nodes,
+    r.nodes AS least_nodes, r.cores AS least_cores, r.tasks, w.gpus, r.task, c.pe, c.resources,
+    c.mem_resource, c.time_resource, w.stem,
+    CASE typeof(r.name)
+        WHEN 'integer' THEN replace(w.stem, '#', r.name)
+        ELSE coalesce(r.name, w.stem)
+    END AS name
+FROM runs AS r
+CROSS JOIN workloads AS w ON w.id = r.workload
+LEFT JOIN contexts AS c ON c.id = r.context
+WHERE r.id = :run;
+
+-- name: task_names
+-- A stem has # for digits, so "nf-PASS#" may be several processes. Only then are runs read.
+WITH engines AS (
+    SELECT id, workload, flags, name AS stem,
+        instr(replace(name, '.#.sh', ''), '#') > 0 AS hides_digits
+    FROM temp.workload_summary
+    WHERE flags & flag('nextflow', 'snakemake')
+)
+SELECT workload, flags, stem, stem AS name FROM engines WHERE NOT hides_digits
+UNION ALL
+SELECT
+    e.workload, e.flags, e.stem,
+    CASE typeof(r.name)
+        WHEN 'integer' THEN replace(e.stem, '#', r.name)
+        ELSE coalesce(r.name, e.stem)
+    END
+FROM temp.selection AS s
+CROSS JOIN runs AS r ON r.end_time >= s.period_start AND r.end_time < s.period_end
+CROSS JOIN engines AS e ON e.id = r.workload
+WHERE EXISTS (SELECT 1 FROM engines WHERE hides_digits)
+  AND +r.workload IN (SELECT id FROM engines WHERE hides_digits);
+
+-- name: engine_workloads
+SELECT workload, cluster || char(10) || coalesce(user, '') AS owner
+FROM temp.workload_summary
+WHERE flags & flag('nextflow', 'snakemake')
+ORDER BY mem_req_bytes, wall_req_s, cores_req, workload;
+
+-- name: node
+-- Always one row.
+SELECT max(cores) AS cores, max(mem_bytes) AS mem_bytes, max(is_estimate) AS is_estimate
+FROM temp.queue_shapes
+WHERE cluster = :cluster AND queue IS :queue
+  AND coalesce(cores >= :cores, 1) AND coalesce(gpus >= :gpus, 1);
+
+-- name: site
 -- Always one row. A finding with no cluster is fixed in the syntax of the user's busiest one.
 SELECT
-    coalesce(w.scheduler, c.scheduler), w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s,
-    w.nodes, w.tasks, w.gpus, w.name, w.pe, w.resources, w.mem_resource,
-    w.advised_cores, w.advised_mem_bytes, w.advised_wall_s,
-    c.pe, c.mem_resource, coalesce(c.local_scratch, site('local_scratch', :cluster))
+    c.scheduler, c.pe, c.mem_resource,
+    coalesce(c.local_scratch, site('local_scratch', :cluster)) AS scratch
 FROM (SELECT 1)
-LEFT JOIN temp.workload_summary AS w ON w.workload = :workload
 LEFT JOIN temp.cluster_summary AS c ON c.cluster = coalesce(
     :cluster,
     (SELECT cluster FROM temp.user_summary WHERE user = :user ORDER BY jobs DESC),
     (SELECT CASE count(DISTINCT scheduler) WHEN 1 THEN min(cluster) END FROM temp.cluster_summary)
 );
 
+-- name: usual_work
+-- The largest workload of whatever submits most of a user's jobs: an engine, or the user.
+SELECT workload, max(jobs), flags & flag('nextflow', 'snakemake') AS engine
+FROM temp.workload_summary
+WHERE user IS :user AND cluster = coalesce(:cluster, cluster)
+GROUP BY engine
+ORDER BY total(jobs) DESC, engine
+LIMIT 1;
+
+-- name: queue
+-- The wanted queue if one of its nodes can run the job; else, with :may_choose, the largest ordinary
+-- one that can. An estimate is the least that a node has, so it rules out only a want of GPUs.
+WITH able AS (
+    SELECT queue, nodes
+    FROM temp.queue_shapes
+    WHERE cluster = :cluster AND queue IS NOT :own AND coalesce(gpus, 0) >= :gpus
+      AND ((is_estimate AND (queue = :wanted OR :gpus > 0))
+          OR (coalesce(cores >= :cores, 1) AND coalesce(mem_bytes >= :mem_bytes, 1)))
+      -- Queues share nodes, so a GPU seen on a node does not show that this queue grants it.
+      AND (:gpus = 0 OR NOT is_estimate
+          OR queue IN (SELECT queue FROM workloads WHERE cluster = :cluster AND gpus > 0))
+    UNION ALL
+    SELECT :wanted, 0
+    WHERE :gpus = 0 AND :wanted IS NOT :own
+      AND NOT EXISTS (SELECT 1 FROM temp.queue_shapes WHERE cluster = :cluster AND queue = :wanted)
+)
+SELECT queue
+FROM able
+WHERE queue = :wanted OR (
+    :may_choose AND queue IS NOT NULL
+    AND NOT listed(site('test_queues', :cluster), queue)
+    AND NOT listed(site('requeue_queues', :cluster), queue)
+    AND (:gpus > 0 OR NOT listed(site('gpu_queues', :cluster), queue))
+)
+GROUP BY queue
+ORDER BY queue = :wanted DESC, sum(nodes) DESC, queue
+LIMIT 1;
+
 -- name: update
 UPDATE temp.findings
-SET fix = :fix, fix_kind = :fix_kind, advised_cores = :advised_cores,
-    advised_mem_bytes = :advised_mem_bytes, advised_wall_s = :advised_wall_s
+SET fix = :fix, fix_instructions = :instructions, fix_script = :script, fix_command = :command,
+    fix_kind = :kind, advised_cores = :cores, advised_mem_bytes = :mem_bytes,
+    advised_wall_s = :wall_s
 WHERE rowid = :rowid;

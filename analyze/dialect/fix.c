@@ -1,0 +1,81 @@
+#include "analyze/dialect/fix.h"
+
+bool fix_has_kind(const Fix *fix, const char *kind)
+{
+    for (Text rest = text_of(fix->kind); rest.length > 0;) {
+        if (text_is(text_word(&rest), kind)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool fix_has_own_text(const Fix *fix)
+{
+    const FixOwnText *own = &fix->own;
+    return own->whole != NULL || own->instructions != NULL || own->script != NULL
+           || own->command != NULL;
+}
+
+/* HTCondor's parallel jobs tell their slots and not their nodes, so each task may have a node. */
+static int64_t most_nodes(const Fix *fix)
+{
+    const FixRequest *present = &fix->present;
+    if (fix_has_kind(fix, "whole-node")) {
+        return 1;
+    }
+    return present->nodes > 0 ? present->nodes : MAX(present->tasks, 1);
+}
+
+int64_t fix_mem_limit_bytes(const Fix *fix)
+{
+    const FixNode *node = &fix->site.node;
+    if (node->is_estimate || node->mem_bytes <= 0) {
+        return 0;
+    }
+    /* A line may give the memory for each core in whole MiB, which must not round up past it. */
+    int64_t limit = node->mem_bytes * most_nodes(fix);
+    int64_t cores = fix->advised.cores > 0 ? fix->advised.cores : fix->present.sizes.cores;
+    return limit - limit % (CLAMP(cores, 1, limit / MIB + 1) * MIB);
+}
+
+int64_t fix_core_limit(const Fix *fix)
+{
+    const FixNode *node = &fix->site.node;
+    return node->is_estimate || node->cores <= 0 ? 0 : node->cores * most_nodes(fix);
+}
+
+/* A request for more never turns into one for less. */
+static int64_t change_within(int64_t advised, int64_t present, int64_t limit)
+{
+    if (limit > 0 && advised > limit) {
+        advised = advised > present && limit < present ? present : limit;
+    }
+    return advised > 0 && advised != present ? advised : 0;
+}
+
+/* A limit that fits one job would kill a bundle of them. */
+static int64_t time_for_bundles(const Fix *fix, int64_t advised_s)
+{
+    int64_t present_s = fix->present.sizes.wall_s;
+    if (fix->bundle_wall_s <= 0) {
+        return advised_s > present_s ? advised_s : 0;
+    }
+    return advised_s > 0 || fix->bundle_wall_s > present_s ? MAX(advised_s, fix->bundle_wall_s) : 0;
+}
+
+FixSizes fix_changes(const Fix *fix)
+{
+    const FixSizes *present = &fix->present.sizes;
+    /* With fewer cores a job may run longer, so it keeps its time. */
+    bool loses_cores = fix->advised.cores > 0 && fix->advised.cores < present->cores;
+    bool keeps_time =
+        loses_cores && fix->advised.wall_s < present->wall_s && !fix_has_kind(fix, "session");
+    int64_t wall_s = keeps_time ? 0 : fix->advised.wall_s;
+    wall_s = fix_has_kind(fix, "bundle") ? time_for_bundles(fix, wall_s) : wall_s;
+    return (FixSizes){
+        change_within(fix->advised.cores, present->cores, fix_core_limit(fix)),
+        change_within(fix->advised.mem_bytes, present->mem_bytes, fix_mem_limit_bytes(fix)),
+        change_within(wall_s, present->wall_s, 0),
+    };
+}

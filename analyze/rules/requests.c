@@ -1,0 +1,190 @@
+#include "analyze/rules/requests.h"
+
+#include "analyze/sizing/process.h"
+
+struct Requests {
+    Statement *workload;
+    Statement *node;
+    GStringChunk *strings;
+    GHashTable *processes; /* workload -> their names, separated by spaces */
+    GHashTable *siblings;  /* workload -> a GPtrArray that its siblings share */
+};
+
+static const char *keep(GStringChunk *strings, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert_const(strings, text) : NULL;
+}
+
+/* Empty if the row's job is no engine's task. A space would make two names of one, so it becomes a
+ * mark that no dialect accepts in a name. Free with g_free. */
+static char *process_in(Statement *row)
+{
+    Text process = process_of_task((uint64_t)row_integer(row, "flags"), row_text(row, "name"),
+                                   row_text(row, "stem"));
+    return g_strdelimit(text_copy(process), " \t\n\v\f\r", '?');
+}
+
+/* Keeps the names in order, so that equal sets are equal texts. */
+static void add_process(Requests *requests, const char *workload, const char *process)
+{
+    const char *names = g_hash_table_lookup(requests->processes, workload);
+    g_auto(GStrv) known = g_strsplit(text_of(names).data, " ", -1);
+    if (g_strv_contains((const char *const *)known, process)) {
+        return;
+    }
+    g_autoptr(GString) longer = g_string_new(names);
+    size_t at = 0;
+    for (GStrv name = known; *name != NULL && strcmp(*name, process) < 0; name++) {
+        at += strlen(*name) + 1;
+    }
+    g_string_append(longer, names != NULL ? " " : "");
+    g_string_insert_c(longer, (gssize)at, ' ');
+    g_string_insert(longer, (gssize)at, process);
+    g_hash_table_insert(requests->processes, (gpointer)keep(requests->strings, workload),
+                        (gpointer)keep(requests->strings, g_strchomp(longer->str)));
+}
+
+static bool read_processes(Requests *requests, Store *store, GError **error)
+{
+    g_autoptr(Statement) names = statement_new(store, "fixes/task_names", error);
+    Step step = STEP_FAILED;
+    while (names != NULL && (step = statement_step(names, error)) == STEP_ROW) {
+        g_autofree char *process = process_in(names);
+        if (process[0] != '\0') {
+            add_process(requests, row_string(names, "workload"), process);
+        }
+    }
+    return step == STEP_DONE;
+}
+
+static bool read_siblings(Requests *requests, Store *store, GError **error)
+{
+    g_autoptr(Statement) rows = statement_new(store, "fixes/engine_workloads", error);
+    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Step step = STEP_FAILED;
+    while (rows != NULL && (step = statement_step(rows, error)) == STEP_ROW) {
+        const char *workload = keep(requests->strings, row_string(rows, "workload"));
+        const char *names = g_hash_table_lookup(requests->processes, workload);
+        if (names == NULL) {
+            continue;
+        }
+        char *key = g_strconcat(row_string(rows, "owner"), "\n", names, NULL);
+        GPtrArray *family = g_hash_table_lookup(families, key);
+        family = family != NULL ? g_ptr_array_ref(family) : g_ptr_array_new();
+        g_ptr_array_add(family, (gpointer)workload);
+        g_hash_table_insert(families, key, family);
+        g_hash_table_insert(requests->siblings, (gpointer)workload, family);
+    }
+    return step == STEP_DONE;
+}
+
+Requests *requests_new(Store *store, GError **error)
+{
+    g_autoptr(Requests) requests = g_new0(Requests, 1);
+    requests->strings = g_string_chunk_new(4096);
+    requests->processes = g_hash_table_new(g_str_hash, g_str_equal);
+    requests->siblings =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    bool is_ready = (requests->workload = statement_new(store, "fixes/workload", error)) != NULL
+                    && (requests->node = statement_new(store, "fixes/node", error)) != NULL
+                    && read_processes(requests, store, error)
+                    && read_siblings(requests, store, error);
+    return is_ready ? g_steal_pointer(&requests) : NULL;
+}
+
+void requests_free(Requests *requests)
+{
+    sqlite3_finalize(requests->workload);
+    sqlite3_finalize(requests->node);
+    g_hash_table_unref(requests->siblings);
+    g_hash_table_unref(requests->processes);
+    g_string_chunk_free(requests->strings);
+    g_free(requests);
+}
+
+static FixRequest request_in(Statement *row, GStringChunk *strings)
+{
+    return (FixRequest){
+        .scheduler = scheduler_by_name(row_string(row, "scheduler")),
+        .flags = (uint64_t)row_integer(row, "flags"),
+        .sizes = {row_integer(row, "cores_req"), row_integer(row, "mem_req_bytes"),
+                  row_integer(row, "wall_req_s")},
+        .nodes = row_integer(row, "nodes"),
+        .least_nodes = row_integer(row, "least_nodes"),
+        .least_cores = row_integer(row, "least_cores"),
+        .tasks = row_integer(row, "tasks"),
+        .gpus = row_integer(row, "gpus"),
+        .component = row_integer(row, "task"),
+        .pe = keep(strings, row_string(row, "pe")),
+        .resources = keep(strings, row_string(row, "resources")),
+        .mem_resource = keep(strings, row_string(row, "mem_resource")),
+        .time_resource = keep(strings, row_string(row, "time_resource")),
+    };
+}
+
+bool requests_find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
+                        GError **error)
+{
+    Statement *row = requests->node;
+    int64_t nodes = MAX(fix->present.nodes, 1);
+    statement_bind_text(row, ":cluster", text_of(cluster));
+    statement_bind_text(row, ":queue", text_of(queue));
+    statement_bind_integer(row, ":cores", MAX(fix->present.sizes.cores, 0) / nodes);
+    statement_bind_integer(row, ":gpus", MAX(fix->present.gpus, 0) / nodes);
+    if (statement_step(row, error) != STEP_ROW) {
+        return false;
+    }
+    fix->site.node = (FixNode){row_integer(row, "cores"), row_integer(row, "mem_bytes"),
+                               row_integer(row, "is_estimate") > 0};
+    sqlite3_reset(row);
+    return true;
+}
+
+bool requests_read(Requests *requests, const char *workload, WorkloadRequest *request,
+                   GError **error)
+{
+    Statement *row = requests->workload;
+    *request = (WorkloadRequest){0};
+    statement_bind_text(row, ":workload", text_of(workload));
+    Step step = statement_step(row, error);
+    if (step != STEP_ROW) {
+        return step == STEP_DONE;
+    }
+    request->cluster = keep(requests->strings, row_string(row, "cluster"));
+    request->queue = keep(requests->strings, row_string(row, "queue"));
+    request->fix = (Fix){
+        .present = request_in(row, requests->strings),
+        .advised = {row_integer(row, "advised_cores"), row_integer(row, "advised_mem_bytes"),
+                    row_integer(row, "advised_wall_s")},
+        .try_mem_bytes = {row_integer(row, "first_try_mem_bytes"),
+                          row_integer(row, "retry_mem_bytes"),
+                          row_integer(row, "last_try_mem_bytes")},
+        .site.pe = keep(requests->strings, row_string(row, "site_pe")),
+        .site.mem_resource = keep(requests->strings, row_string(row, "site_mem_resource")),
+    };
+    request->fix.present.processes = g_hash_table_lookup(requests->processes, workload);
+    sqlite3_reset(row);
+    return requests_find_node(requests, request->cluster, request->queue, &request->fix, error);
+}
+
+const GPtrArray *requests_siblings(const Requests *requests, const char *workload)
+{
+    return g_hash_table_lookup(requests->siblings, workload);
+}
+
+bool request_of_run(Store *store, int64_t run, GStringChunk *strings, FixRequest *request,
+                    GError **error)
+{
+    g_autoptr(Statement) row = statement_new(store, "fixes/run", error);
+    if (row == NULL) {
+        return false;
+    }
+    statement_bind_integer(row, ":run", run);
+    Step step = statement_step(row, error);
+    *request = step == STEP_ROW ? request_in(row, strings) : (FixRequest){0};
+    if (step == STEP_ROW) {
+        g_autofree char *process = process_in(row);
+        request->processes = keep(strings, process);
+    }
+    return step != STEP_FAILED;
+}

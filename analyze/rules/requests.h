@@ -1,0 +1,36 @@
+/* What stored jobs ask for, as the start of a Fix. */
+#pragma once
+
+#include "analyze/dialect/fix.h"
+#include "core/statement.h"
+
+typedef struct Requests Requests;
+
+typedef struct {
+    const char *cluster;
+    const char *queue;
+    Fix fix; /* the present request, all of the workload's advice, and its queue's largest node */
+} WorkloadRequest;
+
+/* Reads the summaries of the last analysis. Every text that it gives lasts as long as it does. */
+Requests *requests_new(Store *store, GError **error);
+
+void requests_free(Requests *requests);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Requests, requests_free)
+
+/* `workload` is a public id. One that the period lacks gives a blank request. */
+bool requests_read(Requests *requests, const char *workload, WorkloadRequest *request,
+                   GError **error);
+
+/* The largest node of `queue` among those that could hold the present request. */
+bool requests_find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
+                        GError **error);
+
+/* The ids of the user's workloads of the same Nextflow processes or Snakemake rules, such as a
+ * process's retries; the smallest request first. NULL if the workload is no engine's. */
+const GPtrArray *requests_siblings(const Requests *requests, const char *workload);
+
+/* One run's request, which needs no analysis. `run` is an id of the table runs. The texts are kept
+ * in `strings`. */
+bool request_of_run(Store *store, int64_t run, GStringChunk *strings, FixRequest *request,
+                    GError **error);
