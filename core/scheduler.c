@@ -17,8 +17,7 @@ static const SchedulerCure slurm_cures[] = {
     {"gpus", "Add AllocTRES to sacct -o, and gres/gpu to AccountingStorageTRES."},
     {"gpu_use", "Add TRESUsageInTot to sacct -o, and gres/gpuutil to AccountingStorageTRES."},
     {"io", "Add TRESUsageInTot and TRESUsageOutTot to sacct -o, and leave out -X."},
-    {"workdir", "Add WorkDir to sacct -o."},
-    {"output", "Add WorkDir, SubmitLine and (from Slurm 24.05) StdOut and StdErr to sacct -o."},
+    {"workdir", "Add WorkDir, SubmitLine and (from Slurm 24.05) StdOut and StdErr to sacct -o."},
     {NULL, NULL},
 };
 
@@ -73,8 +72,7 @@ static const SchedulerCure condor_cures[] = {
     {"mem_peak", "Load job ads that have ResidentSetSize_RAW."},
     {"gpus", "Load job ads that have RequestGPUs."},
     {"gpu_use", "Load job ads that have GPUsAverageUsage, from the GPU monitor."},
-    {"workdir", "Load job ads that have Iwd."},
-    {"output", "Load whole job ads, with Iwd, Out, Err and UserLog."},
+    {"workdir", "Load whole job ads, with Iwd, Out, Err and UserLog."},
     {NULL, NULL},
 };
 

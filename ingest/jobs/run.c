@@ -226,14 +226,15 @@ StoredRun run_merge(const StoredRun *a, const StoredRun *b)
 /* Where older readers gave a value and the present ones rightly give none. */
 static void drop_misread(Job *old, const Job *fresh)
 {
-    if (fresh->flags & (JOB_GPU_SHARED | JOB_GPUS_ASKED)) {
+    /* A record with granted memory has the list of grants that would have shown a GPU. */
+    if (fresh->flags & (JOB_GPU_SHARED | JOB_GPUS_ASKED | JOB_MEM_ALLOCATED) && old->gpus == 0) {
         old->gpus = UNKNOWN;
     }
     if (fresh->flags & (JOB_GPU_SHARED | JOB_GPU_SLICE)) {
         old->gpu_use_pct = UNKNOWN;
         old->gpu_use_basis = GPU_USE_UNKNOWN;
     }
-    if (fresh->cause != CAUSE_UNKNOWN) {
+    if (fresh->cause != CAUSE_UNKNOWN || fresh->flags & JOB_OUTPUT_FAILED) {
         old->exit_code = UNKNOWN;
     }
     if (fresh->name.length > 0 && text_equal(fresh->name, old->name)) {

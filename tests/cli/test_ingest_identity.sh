@@ -133,3 +133,39 @@ test_names_and_directories_come_back_as_written() {
     expect_sql "SELECT count(*) < 250 FROM texts" 1
     expect_load 0 "0 0 500 0" --reread dump
 }
+
+# scrontab FIRST LAST: hourly runs of one id, each submitted as the one before it ended.
+scrontab() {
+    echo 'JobID|User|State|Submit|Start|End|AllocCPUS|TotalCPU'
+    seq "$1" "$2" | awk -v day="$DAY" '{ start = day - 3600 * $1
+        printf "77|ann|COMPLETED|%d|%d|%d|1|00:05.000\n", start - 3580, start, start + 20 }'
+}
+
+test_a_job_that_repeats_is_not_taken_for_one_in_another_zone() {
+    scrontab 1 3 | expect_load 0 "3 0 0 0" -
+    scrontab 2 5000 | expect_load 0 "4997 0 2 0" -
+    scrontab 1 5000 | cut -d '|' -f 1-3,5- | expect_load 0 "0 5000 0 0" -
+    scrontab 1 5001 | expect_load 0 "1 0 5000 0" -
+    expect_jobs 5001
+}
+
+test_requeued_runs_without_times_are_kept_apart() {
+    local dump=$FIXTURES/schema/1-misread/records/requeue-no-times.txt
+    expect_load 0 "3 0 0 0" "$dump"
+    expect_load 0 "0 0 3 0" --reread "$dump"
+    expect_sql 'SELECT wall_s FROM jobs ORDER BY 1' $'1800\n3600\n4800'
+}
+
+test_impossible_records_are_rejected() {
+    {
+        sacct_dump 1 1
+        sacct_job 2 | sed 's/2026-/2038-/g'
+        sacct_job 3 | sed 's/2026-11-02T10:01/1975-01-01T10:01/'
+        sacct_job 4 | sed 's/|2|fit/|20000000|fit/'
+        sacct_job 5 | sed 's/2026-11-02T10:00/1970-01-01T10:00/'
+    } >dump
+    expect_load 3 "2 0 0 3" dump
+    expect_text err 'line 3: job 2 is dated in the future'
+    expect_sql 'SELECT job_id, wait_s FROM jobs' $'1|60\n5|NULL'
+    sge_job 6 $((1 - DAY)) | sed "s/:601:/:$DAY:/" | expect_load 3 "0 0 0 1" -
+}

@@ -147,3 +147,18 @@ test_a_file_whose_lines_end_in_cr_can_grow() {
     expect_status 0 jobaudit ingest growing
     expect_jobs 3000
 }
+
+test_a_pipe_that_stalls_does_not_hold_the_database() {
+    sacct_dump 1 1 | jobaudit ingest --quiet -
+    mkfifo pipe
+    jobaudit ingest --quiet - <pipe &
+    exec 3>pipe
+    sacct_dump 2 2 | timeout 60 jobaudit ingest --quiet -
+    sacct_dump 3 30000 >&3
+    sacct_dump 30001 30001 | timeout 60 jobaudit ingest --quiet -
+    sacct_job 30002 >&3
+    exec 3>&-
+    wait $!
+    expect_jobs 30002
+    expect_sql 'SELECT total(jobs) FROM day_totals' 30002.0
+}

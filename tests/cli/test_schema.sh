@@ -61,3 +61,37 @@ test_schema_1_knows_whom_it_has_mailed_and_excused() {
     expect_status 0 jobaudit mail --period 2024-03 --send
     expect_sent user04@example.org
 }
+
+# The release misread each of the files beside this database.
+open_misread() {
+    records=$FIXTURES/schema/1-misread/records
+    gzip -dc "$records/../jobaudit.db.gz" >jobaudit.db
+}
+
+test_impossible_jobs_of_schema_1_become_rejects() {
+    open_misread
+    expect_status 0 jobaudit query rejects
+    expect_text out 'job 99 is dated in the future'
+    expect_text out 'job 97 has times that lie more than ten years apart'
+    expect_sql "SELECT count(*) FROM jobs WHERE job_id IN ('97', '99')" 0
+    expect_sql "SELECT DISTINCT gpu_use_basis FROM jobs WHERE gpu_use_pct IS NOT NULL" peak
+}
+
+test_reread_gives_what_a_new_database_would_hold() {
+    open_misread
+    local rows='SELECT * FROM jobs ORDER BY cluster, job_id, wall_s'
+    expect_status 3 jobaudit ingest --db new.db "$records"
+    expect_status 0 jobaudit ingest "$records"
+    [[ $(sqlite3 jobaudit.db "$rows") != "$(sqlite3 new.db "$rows")" ]] || fail "nothing was misread"
+    jobaudit ingest --quiet --reread "$records" 2>err || (($? == 3))
+    expect_equal "$(sqlite3 jobaudit.db "$rows")" "$(sqlite3 new.db "$rows")"
+    jobaudit query top-users --period all --db new.db >wanted
+    jobaudit query top-users --period all | diff wanted - >&2
+}
+
+test_what_schema_1_pruned_stays_out() {
+    open_schema 1
+    sqlite3 jobaudit.db "DELETE FROM runs WHERE end_time < strftime('%s', '2024-03-10')"
+    daily user01 chem solve 2024-03-01 5 8 | load
+    expect_sql "SELECT count(*) FROM jobs WHERE end_time < strftime('%s', '2024-03-10')" 0
+}
