@@ -1,8 +1,11 @@
 #include "report/mail/compose.h"
 
 #include "core/values.h"
+#include "report/html/page_name.h"
 #include "report/mail/mime.h"
 #include "report/plot/finding_plot.h"
+
+#include <pwd.h>
 
 #define SUBJECT_MARK "Subject:"
 #define USAGE_PLOT_HEIGHT 64
@@ -13,14 +16,15 @@ typedef struct {
     const char *findings; /* a statement */
     size_t max_findings;
     const char *template;
-    const char *pages; /* the folder of the report that holds the recipient's page */
+    const char *pages;  /* the folder of the report that holds the recipient's page */
+    const char *filter; /* the option that selects the recipient's findings */
 } Layout;
 
 static const Layout layouts[LETTER_KINDS] = {
-    [LETTER_ADMINS] = {"mail/admins_findings", 20, "admins", NULL},
-    [LETTER_NOTICE] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users"},
-    [LETTER_USER] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users"},
-    [LETTER_GROUP] = {"mail/group_findings", 10, "group", "groups"},
+    [LETTER_ADMINS] = {"mail/admins_findings", 20, "admins", NULL, NULL},
+    [LETTER_NOTICE] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users", "--user"},
+    [LETTER_USER] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users", "--user"},
+    [LETTER_GROUP] = {"mail/group_findings", 10, "group", "groups", "--group"},
 };
 
 typedef struct {
@@ -29,6 +33,7 @@ typedef struct {
     Templates *templates;
     Plots *plots;
     Statement *finding_bars;
+    Statement *examples;
 } Composer;
 
 bool compose_gather(Store *store, GError **error)
@@ -96,7 +101,7 @@ static Label period_name(Period period, GTimeZone *zone)
                                    : period_label(period, zone);
 }
 
-/* NULL without report_url, and for a name that the report has to spell another way. */
+/* NULL without report_url. */
 static char *page_url(const Config *config, const Letter *letter)
 {
     const char *base = config_text(config, "mail", "report_url");
@@ -104,38 +109,71 @@ static char *page_url(const Config *config, const Letter *letter)
     if (base == NULL || pages == NULL) {
         return g_strdup(base);
     }
-    return g_regex_match_simple("^[A-Za-z0-9_][A-Za-z0-9_.-]*\\z", letter->name, G_REGEX_RAW, 0)
-               ? g_build_path("/", base, pages, letter->name, "index.html", NULL)
-               : NULL;
+    g_autofree char *folder = page_name(letter->name);
+    return g_build_path("/", base, pages, folder, "index.html", NULL);
 }
 
+/* The command that prints all the findings of which the letter shows the top. */
+static json_t *full_command(const Config *config, const Letter *letter)
+{
+    const char *filter = layouts[letter->kind].filter;
+    g_autoptr(GString) command = g_string_new("jobaudit analyze --period ");
+    g_string_append(command, period_label(letter->period, config_zone(config)).text);
+    if (filter != NULL) {
+        g_autofree char *quoted = g_shell_quote(letter->name);
+        g_string_append_printf(command, " %s=%s", filter, quoted);
+    }
+    return values_text(command->str);
+}
+
+/* The full name in the user's account, else the login. */
+static json_t *greeting_name(const Letter *letter)
+{
+    const struct passwd *account = letter->kind != LETTER_GROUP ? getpwnam(letter->name) : NULL;
+    Text details = text_of(account != NULL ? account->pw_gecos : NULL);
+    g_autofree char *full_name = text_copy(text_trim(text_cut(&details, ',')));
+    return values_text(full_name[0] != '\0' ? full_name : letter->name);
+}
+
+/* Those past the top are only named, in `left_out`. */
 static void keep_top_findings(const Letter *letter, json_t *values)
 {
     json_t *findings = json_object_get(values, "findings");
+    json_t *left_out = json_array();
     size_t count = json_array_size(findings);
     size_t new_count = 0;
     for (size_t i = count; i-- > 0;) {
-        new_count += values_number(json_array_get(findings, i), "is_new") > 0;
+        json_t *finding = json_array_get(findings, i);
+        new_count += values_number(finding, "is_new") > 0;
         if (i >= layouts[letter->kind].max_findings) {
+            json_array_insert(left_out, 0, finding);
             json_array_remove(findings, i);
         }
     }
     json_auto_t *counts =
-        json_pack("{sI sI sI sb}", "finding_count", (json_int_t)count, "new_count",
-                  (json_int_t)new_count, "left_out_count",
-                  (json_int_t)(count - json_array_size(findings)), "is_one_finding", count == 1);
+        json_pack("{sI sI sI sb so}", "finding_count", (json_int_t)count, "new_count",
+                  (json_int_t)new_count, "left_out_count", (json_int_t)json_array_size(left_out),
+                  "is_one_finding", count == 1, "left_out", left_out);
     json_object_update(values, counts);
 }
 
-/* A user gets a plot for each finding that has one. Whoever has none gets a plot of usage. */
-static bool queue_plots(const Composer *composer, Letter *letter, json_t *values, GError **error)
+static bool add_examples(const Composer *composer, json_t *finding, GError **error)
+{
+    statement_bind_number(composer->examples, ":finding", values_number(finding, "finding"));
+    json_t *examples = values_of_rows(composer->examples, error);
+    return examples != NULL && json_object_set_new(finding, "examples", examples) == 0;
+}
+
+/* A user gets example jobs and a plot for each finding. Whoever has no plot gets one of usage. */
+static bool illustrate(const Composer *composer, Letter *letter, json_t *values, GError **error)
 {
     bool has_plot = false;
     json_t *findings = json_object_get(values, "findings");
     bool is_for_user = letter->kind == LETTER_USER || letter->kind == LETTER_NOTICE;
     for (size_t i = 0; is_for_user && i < json_array_size(findings); i++) {
         json_t *finding = json_array_get(findings, i);
-        if (!finding_plot_add(composer->plots, composer->finding_bars, finding, error)) {
+        if (!add_examples(composer, finding, error)
+            || !finding_plot_add(composer->plots, composer->finding_bars, finding, error)) {
             return false;
         }
         has_plot = has_plot || json_is_object(json_object_get(finding, "plot"));
@@ -155,9 +193,10 @@ static json_t *values_of_letter(const Composer *composer, Letter *letter, GError
 {
     g_autofree char *url = page_url(composer->config, letter);
     json_auto_t *values =
-        json_pack("{so ss so sb}", "name", values_text(letter->name), "period",
-                  period_name(letter->period, config_zone(composer->config)).text, "page_url",
-                  values_text(url), "is_notice", letter->kind == LETTER_NOTICE);
+        json_pack("{so so so ss so sb}", "name", values_text(letter->name), "full_name",
+                  greeting_name(letter), "full_command", full_command(composer->config, letter),
+                  "period", period_name(letter->period, config_zone(composer->config)).text,
+                  "page_url", values_text(url), "is_notice", letter->kind == LETTER_NOTICE);
     if (!set_rows(composer, letter, values, "findings", layouts[letter->kind].findings, error)
         || !set_rows(composer, letter, values, "thanks", "mail/thanks", error)
         || !set_rows(composer, letter, values, "members", "mail/members", error)
@@ -171,7 +210,7 @@ static json_t *values_of_letter(const Composer *composer, Letter *letter, GError
     json_object_set_new(values, "has_thanks",
                         json_boolean(json_array_size(json_object_get(values, "thanks")) > 0));
     keep_top_findings(letter, values);
-    return queue_plots(composer, letter, values, error) ? json_incref(values) : NULL;
+    return illustrate(composer, letter, values, error) ? json_incref(values) : NULL;
 }
 
 /* Gives the owner of a plot its `image` id, or null where none was drawn. */
@@ -221,11 +260,13 @@ bool compose_messages(Store *store, const Config *config, const char *from, GPtr
     g_autoptr(Templates) templates =
         templates_new(config_text(config, "site", "templates"), config_zone(config), error);
     g_autoptr(Statement) bars = templates != NULL ? finding_plot_statement(store, error) : NULL;
-    if (bars == NULL) {
+    g_autoptr(Statement) examples =
+        bars != NULL ? statement_new(store, "mail/examples", error) : NULL;
+    if (examples == NULL) {
         return false;
     }
     g_autoptr(Plots) plots = plots_new(templates, PLOT_PNG);
-    const Composer composer = {store, config, templates, plots, bars};
+    const Composer composer = {store, config, templates, plots, bars, examples};
     json_auto_t *all_values = json_array();
     for (unsigned i = 0; i < letters->len; i++) {
         json_t *values = values_of_letter(&composer, letters->pdata[i], error);

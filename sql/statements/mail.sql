@@ -1,8 +1,10 @@
 -- What letters say. These read an analysis and its standings.
 
 -- name: create
--- One row per cluster, user and rule with a warning that has not been acknowledged.
+-- One row per cluster, user and rule with a warning that has not been acknowledged. Each stands
+-- again, split by group, for the PIs, who hear only of the work that was done under their group.
 CREATE TEMP TABLE IF NOT EXISTS mail_items (
+    is_for_group INTEGER,
     cluster TEXT,
     user TEXT,
     rule TEXT,
@@ -19,40 +21,46 @@ DELETE FROM temp.mail_items;
 DELETE FROM temp.notice_rules;
 
 INSERT INTO temp.mail_items
-SELECT cluster, user, rule, audience, group_name, all_cost, all_harm, findings, finding
+SELECT is_for_group, cluster, user, rule, audience, group_name, all_cost, all_harm, findings, finding
 FROM (
     SELECT
-        f.rowid AS finding, f.cluster, f.user, f.rule, f.audience, f.group_name,
+        is_for_group, f.rowid AS finding, f.cluster, f.user, f.rule, f.audience, f.group_name,
         sum(f.cost) OVER item AS all_cost,
         sum(f.harm) OVER item AS all_harm,
         count(*) OVER item AS findings,
-        row_number() OVER (
-            PARTITION BY f.cluster, f.user, f.rule, f.audience
-            ORDER BY f.workload IS NULL AND f.path IS NULL, f.cost DESC
-        ) AS place
-    FROM temp.findings AS f
+        row_number() OVER item AS place
+    FROM temp.findings AS f, (SELECT 0 AS is_for_group UNION ALL SELECT 1)
     WHERE f.severity <> 'note'
       AND NOT EXISTS (
         SELECT 1 FROM temp.standings AS s
         WHERE s.user = f.user AND s.rule = f.rule AND s.acknowledged_until_time IS NOT NULL
     )
-    WINDOW item AS (PARTITION BY f.cluster, f.user, f.rule, f.audience)
+    WINDOW item AS (
+        PARTITION BY is_for_group, f.cluster, f.user, f.rule, f.audience,
+            CASE WHEN is_for_group THEN f.group_name END
+        ORDER BY f.workload IS NULL AND f.path IS NULL, f.cost DESC
+        ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+    )
 )
 WHERE place = 1;
 
 CREATE TEMP VIEW IF NOT EXISTS mail_details AS
 SELECT
-    i.cluster, i.user, i.rule, i.audience, i.group_name, i.cost, i.harm,
+    i.is_for_group, i.cluster, i.user, i.rule, i.audience, i.group_name, i.cost, i.harm,
+    i.worst AS finding,
     i.findings > 1 AS has_more,
     r.title, r.explanation,
-    f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines,
+    f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines, f.example_jobs,
+    f.fix_instructions AS instruction_lines, f.fix_script AS script_lines,
+    f.fix_command AS command_lines,
     third_person(f.summary) AS summary_for_others,
     f.severity = 'critical' AS is_critical,
     f.evidence = 'estimated' AS is_estimated,
-    coalesce(s.standing, 'new') AS standing,
+    s.standing,
     s.standing IS NOT 'continuing' AS is_new,
     CASE WHEN s.standing = 'continuing' THEN s.earlier_harm END AS earlier_harm,
-    s.periods
+    s.earlier_start AS earlier_first_date,
+    s.earlier_end - 1 AS earlier_last_date
 FROM temp.mail_items AS i
 JOIN temp.findings AS f ON f.rowid = i.worst
 JOIN temp.rules AS r ON r.rule = i.rule
@@ -65,6 +73,7 @@ FROM temp.standings AS s
 JOIN temp.rules AS r USING (rule)
 WHERE s.is_improved AND s.earlier_severity <> 'note' AND coalesce(s.severity, 'note') = 'note';
 
+-- Use counts only up to the grant, so that one member's overload hides nobody's idle cores.
 CREATE TEMP VIEW IF NOT EXISTS mail_members AS
 SELECT
     user,
@@ -72,8 +81,9 @@ SELECT
     sum(jobs) AS jobs,
     sum(completed_jobs) AS completed_jobs,
     sum(core_hours) AS core_hours,
+    sum(gpu_hours) AS gpu_hours,
     sum(measured_core_hours) AS measured_core_hours,
-    sum(cpu_hours) AS cpu_hours
+    sum(measured_core_hours - idle_core_hours) AS used_core_hours
 FROM temp.member_summary
 GROUP BY user, group_name;
 
@@ -92,7 +102,7 @@ WHERE rule NOT IN temp.notice_rules
 
 -- name: to_notice
 SELECT user AS name FROM temp.mail_items
-WHERE audience = 'user' AND user IS NOT NULL
+WHERE audience = 'user' AND user IS NOT NULL AND NOT is_for_group
 GROUP BY user
 ORDER BY sum(cost) DESC, user;
 
@@ -100,7 +110,7 @@ ORDER BY sum(cost) DESC, user;
 -- Those with a warning, and those who cured one that their last digest told them about.
 SELECT user AS name
 FROM (
-    SELECT user, cost FROM temp.mail_items WHERE audience = 'user'
+    SELECT user, cost FROM temp.mail_items WHERE audience = 'user' AND NOT is_for_group
     UNION ALL
     SELECT user, 0 FROM temp.mail_thanks AS t
     WHERE rule IN (
@@ -117,7 +127,8 @@ ORDER BY sum(cost) DESC, user;
 -- name: to_group
 SELECT group_name AS name
 FROM (
-    SELECT group_name, cost FROM temp.mail_items WHERE audience = 'user' AND user IS NOT NULL
+    SELECT group_name, cost FROM temp.mail_items
+    WHERE audience = 'user' AND user IS NOT NULL AND is_for_group
     UNION ALL
     SELECT group_name, 0 FROM temp.member_summary WHERE :statements
 )
@@ -135,6 +146,8 @@ SELECT
     coalesce(sum(jobs), 0) AS jobs,
     coalesce(sum(jobs), 0) = 1 AS is_one_job,
     total(core_hours) AS core_hours,
+    total(gpu_hours) AS gpu_hours,
+    EXISTS (SELECT 1 FROM temp.earlier_periods) AS was_compared,
     count(DISTINCT user) AS users,
     (SELECT count(DISTINCT cluster) > 1 FROM temp.cluster_summary) AS has_clusters
 FROM temp.mail_members
@@ -143,7 +156,7 @@ WHERE CASE :kind WHEN 'admins' THEN 1 WHEN 'group' THEN group_name = :name ELSE 
 -- name: usage_bars
 WITH usage AS (
     SELECT
-        sum(measured_core_hours) AS granted, sum(cpu_hours) AS used,
+        sum(measured_core_hours) AS granted, sum(used_core_hours) AS used,
         sum(jobs) AS jobs, sum(completed_jobs) AS completed
     FROM temp.mail_members
     WHERE CASE :kind WHEN 'admins' THEN 1 WHEN 'group' THEN group_name = :name ELSE user = :name END
@@ -164,19 +177,27 @@ WHERE size IS NOT NULL;
 SELECT
     *,
     fix_lines IS NOT NULL
-    AND row_number() OVER (PARTITION BY fix_lines, workload ORDER BY is_critical DESC, cost DESC) > 1
+    AND row_number() OVER (PARTITION BY fix_lines ORDER BY is_critical DESC, cost DESC) > 1
         AS repeats_fix
 FROM temp.mail_details
-WHERE user = :name AND audience = 'user'
+WHERE user = :name AND audience = 'user' AND NOT is_for_group
 ORDER BY is_critical DESC, cost DESC;
 
 -- name: group_findings
 SELECT * FROM temp.mail_details
-WHERE group_name = :name AND audience = 'user' AND user IS NOT NULL
+WHERE group_name = :name AND audience = 'user' AND user IS NOT NULL AND is_for_group
 ORDER BY is_critical DESC, cost DESC;
 
 -- name: admins_findings
-SELECT * FROM temp.mail_details ORDER BY is_new DESC, is_critical DESC, cost DESC;
+SELECT * FROM temp.mail_details
+WHERE NOT is_for_group
+ORDER BY is_new DESC, is_critical DESC, cost DESC;
+
+-- name: examples
+SELECT job_id, end_time AS end_date, asked, used, CASE rank WHEN 1 THEN check_command END AS check_command
+FROM temp.finding_examples
+WHERE finding = :finding
+ORDER BY rank;
 
 -- name: thanks
 SELECT * FROM temp.mail_thanks
@@ -184,16 +205,23 @@ WHERE CASE :kind
     WHEN 'admins' THEN 1
     WHEN 'user' THEN audience = 'user' AND user = :name
     WHEN 'group'
-    THEN audience = 'user' AND user IN (SELECT user FROM temp.member_summary WHERE group_name = :name)
+    -- A standing is a user's total, which tells a PI nothing of someone who works for others too.
+    THEN audience = 'user' AND user IN (
+        SELECT user FROM temp.mail_members GROUP BY user HAVING min(group_name IS :name))
 END
 ORDER BY user, rule
 LIMIT 20;
 
 -- name: members
-SELECT user, jobs, core_hours, 100 * cpu_hours / measured_core_hours AS cpu_pct
-FROM temp.mail_members
+-- Those whose findings cost most come first.
+SELECT
+    user, jobs, core_hours, gpu_hours,
+    100 * used_core_hours / measured_core_hours AS cpu_pct
+FROM temp.mail_members AS m
 WHERE :kind = 'group' AND group_name = :name
-ORDER BY core_hours DESC
+ORDER BY (
+    SELECT total(cost) FROM temp.mail_items WHERE is_for_group AND user = m.user AND group_name = :name
+) DESC, core_hours DESC
 LIMIT 10;
 
 -- name: gaps

@@ -23,7 +23,13 @@ test_a_digest_has_text_html_and_an_inline_plot() {
         expect_text $part '#SBATCH --cpus-per-task=8'
         expect_text $part 'https://hpc.example.org/report/users/user01/index.html'
         expect_no_text $part user02
+        expect_text $part 'If you change it: '
+        expect_text $part 'To check it: '
+        grep -qE 'Job [0-9]+, 2024-03-[0-9]+: had 1 core, used 8' $part
     done
+    # The lines for the script and the command for a queued job must not share a box.
+    expect_equal "$(tr '\n' ' ' <html | grep -oP '<pre.*?>\K.*?(?=</pre>)' | cut -d ' ' -f 1 | xargs)" \
+        '#SBATCH scontrol'
 }
 
 test_without_gnuplot_the_message_has_no_plot() {
@@ -53,8 +59,70 @@ test_a_pi_sees_the_group_and_the_admins_see_everyone() {
     done
     open_mail previews/admins.eml
     expect_text headers 'To: ops@example.org, oncall@example.net'
-    expect_text headers '3 new'
+    expect_text headers ': 3 warnings'
+    expect_text text 'no earlier period to compare with'
+    expect_no_text text ', new'
     expect_text text user04
+}
+
+test_a_pi_hears_only_of_the_work_under_that_group() {
+    {
+        daily user01 chem solve 2024-03-01 31 8
+        daily user01 bio dock 2024-03-01 31 4
+    } | load
+    printf 'group:%s pi@example.org\n' chem bio >map
+    configure 'address_map = map'
+    preview_march --quiet
+    open_mail previews/group-bio.eml
+    expect_text text '372 core-hours'
+    expect_no_text text solve
+    expect_no_text text 1,240
+    open_mail previews/group-chem.eml
+    expect_text text '868 core-hours'
+    expect_no_text text dock
+    open_mail previews/user-user01.eml
+    expect_text headers '1 suggestion'
+    expect_text text 'come to 1,240 excess core-hours'
+}
+
+test_a_pi_with_no_warning_gets_a_statement_if_the_site_says_so() {
+    load_march
+    echo 'group:bio pi@example.org' >map
+    configure 'address_map = map'
+    preview_march --quiet
+    [[ ! -e previews/group-bio.eml ]]
+    configure 'address_map = map' 'statements = yes'
+    preview_march --quiet
+    open_mail previews/group-bio.eml
+    expect_text text 'ran 31 jobs in March 2024, for 124 core-hours'
+    expect_text text 'Nothing that we could check gave a warning'
+}
+
+test_a_user_is_greeted_by_the_name_in_the_account() {
+    IFS=: read -r login name < <(getent passwd | awk -F '[:,]' '$5 != "" && $5 != $1 { print $1 ":" $5; exit }')
+    daily "$login" chem solve 2024-03-01 31 8 | load
+    configure
+    preview_march --quiet
+    open_mail previews/user-*.eml
+    expect_text text "Hello $name,"
+}
+
+test_what_a_digest_leaves_out_has_a_command_that_shows_it() {
+    for user in user{10..31}; do daily "$user" chem solve 2024-03-01 31 8; done | load
+    echo 'group:chem pi@example.org' >map
+    configure 'address_map = map'
+    preview_march --quiet
+    open_mail previews/group-chem.eml
+    expect_text text 'Not shown in full: 12 more'
+    expect_status 0 sh -c "$(grep -o 'jobaudit analyze.*' text)"
+    expect_equal "$(grep -c '^warning' out)" 22
+}
+
+test_a_fix_is_not_judged_by_days_that_came_before_the_digest() {
+    { daily user01 chem solve 2024-03-01 31 8 && daily user01 chem solve 2024-04-01 25 1; } | load
+    configure
+    jobaudit mail --period 2024-03 --send --quiet
+    expect_equal "$(jobaudit query mail-effect --format json | jq -r '.[].outcome')" 'too early'
 }
 
 test_the_next_digest_tells_the_change_and_thanks_for_a_fix() {
@@ -71,7 +139,7 @@ test_the_next_digest_tells_the_change_and_thanks_for_a_fix() {
     jobaudit mail --period 2024-04 --send --quiet
     expect_sent user01@example.org user02@example.org
     open_mail outbox/user01@example.org.eml
-    expect_text text 'last time too: 868 excess core-hours then, 600 now.'
+    expect_text text 'from 2024-03-01 to 2024-03-31 too: 868 excess core-hours then, 600 now.'
     expect_no_text text 'Thank you'
     open_mail outbox/user02@example.org.eml
     expect_text headers 'April 2024: thank you'
