@@ -80,5 +80,14 @@ WHERE id IN (SELECT run FROM temp.gpu_run_means) AND gpu_use_basis <= 3;
 
 UPDATE gpu_stays SET is_new = 0 WHERE id IN (SELECT stay FROM temp.gpu_run_stays);
 
+-- The sums are kept for five weeks, for snapshots that come late. After that the run has all there is.
+CREATE TEMP TABLE old_gpu_stays AS
+SELECT id FROM gpu_stays
+WHERE EXISTS (SELECT 1 FROM temp.gpu_run_stays) AND NOT is_new
+  AND last_time < (SELECT max(last_time) - 35 * 86400 FROM gpu_spans);
+DELETE FROM gpu_stay_devices WHERE stay IN temp.old_gpu_stays;
+DELETE FROM gpu_stays WHERE id IN temp.old_gpu_stays;
+
+DROP TABLE temp.old_gpu_stays;
 DROP TABLE temp.gpu_run_stays;
 DROP TABLE temp.gpu_run_means;

@@ -58,6 +58,17 @@ test_no_snapshot_is_counted_twice_or_lost_in_any_order() {
     expect_use '1|60|1'
 }
 
+test_old_sums_give_way_to_their_means() {
+    gpu_job 1 2 g1
+    snapshots g1 '5 25 55' '60 0' "${JOB1[@]}" >old
+    snapshots g1 60000 '0 0' 'job a slurm 2 - 5 -' >new
+    jobaudit ingest --quiet old new
+    jobaudit ingest --quiet sacct
+    expect_sql 'SELECT number FROM gpu_stays' 2
+    expect_load 0 '0 0 4 0' --reread old sacct
+    expect_use '1|60|1'
+}
+
 test_too_few_samples_leave_the_peak() {
     gpu_job 1 2 g1
     gpu_job 2 2 g2
