@@ -44,7 +44,8 @@ SELECT
             ELSE ' failed ' || human_number(failed_jobs) || ' of its ' || counted(jobs, 'job')
                 || ', from ' || counted(users, 'user') || ' whose jobs seldom fail elsewhere.'
         END, ' ') AS summary,
-    'Take ' || node || ' out of service, and read its logs and those jobs'' output.' AS fix
+    'Take ' || node || ' out of service, and read its logs and those jobs'' output.'
+        AS fix_instructions
 FROM faults
 WHERE :node IS NULL OR hostlist_has(node, :node)
 GROUP BY cluster, node;
