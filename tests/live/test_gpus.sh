@@ -6,15 +6,16 @@ source "$ROOT/tests/live/loop.sh"
 # shellcheck source=tests/cli/gpu_support.sh
 source "$ROOT/tests/cli/gpu_support.sh"
 
-# Everything goes under the cluster's folder, which its commands can see.
+# prepare_node [DIR]: everything goes under the cluster's folder, which its own commands see as DIR.
 prepare_node() {
     NODE_DIR=$CLUSTER_DIR/gpu-test
+    INNER_DIR=${1:-$CLUSTER_DIR}/gpu-test
     mkdir -p "$NODE_DIR/samples"
     make_nvidia_smi "$NODE_DIR"
     cp "$ROOT"/scripts/site/jobaudit-{gpu-snapshot,nodes}.sh "$NODE_DIR"
     # shellcheck disable=SC2016
     printf '%s\n' '#!/bin/sh' 'device=${CUDA_VISIBLE_DEVICES:-2}' \
-        "echo \"\${device%%,*} 80\" >$NODE_DIR/busy/\$\$" 'exec sleep 20' >"$NODE_DIR/busy.sh"
+        "echo \"\${device%%,*} 80\" >$INNER_DIR/busy/\$\$" 'exec sleep 20' >"$NODE_DIR/busy.sh"
     printf '%s\n' '#!/bin/sh' 'exec sleep 20' >"$NODE_DIR/idle.sh"
     chmod 755 "$NODE_DIR"/*.sh
 }
@@ -27,7 +28,7 @@ watch_jobs() {
         if compgen -G "$NODE_DIR/busy/*" >/dev/null; then
             # shellcheck disable=SC2016
             cluster exec env "JOBAUDIT_SCHEDULER=$SCHEDULER" \
-                sh -c 'PATH=$0:$PATH exec "$0/jobaudit-gpu-snapshot.sh" "$0/samples"' "$NODE_DIR"
+                sh -c 'PATH=$0:$PATH exec "$0/jobaudit-gpu-snapshot.sh" "$0/samples"' "$INNER_DIR"
         fi
         sleep 1
         "$@"
@@ -40,7 +41,7 @@ expect_gpus_and_nodes() {
     expect_sql "SELECT name, gpus, gpu_use_pct, gpu_use_basis, gpu_mem_peak_bytes >> 20
                 FROM jobs WHERE name GLOB 'gpu-*' ORDER BY name" \
         $'gpu-busy|2|80|mean|9000\ngpu-idle|2|0|mean|0'
-    cluster exec "$NODE_DIR/jobaudit-nodes.sh" "$SCHEDULER" | jobaudit ingest --quiet -
+    cluster exec "$INNER_DIR/jobaudit-nodes.sh" "$SCHEDULER" | jobaudit ingest --quiet -
     expect_sql "SELECT cores, gpus FROM inventory_nodes WHERE node = 'node01'" '32|4'
 }
 
@@ -78,9 +79,9 @@ test_gpus_and_nodes_on_grid_engine() {
 
 test_gpus_and_nodes_on_htcondor() {
     start_cluster condor
-    prepare_node
+    prepare_node /srv/condor
     for kind in idle busy; do
-        printf '%s\n' "executable = $NODE_DIR/$kind.sh" "batch_name = gpu-$kind" 'request_gpus = 2' \
+        printf '%s\n' "executable = $INNER_DIR/$kind.sh" "batch_name = gpu-$kind" 'request_gpus = 2' \
             'request_memory = 100' queue |
             cluster exec env -C /tmp runuser -u user05 -- condor_submit - >/dev/null
     done
