@@ -14,17 +14,39 @@
 
 -- part: findings
 WITH
--- The production queue's commonest node. An estimate is a lower bound, so its largest will do.
+-- Where records name no nodes, a node has at least what a job that started was granted.
+shapes AS (
+    SELECT cluster, queue, nodes, cores, mem_bytes, is_estimate FROM queue_shapes
+    UNION ALL
+    SELECT cluster, queue, 1, max(cores), max(mem_req_bytes), 1
+    FROM (SELECT cluster FROM cluster_summary EXCEPT SELECT cluster FROM queue_shapes)
+    CROSS JOIN workload_summary USING (cluster)
+    WHERE nodes = 1 AND started_jobs > 0
+    GROUP BY cluster, queue
+),
+-- A queue's commonest node. Estimates are lower bounds, so the largest will do.
+candidates AS (
+    SELECT cluster, queue, cores, mem_bytes, max(nodes) AS nodes, 0 AS is_estimate
+    FROM shapes
+    WHERE NOT is_estimate
+    GROUP BY cluster, queue
+    UNION ALL
+    SELECT cluster, queue, max(cores), max(mem_bytes), sum(nodes), 1
+    FROM shapes
+    WHERE is_estimate
+    GROUP BY cluster, queue
+),
+-- The production queue; if that is itself for large memory, the ordinary queue with the most nodes.
 ordinary AS (
-    SELECT cluster, queue, cores, mem_bytes, is_estimate
-    FROM queue_shapes
-    WHERE rowid IN (
-        SELECT (
-            SELECT rowid FROM queue_shapes
-            WHERE cluster = c.cluster AND queue = c.production_queue AND mem_bytes > 0
-            ORDER BY is_estimate, CASE WHEN is_estimate THEN mem_bytes ELSE nodes END DESC, mem_bytes)
-        FROM cluster_summary AS c
-        WHERE NOT listed(setting('queues', c.cluster), c.production_queue))
+    SELECT q.*, max(q.nodes + (1 << 30) * (2 * (q.queue IS c.production_queue) + (NOT is_estimate)))
+    FROM candidates AS q
+    JOIN cluster_summary AS c USING (cluster)
+    WHERE q.mem_bytes > 0 AND q.queue IS NOT NULL
+      AND NOT listed(setting('queues', cluster), q.queue)
+      AND NOT listed(site('gpu_queues', cluster), q.queue)
+      AND NOT listed(site('test_queues', cluster), q.queue)
+      AND NOT listed(site('requeue_queues', cluster), q.queue)
+    GROUP BY cluster
 ),
 large AS (
     SELECT q.cluster, q.queue, o.queue AS ordinary_queue, o.cores AS node_cores,

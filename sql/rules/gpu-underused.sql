@@ -38,7 +38,8 @@ underused AS (
     SELECT
         share,
         count(*) AS low_jobs,
-        total((gpus - gpu_most) * hours) AS idle_hours,
+        total(CASE WHEN is_low OR looks_like_one THEN gpus - gpu_most ELSE idle_gpus END * hours)
+            AS idle_hours,
         these_runs(run, (gpus - gpu_most) * hours) AS runs,
         100 * total(gpu_most * hours) / total(gpus * hours) AS use_pct,
         min(coalesce(idle_gpus, 0)) AS untouched_gpus,

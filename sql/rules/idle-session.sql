@@ -21,7 +21,9 @@ sessions AS (
     SELECT
         w.id AS share,
         r.*,
-        r.gpu_most < r.gpus * setting('ratio', w.cluster, w.queue) AS has_idle_gpus,
+        -- Unmeasured GPUs are taken for idle only if hardly any CPU time can have fed them.
+        coalesce(r.gpu_most < r.gpus * setting('ratio', w.cluster, w.queue),
+            r.gpus > 0 AND r.load < 0.05 AND NOT doubted(r.gpu_doubts, 'gpu-slice')) AS has_idle_gpus,
         r.cores >= setting('min_cores', w.cluster, w.queue)
         AND r.load < r.cores * setting('ratio', w.cluster, w.queue)
         -- Work on a GPU, or on data that fills the memory, may well keep only one core busy.
@@ -36,9 +38,9 @@ sessions AS (
 weighed AS (
     SELECT *,
         CASE WHEN has_idle_cores THEN (cores - load) * hours END AS unused_core_hours,
-        CASE WHEN has_idle_gpus THEN (gpus - gpu_most) * hours END AS unused_gpu_hours
+        CASE WHEN has_idle_gpus THEN (gpus - coalesce(gpu_most, 0)) * hours END AS unused_gpu_hours
     FROM sessions
-    WHERE CASE WHEN gpu_most IS NULL THEN has_idle_cores ELSE has_idle_gpus END
+    WHERE has_idle_gpus OR gpu_most IS NULL AND has_idle_cores
 ),
 idle AS (
     SELECT
@@ -48,7 +50,8 @@ idle AS (
         total(unused_core_hours) AS idle_core_hours,
         total(unused_gpu_hours) AS idle_gpu_hours,
         total(load * hours) / sum(hours * (load IS NOT NULL)) AS mean_load,
-        max(doubted(gpu_doubts, 'last-gpu') AND has_idle_gpus AND load >= 0.25) AS is_estimate,
+        max(has_idle_gpus AND (gpu_most IS NULL OR doubted(gpu_doubts, 'last-gpu') AND load >= 0.25))
+            AS is_estimate,
         max(doubted(mem_doubts, 'resident-only')) AS caps_address_space,
         these_runs(run, cores * hours) AS runs
     FROM weighed

@@ -16,9 +16,11 @@ WITH
 suspects AS (
     SELECT w.*,
         -- A request for little memory says nothing of the node's, which the job holds all the same.
-        max(coalesce(mem_req_bytes / coalesce(nodes, 1), 0), coalesce((
-            SELECT min(mem_bytes) FROM queue_shapes WHERE cluster = w.cluster AND queue IS w.queue
-        ), 0)) AS node_bytes,
+        -- Any node has a GiB for each core.
+        max(coalesce(mem_req_bytes, 0) / coalesce(nodes, 1), cores / coalesce(nodes, 1) << 30,
+            coalesce((
+                SELECT min(mem_bytes) FROM queue_shapes WHERE cluster = w.cluster AND queue IS w.queue
+            ), 0)) AS node_bytes,
         -- Grid Engine records only the slots that an exclusive job asked for.
         coalesce(CASE WHEN flags & flag('exclusive') THEN (
             SELECT min(cores) FROM queue_shapes WHERE cluster = w.cluster AND queue IS w.queue
@@ -45,7 +47,7 @@ idle AS (
       AND r.load < max(1.0 * r.cores / coalesce(r.nodes, 1), node_cores)
           * setting('ratio', w.cluster, w.queue)
       AND coalesce(
-        w.mem_needed_bytes < nullif(node_bytes, 0) * setting('memory_ratio', w.cluster, w.queue), 1)
+        w.mem_needed_bytes < node_bytes * setting('memory_ratio', w.cluster, w.queue), 1)
       AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short', 'wall-derived')
       AND (NOT doubted(r.cpu_doubts, 'unfinished') OR r.state = state('timeout'))
       AND (NOT doubted(r.cpu_doubts, 'gpu-job') OR r.gpu_most = 0 AND w.queue_kind <> 'gpu')
@@ -76,7 +78,7 @@ SELECT
     CASE WHEN must_pack THEN 'pack' END AS fix_kind,
     CASE WHEN must_pack THEN 'More work gets done for the same share, and in fewer waits.' END AS gain,
     CASE WHEN must_pack AND is_steady THEN max(2, min(cores_per_node / needed_cores,
-        coalesce(nullif(node_bytes, 0) / needed_bytes, cores_per_node))) END AS bundle_items,
+        coalesce(node_bytes / needed_bytes, cores_per_node))) END AS bundle_items,
     CASE WHEN NOT must_pack AND is_steady THEN needed_cores END AS advised_cores,
     CASE WHEN NOT must_pack AND is_steady AND NOT caps_address_space THEN needed_bytes END
         AS advised_mem_bytes,
