@@ -1,14 +1,14 @@
 #include "analyze/sizing/first_try.h"
 
 #define FEWEST_TASKS 2
-#define LEAST_MARGIN 1.04
+#define LEAST_MARGIN 1.06
 #define LEVEL_DOUBT 0.5
 #define SPREAD_DOUBT 8
 #define RETRY_MARGIN 1.15
 #define LEAST_FIRST_TRY_BYTES (256.0 * MIB)
 #define WORTHWHILE_SHARE 0.95 /* of what the tasks ask for now */
 #define GROWTH_AFTER_KILL 2
-#define LEAST_GROWTH 1.5 /* a retry with less would likely fail again */
+#define LEAST_GROWTH 1.25 /* a retry with less would likely fail again */
 #define STEPS_PER_OCTAVE 32
 #define PLANNED_RETRY_PCT 3
 
