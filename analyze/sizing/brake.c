@@ -88,7 +88,7 @@ static bool try_user(const SizingMethod *method, UserPools *before, const GByteA
     }
     for (guint i = 0; i < week.all->len; i++) {
         const SizingTally *tally = &g_array_index(week.all, SizingTally, i);
-        Sizes sizes = method_advise(method, user_pools_evidence(before, tally->workload));
+        Sizes sizes = method_advise(method, user_pools_evidence(before, tally->workload, 0));
         for (Need need = 0; need < NEED_COUNT; need++) {
             if (sizes.needs[need].change == SIZE_SMALLER) {
                 try_size(&week, &tally->needs[need], sizes.needs[need].grounds.advised,

@@ -33,3 +33,13 @@ Text process_of_task(uint64_t flags, Text name, Text stem)
     /* Snakemake's Slurm plugin names jobs with a UUID, and the reader makes the rule their stem. */
     return (flags & JOB_SNAKEMAKE) && has_letter(stem) ? stem : text_of(NULL);
 }
+
+/* FNV-1a, cut to the 42 bits that pack into six bytes. */
+int64_t name_hash(Text text, uint64_t seed)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325) + seed;
+    for (size_t i = 0; i < text.length; i++) {
+        hash = (hash ^ (uint8_t)text.data[i]) * UINT64_C(0x100000001b3);
+    }
+    return text.length > 0 ? (int64_t)((hash ^ hash >> 32) & G_MAXINT64 >> 21) + 1 : 0;
+}

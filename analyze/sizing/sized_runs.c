@@ -117,16 +117,6 @@ static const ClusterKeys *keys_of_cluster(SizedRuns *runs, const char *cluster)
     return keys;
 }
 
-/* FNV-1a, made positive and never 0. It is stored in tallies. */
-static int64_t hash_of(Text text, uint64_t seed)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325) + seed;
-    for (size_t i = 0; i < text.length; i++) {
-        hash = (hash ^ (uint8_t)text.data[i]) * UINT64_C(0x100000001b3);
-    }
-    return text.length > 0 ? (int64_t)((hash ^ hash >> 32) & G_MAXINT64 >> 21) + 1 : 0;
-}
-
 static const char *intern(SizedRuns *runs, const char *text)
 {
     return g_string_chunk_insert_const(runs->strings, text != NULL ? text : "");
@@ -145,7 +135,7 @@ static SizedWorkload read_workload(SizedRuns *runs, Statement *row, int64_t id)
         .queue = intern(runs, row_string(row, "queue")),
         .stem = intern(runs, stem),
         .scheduler = scheduler_by_name(row_string(row, "scheduler")),
-        .program = hash_of(text_of(stem), (uint64_t)known_or(cores, 0) << 8),
+        .program = name_hash(text_of(stem), (uint64_t)known_or(cores, 0) << 8),
         .requests[NEED_MEMORY] = MAX(row_integer(row, "mem_req_bytes"), 0),
         .requests[NEED_TIME] = MAX(row_integer(row, "wall_req_s"), 0),
         .cores_req = is_known(cores) ? (double)cores : NAN,
@@ -232,7 +222,7 @@ static SizedRun read_run(const SizedRuns *runs, const SizedWorkload *workload,
     };
     if (facts.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE)) {
         Text name = statement_text(row, at->task_name);
-        run.process = hash_of(process_of_task(facts.flags, name, text_of(workload->stem)), 0);
+        run.process = name_hash(process_of_task(facts.flags, name, text_of(workload->stem)), 0);
     }
     sized_run_measure(&run, &facts, &setting);
     return run;

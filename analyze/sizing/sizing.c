@@ -1,6 +1,7 @@
 #include "analyze/sizing/sizing.h"
 
 #include "analyze/sizing/brake.h"
+#include "analyze/sizing/process.h"
 #include "analyze/sizing/reasons.h"
 
 /* What is known of the cluster and user that were last asked about. */
@@ -220,13 +221,13 @@ static WorkloadSizes put_in_words(Sizing *sizing, const Sizes *sizes)
     };
 }
 
-bool sizing_advise(Sizing *sizing, int64_t id, WorkloadSizes *result, GError **error)
+bool sizing_advise_process(Sizing *sizing, int64_t id, const char *process, WorkloadSizes *result, GError **error)
 {
     const SizedWorkload *workload = sized_runs_workload(sizing->runs, id, error);
     if (workload == NULL || !turn_to(sizing, workload, error)) {
         return false;
     }
-    const GArray *evidence = user_pools_evidence(sizing->asked.pools, id);
+    const GArray *evidence = user_pools_evidence(sizing->asked.pools, id, name_hash(text_of(process), 0));
     SizingMethod method = sizing->asked.method;
     if (!complete_method(sizing, workload, evidence, &method, error)) {
         return false;
@@ -237,6 +238,11 @@ bool sizing_advise(Sizing *sizing, int64_t id, WorkloadSizes *result, GError **e
     }
     *result = put_in_words(sizing, &sizes);
     return true;
+}
+
+bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error)
+{
+    return sizing_advise_process(sizing, workload, NULL, sizes, error);
 }
 
 bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,

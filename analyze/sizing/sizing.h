@@ -52,6 +52,11 @@ bool sizing_move(Sizing *sizing, Period period, GError **error);
  * with fewer cores a job may run longer. Ask about one user's workloads together. */
 bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GError **error);
 
+/* A workload's sizes suit every process in it, as "nf-PASS#" may hold two. These are for only one,
+ * named as by process_of_task. */
+bool sizing_advise_process(Sizing *sizing, int64_t id, const char *process, WorkloadSizes *result,
+                           GError **error);
+
 /* Whether the tallies of the week around `time` were kept after the last load that touched it. */
 bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
                           GError **error);

@@ -1,0 +1,17 @@
+/* What to ask for next time, whether or not a rule finds fault with the present request. These read
+ * the summaries of the last analyze_period, and fill the TEMP tables of sql/statements/advise.sql. */
+#pragma once
+
+#include "core/selection.h"
+
+typedef struct {
+    const char *name;  /* only jobs or processes with this in their name; NULL for all */
+    bool is_each_user; /* a file for each user, and not one for all the selected jobs */
+} AdviseOptions;
+
+/* Fills advised_scripts, with the jobs that no workflow engine submitted. */
+bool advise_scripts(Store *store, const AdviseOptions *options, GError **error);
+
+/* Fills pipeline_files and pipeline_workloads. `selection` is that of the analysis. */
+bool advise_pipelines(Store *store, const Config *config, const Selection *selection,
+                      const AdviseOptions *options, GError **error);
