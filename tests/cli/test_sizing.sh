@@ -65,6 +65,61 @@ test_replay_tries_each_weeks_advice_on_the_next() {
     expect_equal "$(replay_row 'p90 x 1.15')" '40 20 2 45'
 }
 
+# replay_cells RESOURCE METHOD COLUMN...
+replay_cells() {
+    jobaudit replay --format json | jq -r --arg resource "$1" --arg method "$2" \
+        '.[] | select(.resource == $resource and .method == $method)
+         | [.[$ARGS.positional[]] | if . then round else "NULL" end] | join(" ")' --args "${@:3}"
+}
+
+test_replay_shows_lost_hours_and_whose_saving_it_is() {
+    slurm_jobs 40 wall=3600 cores=30 load=30 day=1 gap=28800
+    slurm_jobs 40 wall=3600 cores=10 load=10 day=1 gap=28800 user=bob
+    slurm_jobs 1 wall=36000 cores=10 load=10 day=9 user=bob
+    analyze
+    # The long run is stopped after the 2 hours advised, of 1,700 core-hours in all.
+    expect_equal "$(replay_cells time jobaudit advised killed lost_core_hours lost_pct top_user_pct)" \
+        '39 1 20 1 75'
+}
+
+test_replay_scores_only_advice_that_is_shown() {
+    slurm_jobs 40 wall=3600 cores=8 load=1 day=1 gap=28800
+    PERIOD=2026-11-01..2026-11-08 expect_advice advised_wall_s
+    expect_equal "$(replay_cells time jobaudit advised)" 0
+    expect_equal "$(replay_cells time 'last x 1.2' advised)" 19
+}
+
+test_a_job_keeps_the_advice_of_the_week_when_it_was_submitted() {
+    slurm_jobs 20 "${LARGE[@]}" day=1 gap=18000
+    slurm_jobs 1 mem=65536 peak=20000 day=9 wait=$((14 * 86400))
+    slurm_jobs 1 mem=65536 peak=20000 day=6 wait=$((4 * 86400))
+    analyze
+    expect_equal "$(replay_cells memory jobaudit advised killed)" '1 1'
+}
+
+test_replay_charges_a_failed_first_try_in_full() {
+    local task=('name=nf-MAP_(s)' mem=8192 gap=60 wall=3600)
+    slurm_jobs 20 "${task[@]}" peak=2000 day=1
+    slurm_jobs 9 "${task[@]}" peak=2000 day=8
+    slurm_jobs 1 "${task[@]}" peak=5000 day=8
+    analyze
+    # 9 x (8192 - 2176) - 2176 MiB are freed, of 29 x 6192 + 3192.
+    expect_equal "$(replay_cells memory 'jobaudit with retry' advised killed freed_pct)" '10 1 28'
+    expect_equal "$(replay_cells memory jobaudit advised)" 0
+}
+
+test_the_brake_is_named_in_the_finding_and_in_replay() {
+    slurm_jobs 20 "${LARGE[@]}" user=bob day=-60
+    slurm_jobs 3 mem=65536 peak=20000 user=bob day=-39 gap=60
+    slurm_jobs 40 "${LARGE[@]}"
+    expect_advice advised_mem_bytes
+    expect_text analysis 'No smaller amount is given for now'
+    expect_text analysis 'would have killed 3 of'
+    expect_equal "$(jobaudit replay --user ann --format json | jq '.[0].advised')" 0
+    expect_status 0 jobaudit status
+    expect_text out 'would have killed 3 of'
+}
+
 test_job_shows_asked_used_and_advice() {
     slurm_jobs 20 "${LARGE[@]}" load=3.8
     slurm_jobs 3 array=1 user=bob
