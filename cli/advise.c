@@ -11,7 +11,8 @@ static bool check_usage(const Invocation *invocation, GError **error)
     static const char *const targets[] = {SCRIPT, "nextflow", "snakemake", NULL};
     const char *target = invocation_option(invocation, "for");
     if (target != NULL && !g_strv_contains(targets, target)) {
-        return usage_failure(error, "--for takes script, nextflow or snakemake, not \"%s\"", target);
+        return usage_failure(error, "--for takes script, nextflow or snakemake, not \"%s\"",
+                             target);
     }
     return target == NULL || strcmp(target, SCRIPT) == 0
            || invocation->output.format == TABLE_ALIGNED
@@ -94,7 +95,8 @@ static bool write_text(const Invocation *invocation, Store *store, const Selecti
     const char *target = invocation_option(invocation, "for");
     json_t *file = find_file(values, target);
     if (file != NULL) {
-        json_auto_t *alone = json_pack("{sO sn sn sn}", "file", file, "scripts", "unchanged", "pipelines");
+        json_auto_t *alone =
+            json_pack("{sO sn sn sn}", "file", file, "scripts", "unchanged", "pipelines");
         return invocation_show(invocation, "terminal/advise.txt", alone, error);
     }
     if (target != NULL && strcmp(target, SCRIPT) != 0) {

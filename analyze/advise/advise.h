@@ -1,5 +1,6 @@
 /* What to ask for next time, whether or not a rule finds fault with the present request. These read
- * the summaries of the last analyze_period, and fill the TEMP tables of sql/statements/advise.sql. */
+ * the summaries of the last analyze_period, and fill the TEMP tables of sql/statements/advise.sql.
+ */
 #pragma once
 
 #include "core/selection.h"

@@ -123,11 +123,11 @@ static bool add_process(Pipelines *pipelines, const ProcessPart *parts, size_t c
         return true;
     }
     /* The reasons are the first workload's, and explain only its own figures. */
-    bool is_first_ones = MAX(fixes[0].try_mem_bytes[0], 0) == fix.try_mem_bytes[0]
-                         && (fix.try_mem_bytes[0] > 0
-                             || MAX(fixes[0].advised.mem_bytes, 0) == fix.advised.mem_bytes)
-                         && MAX(fixes[0].advised.cores, 0) == fix.advised.cores
-                         && MAX(fixes[0].advised.wall_s, 0) == fix.advised.wall_s;
+    bool is_first_ones =
+        MAX(fixes[0].try_mem_bytes[0], 0) == fix.try_mem_bytes[0]
+        && (fix.try_mem_bytes[0] > 0 || MAX(fixes[0].advised.mem_bytes, 0) == fix.advised.mem_bytes)
+        && MAX(fixes[0].advised.cores, 0) == fix.advised.cores
+        && MAX(fixes[0].advised.wall_s, 0) == fix.advised.wall_s;
     fix.remark = is_first_ones ? fix.remark : NULL;
     g_array_append_val(merged, fix);
     return note_workloads(pipelines, parts, count, error);

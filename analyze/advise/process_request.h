@@ -4,6 +4,6 @@
 
 #include "analyze/dialect/fix.h"
 
-/* `fixes` are those of its workloads, and the first gives the present request. A size is advised only
- * if it suits every one: its own advice, or else what it asks for now, is no larger. */
+/* `fixes` are those of its workloads, and the first gives the present request. A size is advised
+ * only if it suits every one: its own advice, or else what it asks for now, is no larger. */
 Fix process_request_merge(const Fix *fixes, size_t count);

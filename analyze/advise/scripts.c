@@ -27,7 +27,8 @@ bool advise_scripts(Store *store, const AdviseOptions *options, GError **error)
         store_run(store, "advise/create_scripts", error) ? requests_new(store, error) : NULL;
     g_autoptr(Statement) row =
         requests != NULL ? statement_new(store, "advise/own_workloads", error) : NULL;
-    g_autoptr(Statement) add = row != NULL ? statement_new(store, "advise/add_script", error) : NULL;
+    g_autoptr(Statement) add =
+        row != NULL ? statement_new(store, "advise/add_script", error) : NULL;
     g_autoptr(Dialects) dialects = dialects_new();
     Step step = STEP_FAILED;
     while (add != NULL && (step = statement_step(row, error)) == STEP_ROW) {

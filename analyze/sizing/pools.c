@@ -332,7 +332,8 @@ const GArray *user_pools_evidence(UserPools *pools, int64_t workload, int64_t pr
     guint start = chain_start(pools, BY_WORKLOAD, workload);
     for (guint place = start; place > 0; place = pools->links[place].next[BY_WORKLOAD]) {
         bool is_wanted = process == 0 || tally_at(pools, place)->process == process;
-        if (is_wanted && pools->links[place].is_recent && is_first_of_its_process(pools, start, place)) {
+        if (is_wanted && pools->links[place].is_recent
+            && is_first_of_its_process(pools, start, place)) {
             SizingEvidence evidence = gather_evidence(pools, start, place);
             g_array_append_val(pools->evidence, evidence);
         }

@@ -69,5 +69,6 @@ void user_pools_free(UserPools *pools);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UserPools, user_pools_free)
 
 /* The SizingEvidence of each process that ran lately in the workload, which is one if it is no
- * pipeline's and none if it has not run lately. A `process` other than 0 picks that one. It lasts until the next call. */
+ * pipeline's and none if it has not run lately. A `process` other than 0 picks that one. It lasts
+ * until the next call. */
 const GArray *user_pools_evidence(UserPools *pools, int64_t workload, int64_t process);

@@ -221,13 +221,15 @@ static WorkloadSizes put_in_words(Sizing *sizing, const Sizes *sizes)
     };
 }
 
-bool sizing_advise_process(Sizing *sizing, int64_t id, const char *process, WorkloadSizes *result, GError **error)
+bool sizing_advise_process(Sizing *sizing, int64_t id, const char *process, WorkloadSizes *result,
+                           GError **error)
 {
     const SizedWorkload *workload = sized_runs_workload(sizing->runs, id, error);
     if (workload == NULL || !turn_to(sizing, workload, error)) {
         return false;
     }
-    const GArray *evidence = user_pools_evidence(sizing->asked.pools, id, name_hash(text_of(process), 0));
+    const GArray *evidence =
+        user_pools_evidence(sizing->asked.pools, id, name_hash(text_of(process), 0));
     SizingMethod method = sizing->asked.method;
     if (!complete_method(sizing, workload, evidence, &method, error)) {
         return false;
