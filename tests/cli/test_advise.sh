@@ -74,10 +74,10 @@ test_a_name_cannot_leave_its_comment() {
 
 test_each_process_is_sized_by_its_own_tasks_and_retries() {
     rnaseq_run
-    expect_advice first_try_mem_bytes "ann|$((2752 << 20))" "ann|$((40 << 30))" "ann|$((40 << 30))"
+    expect_advice first_try_mem_bytes "ann|$((2752 << 20))" "ann|$((41 << 30))" "ann|$((41 << 30))"
     expect_status 0 jobaudit advise --for nextflow
     expect_equal "$(tries 'RNA\[_:\]TRIM')" '2752.MB 72.GB 144.GB'
-    expect_equal "$(tries 'RNA\[_:\]DEDUP')" '40.GB 72.GB 144.GB'
+    expect_equal "$(tries 'RNA\[_:\]DEDUP')" '41.GB 72.GB 144.GB'
     expect_equal "$(grep -c withName out) $(grep -c "errorStrategy" out) $(grep -c '^process {' out)" '2 2 1'
     expect_status 0 jobaudit advise --for nextflow --name rna:trim
     expect_equal "$(grep -c withName out)" 1
