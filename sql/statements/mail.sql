@@ -194,7 +194,9 @@ WHERE NOT is_for_group
 ORDER BY is_new DESC, is_critical DESC, cost DESC;
 
 -- name: examples
-SELECT job_id, end_time AS end_date, asked, used, CASE rank WHEN 1 THEN check_command END AS check_command
+SELECT
+    job_id, end_time AS end_date, asked, used,
+    CASE rank WHEN max(rank) OVER () THEN check_command END AS check_command
 FROM temp.finding_examples
 WHERE finding = :finding
 ORDER BY rank;

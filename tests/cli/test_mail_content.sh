@@ -23,8 +23,8 @@ test_a_digest_has_text_html_and_an_inline_plot() {
         expect_text $part '#SBATCH --cpus-per-task=8'
         expect_text $part 'https://hpc.example.org/report/users/user01/index.html'
         expect_no_text $part user02
-        expect_text $part 'If you change it: '
-        expect_text $part 'To check it: '
+        expect_text $part 'What you gain: '
+        expect_text $part 'To check one: '
         grep -qE 'Job [0-9]+, 2024-03-[0-9]+: had 1 core, used 8' $part
     done
     # The lines for the script and the command for a queued job must not share a box.
