@@ -116,7 +116,7 @@ static bool add_part(const PageDraft *draft, const PagePart *part, json_t *paren
     } else {
         g_autofree char *flag = g_strconcat("has_", name, NULL);
         json_object_set(parent, name, rows);
-        json_object_set_new(parent, flag, json_boolean(count > 0));
+        json_object_set_new(parent, flag, json_integer((json_int_t)count));
     }
     return true;
 }

@@ -15,6 +15,10 @@
     {                                       \
         name, PART_LIST, PARTS(__VA_ARGS__) \
     }
+#define ROW_WITH(name, ...)                \
+    {                                      \
+        name, PART_ROW, PARTS(__VA_ARGS__) \
+    }
 
 #define TOTALS ROW("page/totals"), ROW("page/verdict"), ROW("page/comparison"), LIST("page/gaps")
 #define TOPICS               \
@@ -26,13 +30,15 @@
 #define TREND LIST("page/days"), ROW("page/core_trend")
 #define POOL \
     LIST_WITH("page_capacity/resources", LIST("page_capacity/steps")), LIST("page_capacity/sizes")
-#define OWN_WORK                                                                            \
-    TOTALS, TOPICS, LIST("page/mended"), LIST("page/workloads"), TREND, ROW("page/checks"), \
-        LIST("page/unchecked")
+#define OWN_WORK                                                        \
+    TOTALS, TOPICS, LIST("page/mended"), LIST("page/workloads"), TREND, \
+        ROW("page/unlisted_workloads"), LIST("page/unchecked")
 
 static const PageLayout layouts[] = {
     {PAGE_USER, NULL, "html/user.html", PARTS(OWN_WORK, HOURS_BY_CAUSE)},
-    {PAGE_GROUP, NULL, "html/group.html", PARTS(OWN_WORK, HOURS_BY_USER, LIST("page/members"))},
+    {PAGE_GROUP, NULL, "html/group.html",
+     PARTS(OWN_WORK, HOURS_BY_USER, LIST("page/members"),
+           ROW_WITH("page/year", LIST("page/months")))},
     {PAGE_CLUSTER, "findings", "html/cluster_findings.html",
      PARTS(ROW("page/verdict"), ROW("page/comparison"), LIST("page_cluster/findings"),
            LIST("page_cluster/repeaters"), LIST("page_cluster/ended"),
@@ -44,8 +50,10 @@ static const PageLayout layouts[] = {
     {PAGE_CLUSTER, "storage", "html/cluster_storage.html",
      PARTS(LIST_WITH("page_storage/trees", LIST("page_storage/scans"), LIST("page_storage/blocks"),
                      LIST("page_storage/folders")),
-           LIST("page_storage/owners"), LIST("page_storage/crowded"),
-           LIST("page_storage/file_servers"))},
+           LIST("page_storage/owners"), LIST("page_storage/crowded"), LIST("page_servers/coverage"),
+           LIST_WITH("page_servers/loads", LIST("page_servers/bins"), LIST("page_servers/layers"),
+                     LIST_WITH("page_servers/peaks", LIST("page_servers/runners"))),
+           LIST("page_servers/leaders"), LIST("page_servers/suspects"))},
     {PAGE_CLUSTER, "data", "html/cluster_data.html",
      PARTS(LIST("page/gaps"), LIST("page_cluster/stale"), LIST("page_cluster/clusters"),
            ROW("page_cluster/checks"),

@@ -13,7 +13,7 @@ typedef enum {
 const char *page_kind_name(PageKind kind);
 
 typedef enum {
-    PART_LIST,    /* every row; has_NAME tells whether there is any */
+    PART_LIST,    /* every row; has_NAME is their number */
     PART_ROW,     /* the first row, or null */
     PART_SCATTER, /* the plot that report/plot/scatter.h makes of the rows */
 } PartShape;

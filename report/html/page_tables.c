@@ -1,4 +1,5 @@
 #include "report/html/page_tables.h"
+#include "core/totals.h"
 
 #include "core/coverage.h"
 #include "core/sqlite_error.h"
@@ -66,6 +67,19 @@ static bool fill_calendar(Store *store, Period period, GTimeZone *zone, GError *
     return statement_run(calendar, error);
 }
 
+static bool add_up_use(Store *store, const Config *config, const Selection *selection,
+                       GError **error)
+{
+    Selection year = *selection;
+    if (!period_is_all(year.period)) {
+        year.period.start = zone_month_start(config_zone(config), year.period.end - 1, -11);
+    }
+    return totals_publish(store, config, &year, error)
+           && store_run(store, "page_tables/add_months", error)
+           && totals_publish(store, config, selection, error)
+           && store_run(store, "page_tables/add_prices", error);
+}
+
 bool page_tables_prepare(Store *store, const Config *config, const Selection *selection,
                          int64_t now, GError **error)
 {
@@ -73,6 +87,7 @@ bool page_tables_prepare(Store *store, const Config *config, const Selection *se
     return add_functions(store, zone, error)
            && coverage_find_gaps(store, selection, zone, now, error)
            && coverage_find_spans(store, config, selection->cluster, now, error)
+           && add_up_use(store, config, selection, error)
            && store_run(store, "page_tables/create", error)
            && store_run(store, "page_hours/create", error)
            && store_run(store, "page_storage/create", error)

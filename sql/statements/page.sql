@@ -18,6 +18,8 @@ SELECT
     count(*) > 1 AS has_clusters,
     period_words(:period_start, :period_end) AS period_words,
     :undated AS is_all_time,
+    EXISTS (SELECT 1 FROM temp.page_prices WHERE price IS NOT NULL) AS has_prices,
+    (SELECT count(*) FROM temp.rules WHERE audience = 'user') AS user_rules,
     CASE :group_by WHEN 'account' THEN 'Account' ELSE 'Group' END AS group_word
 FROM (SELECT DISTINCT cluster FROM temp.cluster_summary WHERE jobs > 0 ORDER BY cluster);
 
@@ -35,17 +37,10 @@ WHERE kind = :kind AND owner IS :owner;
 
 -- name: verdict
 SELECT
-    total(level > 0) AS warnings,
-    total(is_pressing) AS pressing,
-    counted(total(is_pressing), 'warning') AS pressing_words,
-    total(is_pressing AND level = 2) AS critical,
-    total(is_pressing AND standing = 'new') AS new,
-    total(level > 0 AND NOT is_pressing) AS acknowledged,
-    count(DISTINCT CASE WHEN is_pressing THEN user END) AS pressed_users,
-    max(count(DISTINCT CASE WHEN is_pressing THEN user END) - 10, 0) AS unlisted_users,
-    total(level = 0) AS notes,
-    max(count(*) - CASE :kind WHEN 'cluster' THEN 1000 ELSE 40 END, 0) AS unlisted_topics
-FROM temp.page_topics
+    *,
+    max(pressed_users - 10, 0) AS unlisted_users,
+    max(topics - CASE :kind WHEN 'cluster' THEN 1000 ELSE 40 END, 0) AS unlisted_topics
+FROM temp.page_verdicts
 WHERE kind = :kind AND owner IS :owner;
 
 -- name: comparison
@@ -127,13 +122,14 @@ SELECT
     round(max(total(cpu_hours + idle_core_hours - measured_core_hours), 0), 4) AS excess_core_hours,
     total(mem_used_gib_hours) AS mem_used_gib_hours,
     max(total(mem_reserved_gib_hours) - total(mem_used_gib_hours), 0) AS mem_unused_gib_hours
-FROM temp.day_summary AS d, temp.page_calendar
-WHERE d.rowid IN (
-    SELECT rowid FROM temp.day_summary WHERE :kind = 'cluster'
+FROM (
+    SELECT * FROM temp.day_summary WHERE :kind = 'cluster'
     UNION ALL
-    SELECT rowid FROM temp.day_summary WHERE :kind = 'user' AND user = :owner
+    SELECT * FROM temp.day_summary WHERE :kind = 'user' AND user = :owner
     UNION ALL
-    SELECT rowid FROM temp.day_summary WHERE :kind = 'group' AND group_name = :owner)
+    SELECT * FROM temp.day_summary WHERE :kind = 'group' AND group_name = :owner
+)
+CROSS JOIN temp.page_calendar
 GROUP BY 1
 ORDER BY 1;
 
@@ -160,19 +156,21 @@ LIMIT 12;
 WITH owned AS (
     SELECT id, core_hours, jobs FROM temp.workload_summary WHERE :kind = 'user' AND user = :owner
     UNION ALL
-    SELECT id, core_hours, jobs FROM temp.workload_shares
-    WHERE :kind = 'group' AND +group_name = :owner
-      AND user IN (SELECT user FROM temp.page_members WHERE kind = :kind AND owner = :owner))
+    SELECT id, core_hours, jobs FROM temp.workload_shares WHERE :kind = 'group' AND group_name = :owner)
 SELECT
     cluster, user, name, queue, w.jobs, nullif(w.core_hours, 0) AS core_hours,
     coalesce(cores_req, cores) AS cores, load_p50 AS load,
     mem_req_bytes, mem_peak_max_bytes, wall_req_s, wall_max_s,
-    failed_jobs + timeout_jobs + out_of_memory_jobs AS failed_jobs,
-    CASE WHEN row_number() OVER (ORDER BY w.core_hours DESC, w.jobs DESC, id) = 1
-        THEN max((SELECT count(*) FROM owned) - 25, 0) END AS unlisted
+    failed_jobs + timeout_jobs + out_of_memory_jobs AS failed_jobs
 FROM (SELECT id FROM owned ORDER BY core_hours DESC, jobs DESC, id LIMIT 25)
 CROSS JOIN temp.workload_rows AS w USING (id)
 ORDER BY w.core_hours DESC, w.jobs DESC, id;
+
+-- name: unlisted_workloads
+SELECT max(0, CASE :kind
+    WHEN 'user' THEN (SELECT total(workloads) FROM temp.user_summary WHERE user = :owner)
+    ELSE (SELECT count(*) FROM temp.workload_shares WHERE group_name = :owner)
+END - 25) AS count;
 
 -- name: members
 -- Those whose findings weigh most come first.
@@ -191,6 +189,8 @@ FROM (
          WHERE t.kind = :kind AND t.owner = :owner AND t.user = part AND level > 0) AS warnings,
         (SELECT total(cost) FROM temp.page_topics AS t
          WHERE t.kind = :kind AND t.owner = :owner AND t.user = part) AS cost,
+        (SELECT money(sum(price)) FROM temp.page_topics AS t
+         WHERE t.kind = :kind AND t.owner = :owner AND t.user = part) AS price_words,
         (SELECT min(rank) FROM temp.page_topics AS t
          WHERE t.kind = :kind AND t.owner = :owner AND t.user = part AND rank <= 40) AS rank
     FROM temp.page_usage AS u
@@ -199,24 +199,43 @@ FROM (
 ORDER BY cost DESC, idle_core_hours DESC, part
 LIMIT 500;
 
--- name: checks
--- How many of the rules that speak to users had work of this page to judge.
-SELECT count(*) AS rules, total(rule IN (
-    SELECT rule FROM temp.rule_totals
-    WHERE (judged > 0 OR severity IS NOT NULL)
-      AND user IN (SELECT user FROM temp.page_members WHERE kind = :kind AND owner = :owner)
-)) AS judging_rules
-FROM temp.rules
-WHERE audience = 'user';
-
 -- name: unchecked
 -- A rule that found something here has not been blind to it.
-SELECT r.title, count(*) OVER () AS rules, row_number() OVER (ORDER BY title) = 1 AS is_first
-FROM temp.blind_rules AS b
-JOIN temp.rules AS r USING (rule)
-WHERE r.audience = 'user'
-  AND (b.cluster IS NULL
-       OR b.cluster IN (SELECT cluster FROM temp.page_members WHERE kind = :kind AND owner = :owner))
-  AND rule NOT IN (SELECT rule FROM temp.page_topics WHERE kind = :kind AND owner = :owner)
-GROUP BY rule
-ORDER BY r.title;
+SELECT title
+FROM temp.page_blind AS r
+WHERE EXISTS (
+    SELECT 1 FROM temp.blind_rules AS b
+    WHERE b.rule = r.rule AND (b.cluster IS NULL OR EXISTS (
+        SELECT 1 FROM temp.page_members WHERE kind = :kind AND owner = :owner AND cluster = b.cluster)))
+  AND NOT EXISTS (
+    SELECT 1 FROM temp.page_topics WHERE kind = :kind AND owner = :owner AND rule = r.rule);
+
+-- name: year
+SELECT 'plot/months.gp' AS plot_script
+WHERE EXISTS (SELECT 1 FROM temp.page_months WHERE group_name = :owner);
+
+-- name: months
+-- The last twelve, but for those before the first record of any group.
+WITH RECURSIVE
+span AS (
+    SELECT min(month_time) AS first_time,
+        CASE WHEN :undated THEN max(month_time) ELSE month_start(:period_end - 1, 0) END AS last_time
+    FROM temp.page_months
+),
+months (month_time, back) AS (
+    SELECT last_time, 0 FROM span
+    UNION ALL
+    SELECT month_start(month_time, -1), back + 1 FROM months, span
+    WHERE back < 11 AND month_time > first_time
+)
+SELECT
+    back,
+    substr(local_date(months.month_time), 1, 7) AS month,
+    coalesce(jobs, 0) AS jobs,
+    coalesce(core_hours, 0) AS core_hours,
+    coalesce(gpu_hours, 0) AS gpu_hours,
+    coalesce(price, 0) AS price,
+    money(price) AS price_words
+FROM months
+LEFT JOIN temp.page_months AS m ON group_name = :owner AND m.month_time = months.month_time
+ORDER BY back DESC;

@@ -1,4 +1,4 @@
--- The admins' page on file systems and their servers.
+-- The admins' page on what fills the file systems.
 
 -- name: create
 DROP TABLE IF EXISTS temp.page_trees;
@@ -103,20 +103,3 @@ FROM temp.storage_crowded AS c
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = c.user
 ORDER BY entries DESC
 LIMIT 50;
-
--- name: file_servers
--- Data and metadata hurt a server in different ways, so the leaders in either are listed.
-SELECT
-    l.*,
-    o.page,
-    CASE class WHEN 'sole' THEN 'measured' WHEN 'shared' THEN 'estimated' ELSE class END AS evidence
-FROM (
-    SELECT
-        *,
-        row_number() OVER (ORDER BY coalesce(read_bytes, 0) + coalesce(write_bytes, 0) DESC)
-            AS data_rank,
-        row_number() OVER (ORDER BY coalesce(meta_ops, ops) DESC) AS metadata_rank
-    FROM temp.selected_nfs_load) AS l
-LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = l.user
-WHERE min(data_rank, metadata_rank) <= 20
-ORDER BY min(data_rank, metadata_rank), data_rank;

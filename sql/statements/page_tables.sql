@@ -1,6 +1,33 @@
 -- The tables that the pages' statements share. A page is a `kind` (cluster, user or group) and an
 -- `owner` (NULL for the cluster). No row of a user's or group's page is another's, or for admins.
 
+-- name: add_prices
+-- Reads day_usage (core/totals.h) of the period.
+DROP TABLE IF EXISTS temp.page_prices;
+CREATE TEMP TABLE page_prices AS
+SELECT cluster, user, group_name,
+    sum(cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours)) AS price
+FROM temp.day_usage
+GROUP BY user, group_name, cluster;
+CREATE INDEX temp.page_prices_by_member ON page_prices (user, group_name, cluster);
+
+-- name: add_months
+-- Reads day_usage of the year up to the period's end.
+DROP TABLE IF EXISTS temp.page_months;
+CREATE TEMP TABLE page_months AS
+SELECT group_name, month_start(day_time, 0) AS month_time, sum(jobs) AS jobs,
+    sum(core_hours) AS core_hours, sum(gpu_hours) AS gpu_hours, sum(price) AS price
+FROM (
+    SELECT group_name, day_time, sum(jobs) AS jobs, sum(core_hours) AS core_hours,
+        sum(gpu_hours) AS gpu_hours,
+        sum(cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours)) AS price
+    FROM temp.day_usage
+    WHERE day_time IS NOT NULL AND group_name IS NOT NULL
+    GROUP BY day_time, group_name
+)
+GROUP BY 1, 2;
+CREATE INDEX temp.page_months_by_group ON page_months (group_name, month_time);
+
 -- name: create
 DROP TABLE IF EXISTS temp.page_calendar;
 DROP TABLE IF EXISTS temp.page_kinds;
@@ -11,6 +38,8 @@ DROP TABLE IF EXISTS temp.page_topics;
 DROP TABLE IF EXISTS temp.page_shown;
 DROP TABLE IF EXISTS temp.page_usage;
 DROP TABLE IF EXISTS temp.page_owners;
+DROP TABLE IF EXISTS temp.page_verdicts;
+DROP TABLE IF EXISTS temp.page_blind;
 
 -- The plots over time have a bar for each bucket of days.
 CREATE TEMP TABLE page_calendar (first_day INTEGER, bucket_days INTEGER, buckets INTEGER);
@@ -24,7 +53,7 @@ INSERT INTO page_resources VALUES
     ('gpu', 2, 'GPUs', 'GPUs', 'GPUs', 'GPU-hours'),
     ('memory', 3, 'Memory', 'memory', 'GiB', 'GiB-hours');
 
--- Which rows of member_summary a page covers.
+-- Which rows of member_summary a page covers. Whoever was removed (core/removed.h) has no page.
 CREATE TEMP TABLE page_members AS
 SELECT
     kind,
@@ -34,7 +63,7 @@ SELECT
     user
 FROM temp.member_summary AS m
 CROSS JOIN temp.page_kinds
-WHERE kind = 'cluster' OR owner IS NOT NULL;
+WHERE kind = 'cluster' OR owner NOT GLOB '(removed *)';
 CREATE INDEX temp.page_members_by_page ON page_members (kind, owner);
 
 -- Which findings a page covers. In the report of one cluster, a finding that names no cluster must
@@ -44,7 +73,7 @@ SELECT
     kind,
     CASE kind WHEN 'user' THEN f.user WHEN 'group' THEN f.group_name END AS owner,
     f.rowid AS finding,
-    f.cluster, f.user, rule, audience, evidence, harm, harm_unit, cost,
+    f.cluster, f.user, rule, audience, evidence, harm, harm_unit, cost, NULL AS price,
     CASE severity WHEN 'critical' THEN 2 WHEN 'warning' THEN 1 ELSE 0 END AS level,
     workload IS NULL AND path IS NULL AS is_remainder
 FROM temp.selection AS s
@@ -85,7 +114,9 @@ FROM (
         count(*) AS findings,
         count(*) > 1 AS has_several,
         sum(harm) AS harm,
-        sum(cost) AS cost
+        sum(cost) AS cost,
+        sum(price) AS price,
+        money(sum(price)) AS price_words
     FROM page_findings
     GROUP BY kind, owner, user, rule, cluster, audience, harm_unit
 ) AS t
@@ -123,6 +154,41 @@ SELECT kind, owner, page_name(owner) AS page
 FROM (SELECT kind, owner FROM page_members UNION SELECT kind, owner FROM page_topics);
 CREATE INDEX temp.page_owners_by_name ON page_owners (kind, owner);
 
+-- What each page's findings come to, and how many of the rules that speak to users had any of its
+-- work to judge.
+CREATE TEMP TABLE page_verdicts AS
+SELECT
+    o.kind, o.owner,
+    total(level > 0) AS warnings,
+    total(is_pressing) AS pressing,
+    counted(total(is_pressing), 'warning') AS pressing_words,
+    total(is_pressing AND level = 2) AS critical,
+    total(is_pressing AND standing = 'new') AS new,
+    total(level > 0 AND NOT is_pressing) AS acknowledged,
+    count(DISTINCT CASE WHEN is_pressing THEN user END) AS pressed_users,
+    total(level = 0) AS notes,
+    count(rank) AS topics,
+    money(sum(price)) AS price_words,
+    j.judging_rules
+FROM (SELECT kind, owner FROM page_owners UNION ALL SELECT 'cluster', NULL) AS o
+LEFT JOIN (
+    SELECT kind, owner, count(DISTINCT rule) AS judging_rules
+    FROM page_members AS m
+    CROSS JOIN temp.rule_totals AS r ON r.user = m.user AND coalesce(r.cluster = m.cluster, 1)
+    WHERE kind <> 'cluster' AND (judged > 0 OR severity IS NOT NULL)
+      AND rule IN (SELECT rule FROM temp.rules WHERE audience = 'user')
+    GROUP BY kind, owner
+) AS j ON j.kind = o.kind AND j.owner = o.owner
+LEFT JOIN page_topics AS t ON t.kind = o.kind AND t.owner IS o.owner
+GROUP BY o.kind, o.owner;
+CREATE INDEX temp.page_verdicts_by_page ON page_verdicts (kind, owner);
+
+-- The rules that speak to users and lack some evidence somewhere, in the order that pages list them.
+CREATE TEMP TABLE page_blind AS
+SELECT rule, title FROM temp.rules
+WHERE audience = 'user' AND rule IN (SELECT rule FROM temp.blind_rules)
+ORDER BY title;
+
 -- The totals of each page, and as further kinds those of each group's `member` and of each cluster
 -- (`site`), which are named by `part`. Use beyond a job's grant is kept apart as excess, so that it
 -- cannot hide another job's waste.
@@ -130,6 +196,10 @@ CREATE TEMP TABLE page_usage AS
 SELECT
     kind, owner, part,
     sum(jobs) AS jobs,
+    money(sum((
+        SELECT price FROM temp.page_prices AS p
+        WHERE p.user IS m.user AND p.group_name IS m.group_name AND p.cluster = m.cluster
+    ))) AS use_price_words,
     count(DISTINCT user) AS user_count,
     replace(group_concat(DISTINCT cluster), ',', ', ') AS cluster_names,
     count(DISTINCT cluster) > 1 AS has_clusters,

@@ -32,9 +32,20 @@ CREATE TEMP VIEW IF NOT EXISTS compared_period AS
 SELECT count(*) AS periods, min(period_start) AS first_start, max(period_end) AS last_end
 FROM temp.earlier_periods;
 
-CREATE TEMP VIEW IF NOT EXISTS workload_work AS
-SELECT cluster, user, workload, name AS stem, coalesce(cpu_hours, core_hours) AS work
-FROM temp.workload_summary;
+-- Work is in CPU hours, or in core-hours where those are unknown. Only that of users with a finding,
+-- now or in a kept period, is added up.
+DROP TABLE IF EXISTS temp.stem_work;
+CREATE TEMP TABLE stem_work AS
+SELECT cluster, user, name AS stem, sum(coalesce(cpu_hours, core_hours)) AS work
+FROM (SELECT user AS wanted FROM temp.findings UNION SELECT user FROM main.past_totals)
+CROSS JOIN temp.workload_summary ON user IS wanted
+GROUP BY user, cluster, name;
+CREATE INDEX temp.stem_work_by_stem ON stem_work (user, cluster, stem);
+
+DROP TABLE IF EXISTS temp.user_work;
+CREATE TEMP TABLE user_work AS
+SELECT cluster, user, sum(work) AS work FROM temp.stem_work GROUP BY user, cluster;
+CREATE INDEX temp.user_work_by_user ON user_work (user, cluster);
 
 -- A past total has gone blind if its rule now has a reason not to see that it did not have then.
 CREATE TEMP VIEW IF NOT EXISTS sighted_totals AS
@@ -63,14 +74,14 @@ SELECT
         AND CASE
             WHEN was.stem IS NULL
             THEN now.judged >= was.judged / 2 OR was.user_work / 2 <= (
-                SELECT sum(work) FROM workload_work
+                SELECT work FROM temp.user_work
                 WHERE user IS was.user AND cluster = was.cluster)
             ELSE was.stem_work / 3 <= (
-                SELECT sum(work) FROM workload_work
+                SELECT work FROM temp.stem_work
                 WHERE user IS was.user AND cluster = was.cluster AND stem = was.stem)
             -- It was most of the user's work, and about as much goes on under another name.
             OR was.stem_work >= was.user_work / 2 AND was.user_work * 0.75 <= (
-                SELECT sum(work) FROM workload_work
+                SELECT work FROM temp.user_work
                 WHERE user IS was.user AND cluster = was.cluster)
         END,
         0
@@ -130,16 +141,16 @@ INSERT INTO past_totals (
     stem_work, blind_reasons)
 SELECT
     :period_start, :period_end, cluster, user, rule, severity, harm, judged,
-    (SELECT sum(work) FROM workload_work WHERE user IS t.user AND cluster = t.cluster),
+    (SELECT work FROM temp.user_work WHERE user IS t.user AND cluster = t.cluster),
     stem,
-    (SELECT sum(work) FROM workload_work
+    (SELECT work FROM temp.stem_work
      WHERE user IS t.user AND cluster = t.cluster AND stem = t.stem),
     (SELECT group_concat(reason, char(10)) FROM temp.blind_rules AS b
      WHERE b.rule = t.rule AND coalesce(b.cluster = t.cluster, 1))
 FROM (
     SELECT
         *,
-        (SELECT w.stem FROM temp.findings AS f CROSS JOIN workload_work AS w USING (workload)
+        (SELECT w.name FROM temp.findings AS f CROSS JOIN temp.workload_summary AS w USING (workload)
          WHERE f.user IS r.user AND f.cluster IS r.cluster AND f.rule = r.rule
          ORDER BY f.harm DESC LIMIT 1) AS stem
     FROM temp.rule_totals AS r
