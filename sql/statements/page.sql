@@ -80,7 +80,7 @@ SELECT
     (SELECT title FROM temp.page_topics WHERE rowid = fix_topic) AS fix_title,
     (SELECT rank FROM temp.page_topics WHERE rowid = fix_topic) AS fix_rank,
     f.fix_instructions AS instruction_lines,
-    coalesce(f.fix_script, CASE WHEN f.fix_instructions IS NULL THEN f.fix END) AS script_lines,
+    f.fix_script AS script_lines,
     f.fix_command AS command_lines
 FROM temp.page_shown AS s
 CROSS JOIN temp.findings AS f ON f.rowid = s.finding

@@ -7,7 +7,7 @@ SELECT
     o.page,
     c.all_cost,
     third_person(f.summary) AS summary,
-    (SELECT group_name FROM temp.member_summary WHERE user = t.user
+    (SELECT nullif(group_name, user) FROM temp.member_summary WHERE user = t.user
      ORDER BY core_hours DESC LIMIT 1) AS group_name
 FROM (
     SELECT min(rank) AS rank, max(level) AS level, sum(cost) AS all_cost
@@ -32,12 +32,12 @@ ORDER BY rank;
 
 -- name: incidents
 -- Warnings that are held against no user, such as a bad node.
-SELECT r.rule, r.title, p.cluster, f.severity, f.evidence = 'estimated' AS is_estimated, f.summary
-FROM temp.page_findings AS p
-CROSS JOIN temp.findings AS f ON f.rowid = p.finding
-JOIN temp.rules AS r ON r.rule = p.rule
-WHERE kind = 'cluster' AND owner IS NULL AND p.user IS NULL AND level > 0
-ORDER BY level DESC, p.cost DESC
+SELECT t.*, f.summary
+FROM temp.page_topics AS t
+CROSS JOIN temp.page_shown AS s ON s.topic = t.rowid
+CROSS JOIN temp.findings AS f ON f.rowid = s.finding
+WHERE kind = 'cluster' AND owner IS NULL AND t.user IS NULL AND level > 0
+ORDER BY rank
 LIMIT 10;
 
 -- name: findings

@@ -53,7 +53,7 @@ INSERT INTO page_resources VALUES
     ('gpu', 2, 'GPUs', 'GPUs', 'GPUs', 'GPU-hours'),
     ('memory', 3, 'Memory', 'memory', 'GiB', 'GiB-hours');
 
--- Which rows of member_summary a page covers. Whoever was removed (core/removed.h) has no page.
+-- Which rows of member_summary a page covers.
 CREATE TEMP TABLE page_members AS
 SELECT
     kind,
@@ -63,7 +63,7 @@ SELECT
     user
 FROM temp.member_summary AS m
 CROSS JOIN temp.page_kinds
-WHERE kind = 'cluster' OR owner NOT GLOB '(removed *)';
+WHERE kind = 'cluster' OR owner IS NOT NULL;
 CREATE INDEX temp.page_members_by_page ON page_members (kind, owner);
 
 -- Which findings a page covers. In the report of one cluster, a finding that names no cluster must
@@ -75,7 +75,8 @@ SELECT
     f.rowid AS finding,
     f.cluster, f.user, rule, audience, evidence, harm, harm_unit, cost, NULL AS price,
     CASE severity WHEN 'critical' THEN 2 WHEN 'warning' THEN 1 ELSE 0 END AS level,
-    workload IS NULL AND path IS NULL AS is_remainder
+    workload IS NULL AND path IS NULL AS is_remainder,
+    CASE WHEN f.user IS NULL THEN path END AS subject
 FROM temp.selection AS s
 CROSS JOIN temp.findings AS f
 CROSS JOIN temp.page_kinds
@@ -84,7 +85,8 @@ WHERE (kind = 'cluster' OR audience = 'user' AND f.user IS NOT NULL AND owner IS
        OR f.cluster IS NULL AND (f.user IS NULL OR f.user IN (SELECT user FROM temp.user_summary)));
 CREATE INDEX temp.page_findings_by_topic ON page_findings (kind, owner, user, rule);
 
--- A topic is what a page says about one cluster, user and rule. Its `rank` is its place there.
+-- A topic is what a page says about one cluster, user and rule; or, where there is no user, about one
+-- `subject` such as a node. Its `rank` is its place on the page.
 CREATE TEMP TABLE page_topics AS
 SELECT
     t.*,
@@ -100,15 +102,15 @@ SELECT
     s.since_time AS since_date,
     s.is_improved,
     level = 0 AND s.earlier_severity <> 'note' AS has_eased,
-    -- A standing covers all of a user's work, of which a group may see only a part.
-    CASE WHEN kind <> 'group' THEN s.earlier_harm END AS earlier_harm,
+    -- A standing covers all of a user's work, of which a group or a subject is only a part.
+    CASE WHEN kind <> 'group' AND subject IS NULL THEN s.earlier_harm END AS earlier_harm,
     period_words(s.earlier_start, s.earlier_end) AS earlier_words,
     s.acknowledged_until_time - 1 AS acknowledged_date,
     level > 0 AND s.acknowledged_until_time IS NULL AS is_pressing,
     t.audience = 'admin' AS is_admin_only
 FROM (
     SELECT
-        kind, owner, cluster, user, rule, audience, harm_unit,
+        kind, owner, cluster, user, subject, rule, audience, harm_unit,
         max(level) AS level,
         min(evidence) = 'estimated' AS is_estimated,
         count(*) AS findings,
@@ -118,7 +120,7 @@ FROM (
         sum(price) AS price,
         money(sum(price)) AS price_words
     FROM page_findings
-    GROUP BY kind, owner, user, rule, cluster, audience, harm_unit
+    GROUP BY kind, owner, user, rule, cluster, subject, audience, harm_unit
 ) AS t
 JOIN temp.rules AS r USING (rule)
 LEFT JOIN temp.standings AS s ON s.user IS t.user AND s.rule = t.rule AND s.cluster IS t.cluster;
@@ -141,17 +143,19 @@ FROM (
     FROM page_topics AS t
     CROSS JOIN page_findings AS p
         ON p.kind = t.kind AND p.owner IS t.owner AND p.user IS t.user AND p.rule = t.rule
-        AND p.cluster IS t.cluster AND p.audience = t.audience AND p.harm_unit = t.harm_unit
+        AND p.cluster IS t.cluster AND p.subject IS t.subject AND p.audience = t.audience
+        AND p.harm_unit = t.harm_unit
 ) AS ranked
 CROSS JOIN temp.findings AS f ON f.rowid = ranked.finding
 WHERE turn <= CASE kind WHEN 'cluster' THEN 1 ELSE 5 END
 WINDOW same_fix AS (PARTITION BY kind, owner, ranked.user, f.fix ORDER BY rank, turn);
 CREATE INDEX temp.page_shown_by_topic ON page_shown (topic, turn);
 
--- The users and groups that have a page, and its folder.
+-- The users and groups that have a page, and its folder. The removed (core/removed.h) have none.
 CREATE TEMP TABLE page_owners AS
 SELECT kind, owner, page_name(owner) AS page
-FROM (SELECT kind, owner FROM page_members UNION SELECT kind, owner FROM page_topics);
+FROM (SELECT kind, owner FROM page_members UNION SELECT kind, owner FROM page_topics)
+WHERE owner NOT GLOB '(removed *)';
 CREATE INDEX temp.page_owners_by_name ON page_owners (kind, owner);
 
 -- What each page's findings come to, and how many of the rules that speak to users had any of its

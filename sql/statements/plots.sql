@@ -12,6 +12,7 @@ WITH
         ('cores', 3, 'Highest use', 'used'), ('cores', 4, 'Advised', 'advised'),
         ('memory', 1, 'Asked for', 'asked'), ('memory', 2, 'Typical peak', 'used'),
         ('memory', 3, 'Highest peak', 'used'), ('memory', 4, 'Advised', 'advised'),
+        ('memory', 5, 'First try', 'advised'),
         ('time', 1, 'Time limit', 'asked'), ('time', 2, 'Typical run', 'used'),
         ('time', 3, 'Longest run', 'used'), ('time', 4, 'Advised', 'advised'),
         ('short', 1, 'Short runs', 'warned'), ('short', 2, 'Other runs', 'used'),
@@ -33,7 +34,8 @@ WITH
                 WHEN 'memory1' THEN mem_req_bytes
                 WHEN 'memory2' THEN mem_peak_p50_bytes
                 WHEN 'memory3' THEN mem_peak_max_bytes
-                WHEN 'memory4' THEN advised_mem_bytes
+                WHEN 'memory4' THEN CASE WHEN first_try_mem_bytes IS NULL THEN advised_mem_bytes END
+                WHEN 'memory5' THEN first_try_mem_bytes
                 WHEN 'time1' THEN wall_req_s
                 WHEN 'time2' THEN wall_p50_s
                 WHEN 'time3' THEN wall_max_s

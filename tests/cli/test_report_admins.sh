@@ -57,3 +57,34 @@ test_storage_is_shown_as_it_stood_in_the_period() {
     jobaudit report --quiet --out august --period 2026-08
     expect_equal "$(grep -rl user25 august || true)" ''
 }
+
+test_file_server_load_has_its_peaks_coverage_and_suspects() {
+    jobaudit run --quiet "$ROOT"/sample-data/records --out web
+    words web/storage.html >text
+    grep -qE 'NFS counters cover 1 of [0-9]+ nodes and 30 of 30 days. Others may have' text
+    grep -qE '2026-11-[0-9]+ [0-9:]+, for 1 h: [0-9,]+ a second, against the usual [0-9.]+ user01 ' text
+    grep -qE 'Suspects, by estimate only .* user35 ' text
+    grep -q 'data-user="user35"' web/findings.html
+}
+
+test_each_warning_is_counted_once_and_each_bad_node_is_named() {
+    add_month 2026-11
+    mkdir rules
+    cat >rules/sick.sql <<'SQL'
+-- title: A sick node
+-- explanation: A test.
+-- unit: things
+-- audience: admin
+-- part: findings
+SELECT 'slurm' AS cluster, NULL AS user, column1 AS path, 1 AS harm, 'warning' AS severity,
+    column1 || ' is sick.' AS summary
+FROM (VALUES ('n1'), ('n2'));
+SQL
+    printf '[site]\nrules_dir = rules\n' >conf
+    jobaudit report --quiet --config conf --out web
+    expect_words web/index.html '4 warnings, 2 against no user'
+    for text in 'n1 is sick' 'n2 is sick'; do
+        expect_text web/index.html "$text"
+        expect_text web/findings.html "$text"
+    done
+}

@@ -194,3 +194,17 @@ test_only_a_page_that_reaches_the_newest_job_says_that_it_is_stale() {
     expect_no_text named/index.html 'are stale'
     expect_text named/data.html 'are stale'
 }
+
+test_a_group_sees_its_costs_and_its_last_twelve_months() {
+    for month in 2025-11 2025-12 2026-10 2026-11 2026-12; do add_jobs user01 physics solve 4 4 $month 5; done
+    add_jobs user02 physics align 16 1 2026-11
+    add_jobs user03 biology fold 2 2 2026-11
+    printf '[site]\ncurrency = EUR\ncore_hour_price = 0.5\n' >conf
+    jobaudit report --quiet --config conf --out web --period 2026-11
+    expect_words web/groups/physics/index.html 'Cost 2,340 EUR'
+    expect_words web/groups/physics/index.html 'GPU-hours Cost 2025-12 5 200 0 100 EUR 2026-01 0 0 0 –'
+    expect_words web/groups/physics/index.html '2026-11 33 4,680 0 2,340 EUR The last month'
+    expect_words web/groups/physics/index.html 'Warnings user02 Jobs leave most of their cores idle 2,240 EUR'
+    jobaudit report --quiet --out web --period 2026-11
+    expect_no_text web/groups/physics/index.html Cost
+}
