@@ -29,6 +29,11 @@ const char *findings_keep(Findings *findings, const char *text)
     return text != NULL ? g_string_chunk_insert_const(findings->strings, text) : NULL;
 }
 
+const char *findings_keep_unique(Findings *findings, const char *text)
+{
+    return g_string_chunk_insert(findings->strings, text);
+}
+
 static int worst_first(gconstpointer left, gconstpointer right)
 {
     const Finding *a = left;

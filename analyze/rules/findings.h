@@ -40,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
 /* A copy that lasts as long as `findings`. Equal texts give the same pointer; NULL gives NULL. */
 const char *findings_keep(Findings *findings, const char *text);
 
+/* The same, quicker, for a text that is seldom repeated and never compared. */
+const char *findings_keep_unique(Findings *findings, const char *text);
+
 /* Adds an array of Finding: all of one rule, cluster and user, with texts from `findings_keep`.
  * Past the worst `most_workloads`, those about workloads are added up into one for each group.
  * Sorts the array. */

@@ -152,6 +152,21 @@ static void claim_hours(Judge *judge, const Finding *finding, ClaimStrength stre
                     finding->run_count, judge->rule->covers, strength, cause);
 }
 
+/* A finding about all of a user's jobs, which ran under several groups, is no one group's. */
+static const char *group_of(const Judge *judge, const Finding *finding, const char *otherwise)
+{
+    const char *group = otherwise;
+    for (unsigned i = 0; i < finding->run_count; i++) {
+        uint32_t place = g_array_index(judge->runs, uint32_t, finding->first_run + i);
+        const char *own = judge->census->runs[place].context->group;
+        if (i > 0 && own != group) {
+            return NULL;
+        }
+        group = own;
+    }
+    return group;
+}
+
 static void describe_finding(Judge *judge, const RuleQuery *row, const Subject *subject,
                              Finding *finding)
 {
@@ -160,14 +175,15 @@ static void describe_finding(Judge *judge, const RuleQuery *row, const Subject *
     finding->audience = kept(judge, row, "audience", rule->audience);
     finding->cluster = subject->cluster;
     finding->user = subject->user;
-    finding->group = subject->group;
+    finding->group = kept(judge, row, "group_name", group_of(judge, finding, subject->group));
     finding->workload = kept(judge, row, "workload", NULL);
     finding->path = kept(judge, row, "path", NULL);
     finding->jobs = rule_query_integer(row, "jobs", UNKNOWN);
     finding->harm = rule_query_number(row, "harm", rule_query_number(row, "jobs", 1));
     finding->cost = finding->harm * rule_query_number(row, "cost", rule->cost);
     finding->unit = kept(judge, row, "unit", rule->unit);
-    finding->summary = kept(judge, row, "summary", rule->title);
+    finding->summary =
+        findings_keep_unique(judge->findings, rule_query_text(row, "summary", rule->title));
     finding->gain = kept(judge, row, "gain", rule->gain);
     finding->example_jobs = kept(judge, row, "example_jobs", NULL);
     finding->fix_text = kept(judge, row, "fix", NULL);

@@ -1,5 +1,6 @@
 #include "analyze/rules/rulebook.h"
 
+#include "core/removed.h"
 #include "core/resource.h"
 #include "core/setting.h"
 
@@ -372,5 +373,5 @@ bool rulebook_applies(const Rulebook *book, const char *rule, const Subject *sub
 {
     const RulebookEntry *entry = g_tree_lookup(book->entries, rule);
     return is_enabled(entry, subject->cluster, subject->queue) && !is_exempt(entry->scopes, subject)
-           && !is_exempt(book->general, subject);
+           && !is_exempt(book->general, subject) && !is_removed_alias(subject->user);
 }

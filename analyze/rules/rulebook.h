@@ -40,7 +40,7 @@ const RuleSetting *rulebook_setting(const Rulebook *book, const char *rule, cons
 double rulebook_number(const Rulebook *book, const char *rule, const char *key,
                        const Subject *subject);
 
-/* False if the rule is switched off there, or the subject is exempt from it. */
+/* False if the rule is switched off there, or the subject is exempt from it or has left. */
 bool rulebook_applies(const Rulebook *book, const char *rule, const Subject *subject);
 
 /* Whether `name` matches a shell pattern of a list such as "*gpu*, !nogpu", and none of those that

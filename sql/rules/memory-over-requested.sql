@@ -26,8 +26,13 @@ SELECT
         WHEN w.retries_as_planned THEN 'retry'
     END AS excuse,
     some_jobs(count(*), w.jobs, w.name) || ' asked for ' || human_bytes(w.mem_req_bytes)
-    || ' of memory and used at most ' || human_bytes(w.mem_needed_bytes) || '. '
-    || coalesce(w.mem_basis, 'The records do not show how much less would be safe.') AS summary
+    || ' of memory and ' || CASE
+        WHEN coalesce(w.advised_mem_bytes, w.first_try_mem_bytes) IS NULL
+        THEN 'used at most ' || human_bytes(w.mem_needed_bytes)
+        ELSE 'left ' || (100 * (w.mem_req_bytes - w.mem_needed_bytes) / w.mem_req_bytes)
+            || '% of it unused'
+    END || '. ' || coalesce(w.mem_basis, 'The records do not show how much less would be safe.')
+        AS summary
 FROM workload_shares AS w
 JOIN measured_runs AS r ON r.workload_id = w.id
 WHERE w.mem_judged_jobs > 0

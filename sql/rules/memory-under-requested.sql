@@ -56,7 +56,8 @@ SELECT
     CASE WHEN is_doubtful THEN 'estimated' END AS evidence,
     CASE WHEN mem_killed_jobs > 0 THEN
         some_jobs(mem_killed_jobs, jobs, name) || ' ran out of memory'
-        || coalesce(' at ' || human_bytes(mem_req_bytes), '')
+        || CASE WHEN mem_basis IS NULL AND mem_req_bytes > 0
+            THEN ' at ' || human_bytes(mem_req_bytes) ELSE '' END
         || CASE WHEN mem_killed_core_hours >= 1
             THEN ', losing ' || counted(mem_killed_core_hours, 'core-hour') ELSE '' END
         || CASE WHEN over_runs > 0

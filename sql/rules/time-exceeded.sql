@@ -31,7 +31,8 @@ SELECT
     CASE WHEN is_chain THEN 'note' END AS severity,
     CASE WHEN is_chain THEN 0.01 END AS cost,
     some_jobs(time_killed_jobs, jobs, name) || ' ran into the time limit'
-    || coalesce(' of ' || human_duration(wall_req_s), '') || ', after '
+    || CASE WHEN (is_chain OR wall_basis IS NULL) AND wall_req_s > 0
+        THEN ' of ' || human_duration(wall_req_s) ELSE '' END || ', after '
     || counted(time_killed_core_hours, 'core-hour') || ' in all.'
     || CASE WHEN is_chain
         THEN ' They follow one another: if each resumes from a checkpoint, all is well.'

@@ -23,8 +23,11 @@ SELECT
         WHERE workload_id = w.id AND state = state('completed')
     ) AS runs,
     some_jobs(completed_jobs, jobs, name) || ' asked for ' || human_duration(wall_req_s)
-    || ' and took at most ' || human_duration(wall_max_s) || '. '
-    || coalesce(wall_basis, 'The records do not show how much less would be safe.') AS summary
+    || CASE WHEN advised_wall_s IS NULL
+        THEN ' and took at most ' || human_duration(wall_max_s)
+        ELSE ' and did not need ' || (100 * (wall_req_s - wall_max_s) / wall_req_s) || '% of it'
+    END || '. ' || coalesce(wall_basis, 'The records do not show how much less would be safe.')
+        AS summary
 FROM workload_shares AS w
 WHERE 2 * completed_jobs > started_jobs AND time_killed_jobs = 0 AND is_batch
   AND NOT time_is_default

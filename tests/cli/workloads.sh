@@ -5,9 +5,9 @@
 # 2026-11-01. Memory is in MiB. An empty `load` leaves out the steps, as sacct -X does.
 slurm_jobs() {
     local count=$1 settings=() setting
-    for setting in user=ann name=fit queue=main qos=normal state=COMPLETED cores=1 granted= \
+    for setting in user=ann group=lab name=fit queue=main qos=normal state=COMPLETED cores=1 granted= \
         nodes=1 tasks=1 gpus=0 gpu_use= load=1 wall=36000 limit=43200 mem=4096 peak=3000 io=0 \
-        day=0 gap=43200 wait=60 array=0 workdir=/scratch/work line=sbatch "${@:2}"; do
+        gres= day=0 gap=43200 wait=60 array=0 workdir=/scratch/work line=sbatch "${@:2}"; do
         settings+=(-v "${setting/#load=/busy=}") # gawk reserves the name load
     done
     [[ -f sacct ]] || echo 'JobID|User|Group|JobName|Partition|QOS|State|Submit|Start|End|'\
@@ -18,6 +18,7 @@ slurm_jobs() {
         OFS = "|"
         if (granted == "") granted = cores
         tres = "cpu=" granted ",mem=" mem "M,node=" nodes (gpus ? ",gres/gpu=" gpus : "")
+        if (gres != "") tres = tres ",gres/" gres
         cpu = sprintf("%d:%02d", busy * wall / 60, busy * wall % 60)
         used = "mem=" peak "M,fs/disk=" io "M" (gpu_use == "" ? "" : ",gres/gpuutil=" gpu_use)
         for (i = 0; i < count; i++) {
@@ -25,7 +26,7 @@ slurm_jobs() {
             submit = sprintf("%d", 1793491200 + day * 86400 + (array ? 0 : i * gap))
             start = sprintf("%d", submit + wait + (array ? i * gap : 0))
             end = sprintf("%d", start + wall)
-            print id, user, "lab", name, queue, qos, state, submit, start, end, wall, limit / 60,
+            print id, user, group, name, queue, qos, state, submit, start, end, wall, limit / 60,
                 nodes, "", cores, granted, tres, cpu, "", workdir, line
             if (busy != "") print id ".0", "", "", "step", "", "", state, start, start, end, wall,
                 "", nodes, tasks, granted, granted, tres, cpu, used, "", ""
@@ -86,4 +87,11 @@ expect_advice() {
     analyze
     expect_equal "$(jobaudit query workloads --period "${PERIOD:-2026-11}" --format json |
         jq -r ".[] | select(.$1) | \"\(.user)|\(.$1)\"" | sort)" "$(printf '%s\n' "${@:2}")"
+}
+
+# expect_rows SQL [ROW...]: what a query over November's analysis gives, as CSV without a header.
+expect_rows() {
+    analyze
+    expect_equal "$(jobaudit query "$1" --period 2026-11 --format csv | tr -d '\r' | tail -n +2)" \
+        "$(printf '%s\n' "${@:2}")"
 }
