@@ -7,6 +7,11 @@
 /* A load this many times both the grant and that of every like run is a fault of the accounts. */
 #define IMPLAUSIBLE_RATIO 4
 
+/* With fewer runs than this, none of a workload's loads is called an outlier. With more, one run
+ * in OUTLIER_RARITY may be, and at least one. */
+#define OUTLIER_MIN_RUNS 4
+#define OUTLIER_RARITY 50
+
 /* Up to this many times its request, an overrun is likelier than pages counted twice. */
 #define CREDIBLE_OVERRUN_RATIO 2
 
@@ -82,6 +87,11 @@ static Use unmeasured(Use use, Doubt doubt)
     use.used = use.least = use.most = NAN;
     use.doubts |= doubt;
     return use;
+}
+
+double measure_peer_load(const double *loads, size_t count)
+{
+    return count >= OUTLIER_MIN_RUNS ? loads[count - 1 - MAX(count / OUTLIER_RARITY, 1)] : 0;
 }
 
 Use measure_cores(const RunFacts *run, const RunSetting *setting)

@@ -100,6 +100,9 @@ Use measure_memory(const RunFacts *run, const RunSetting *setting);
 Use measure_time(const RunFacts *run, const RunSetting *setting);
 Use measure_gpus(const RunFacts *run, const RunSetting *setting);
 
+/* RunSetting's `peer_load`, from the loads of a workload's sampled runs in rising order. */
+double measure_peer_load(const double *loads, size_t count);
+
 RunFacts run_facts_of_job(const Job *job);
 
 static inline double figure_of(int64_t value)

@@ -95,9 +95,9 @@ static void add_run(GArray *rows, const HourClaims *claims, const Workload *work
                     const Run *run)
 {
     Measure measure = run_measure(workload, run);
-    const Use *uses[HOURS_KIND_COUNT] = {&measure.cores, &measure.gpus, &measure.memory};
     for (HoursKind kind = 0; kind < HOURS_KIND_COUNT; kind++) {
-        if (!(uses[kind]->granted > 0)) {
+        const Use *use = hours_kind_use(kind, &measure);
+        if (!(use->granted > 0)) {
             continue;
         }
         const Claim *claim = claim_at(claims, claims->of_runs[run - claims->census->runs][kind]);
@@ -108,9 +108,9 @@ static void add_run(GArray *rows, const HourClaims *claims, const Workload *work
             .is_peak = kind == HOURS_GPU && run->gpu_use_basis <= GPU_USE_PEAK,
         };
         HoursPart parts[HOURS_MAX_PARTS];
-        size_t count = hours_split(uses[kind], &verdict, parts);
+        size_t count = hours_split(use, &verdict, parts);
         for (size_t i = 0; i < count; i++) {
-            parts[i].amount *= run_hours(run) / (kind == HOURS_MEMORY ? (double)GIB : 1);
+            parts[i].amount *= run_hours(run) / hours_kind_unit(kind);
             add_part(rows, run->context->group, kind, parts[i]);
         }
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/summary/census.h"
+#include "core/measure.h"
 
 /* What is reserved by the hour. */
 typedef enum {
@@ -13,6 +14,19 @@ typedef enum {
 
 /* "cpu", "gpu" or "memory" */
 const char *hours_kind_name(HoursKind kind);
+
+static inline const Use *hours_kind_use(HoursKind kind, const Measure *measure)
+{
+    return kind == HOURS_CPU   ? &measure->cores
+           : kind == HOURS_GPU ? &measure->gpus
+                               : &measure->memory;
+}
+
+/* How much of the Use's own unit is counted as one: memory is in GiB-hours. */
+static inline double hours_kind_unit(HoursKind kind)
+{
+    return kind == HOURS_MEMORY ? (double)GIB : 1;
+}
 
 /* What a rule says of some runs' unused hours. Of two claims on a run, the stronger holds. */
 typedef enum {

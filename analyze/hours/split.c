@@ -1,5 +1,8 @@
 #include "analyze/hours/split.h"
 
+/* Under this share of the grant, what a run left is more than headroom. */
+#define LOW_USE_SHARE 0.25
+
 static HoursPart *add(HoursPart *next, HoursClass class, const char *cause, double amount)
 {
     *next = (HoursPart){class, cause, amount};
@@ -13,8 +16,10 @@ static HoursPart *add_unused(HoursPart *next, const Use *use, const HoursVerdict
     if (cause == NULL) {
         cause = doubt_name(use->doubts & DOUBTS_THAT_EXCUSE);
     }
-    return add(next, verdict->is_finding ? HOURS_FINDING : HOURS_EXCUSED,
-               cause != NULL ? cause : "headroom", amount);
+    if (cause == NULL) {
+        cause = use->used < LOW_USE_SHARE * (use->used + amount) ? "uneven" : "headroom";
+    }
+    return add(next, verdict->is_finding ? HOURS_FINDING : HOURS_EXCUSED, cause, amount);
 }
 
 size_t hours_split(const Use *use, const HoursVerdict *verdict, HoursPart parts[HOURS_MAX_PARTS])

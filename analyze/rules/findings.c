@@ -58,6 +58,7 @@ static void fold(GArray *remainders, const Finding *finding)
         if (sum->group == finding->group && sum->audience == finding->audience) {
             sum->harm += finding->harm;
             sum->cost += finding->cost;
+            sum->price = fmax(sum->price, 0) + fmax(finding->price, 0);
             sum->jobs = is_known(sum->jobs) && is_known(finding->jobs) ? sum->jobs + finding->jobs
                                                                        : UNKNOWN;
             rest->count++;
@@ -125,6 +126,7 @@ static void bind_finding(const Finding *finding, const Census *census, Statement
     statement_bind_text(insert, ":unit", text_of(finding->unit));
     statement_bind_integer(insert, ":jobs", finding->jobs);
     statement_bind_number(insert, ":harm", finding->harm);
+    statement_bind_number(insert, ":price", finding->price);
     statement_bind_number(insert, ":cost", finding->cost);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     int64_t jobs;
     double harm;
     double cost;
+    double price; /* in money; NAN if there is none */
     const char *unit;
     const char *summary;
     const char *gain;

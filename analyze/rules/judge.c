@@ -1,6 +1,7 @@
 #include "analyze/rules/judge.h"
 
 #include "analyze/hours/hours.h"
+#include "analyze/rules/finding_price.h"
 #include "analyze/rules/totals.h"
 #include "core/setting.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     Findings *findings;
     HourClaims *claims;
     Statement *subject;
+    Statement *price; /* NULL if nothing has one */
 
     /* Of the rule at hand. */
     const Rule *rule;
@@ -145,11 +147,16 @@ static bool check_choice(const Judge *judge, const char *column, const char *cho
     return true;
 }
 
+static const uint32_t *runs_of(const Judge *judge, const Finding *finding)
+{
+    return &g_array_index(judge->runs, uint32_t, finding->first_run);
+}
+
 static void claim_hours(Judge *judge, const Finding *finding, ClaimStrength strength,
                         const char *cause)
 {
-    hour_claims_add(judge->claims, &g_array_index(judge->runs, uint32_t, finding->first_run),
-                    finding->run_count, judge->rule->covers, strength, cause);
+    hour_claims_add(judge->claims, runs_of(judge, finding), finding->run_count, judge->rule->covers,
+                    strength, cause);
 }
 
 /* A finding about all of a user's jobs, which ran under several groups, is no one group's. */
@@ -157,8 +164,7 @@ static const char *group_of(const Judge *judge, const Finding *finding, const ch
 {
     const char *group = otherwise;
     for (unsigned i = 0; i < finding->run_count; i++) {
-        uint32_t place = g_array_index(judge->runs, uint32_t, finding->first_run + i);
-        const char *own = judge->census->runs[place].context->group;
+        const char *own = judge->census->runs[runs_of(judge, finding)[i]].context->group;
         if (i > 0 && own != group) {
             return NULL;
         }
@@ -181,6 +187,7 @@ static void describe_finding(Judge *judge, const RuleQuery *row, const Subject *
     finding->jobs = rule_query_integer(row, "jobs", UNKNOWN);
     finding->harm = rule_query_number(row, "harm", rule_query_number(row, "jobs", 1));
     finding->cost = finding->harm * rule_query_number(row, "cost", rule->cost);
+    finding->price = rule_query_number(row, "price", NAN);
     finding->unit = kept(judge, row, "unit", rule->unit);
     finding->summary =
         findings_keep_unique(judge->findings, rule_query_text(row, "summary", rule->title));
@@ -211,6 +218,11 @@ static bool read_finding(Judge *judge, const RuleQuery *row, GError **error)
     const char *severity = rule_query_text(row, "severity", NULL);
     finding.severity = severity_parse(text_of(severity));
     describe_finding(judge, row, &subject, &finding);
+    if (judge->price != NULL && isnan(finding.price)
+        && !finding_price(judge->rule, judge->census, runs_of(judge, &finding), finding.run_count,
+                          judge->price, &finding.price, error)) {
+        return false;
+    }
     RuleTotal *total = rule_total_of(judge->totals, judge->rule, &subject);
     total->harm += finding.harm;
     g_array_append_val(total->found, finding);
@@ -364,6 +376,8 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
     g_autoptr(Findings) findings = findings_new();
     g_autoptr(HourClaims) claims = hour_claims_new(census);
     g_autoptr(Statement) subject = statement_new(inputs->store, "rules/subject", error);
+    g_autoptr(Statement) price =
+        subject != NULL ? statement_new(inputs->store, "rules/price", error) : NULL;
     Judge judge = {
         .store = inputs->store,
         .selection = inputs->selection,
@@ -373,8 +387,9 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
         .findings = findings,
         .claims = claims,
         .subject = subject,
+        .price = finding_prices_exist(inputs->config, census) ? price : NULL,
     };
-    return subject != NULL && for_each_rule(&judge, inputs->functions, judge_rule, error)
+    return price != NULL && for_each_rule(&judge, inputs->functions, judge_rule, error)
            && findings_write(findings, inputs->store, census, inputs->selection->period, error)
            && hours_write(claims, inputs->store, error);
 }

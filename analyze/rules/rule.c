@@ -26,6 +26,7 @@ static const TextKey text_keys[] = {
     {"audience", offsetof(Rule, audience), "user|admin"},
     {"evidence", offsetof(Rule, evidence), "measured|estimated"},
     {"shows", offsetof(Rule, shows), "cpu|gpu|memory|time"},
+    {"priced", offsetof(Rule, priced), "held|lost"},
 };
 
 static const char *const severity_names[] = {NULL, "note", "warning", "critical"};
@@ -152,11 +153,10 @@ static bool set_key(Rule *rule, Text key, const char *value, GError **error)
     if (severity_parse(key) != SEVERITY_NONE) {
         return add_floors(rule, severity_parse(key), text_of(value), error);
     }
-    return failure(
-        error,
-        "unknown key; a rule's header takes title, explanation, gain, audience, "
-        "evidence, unit, cost, needs, covers, shows, fix, advises, setting, note, warning and "
-        "critical");
+    return failure(error, "unknown key; a rule's header takes title, explanation, gain, audience, "
+                          "evidence, unit, cost, needs, covers, shows, priced, fix, advises, "
+                          "setting, note, warning and "
+                          "critical");
 }
 
 static const char *take_value(Rule *rule, Text first_line, Text *rest)

@@ -50,9 +50,10 @@ typedef struct {
     const char *unit;
     const char *needs;
     const char *fix_kind;
-    unsigned advises;  /* of Advises */
-    unsigned covers;   /* the bit 1 << HoursKind of each resource whose unused hours it is about */
-    const char *shows; /* what its examples compare: cpu, gpu, memory or time */
+    unsigned advises;   /* of Advises */
+    unsigned covers;    /* the bit 1 << HoursKind of each resource whose unused hours it is about */
+    const char *shows;  /* what its examples compare: cpu, gpu, memory or time */
+    const char *priced; /* which hours of its runs have a price, if it covers none: held or lost */
     double cost;
     GArray *settings;            /* of RuleSetting, with their defaults */
     GArray *floors;              /* of RuleFloor, in the file's order */

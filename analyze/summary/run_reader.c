@@ -53,6 +53,7 @@ static const struct {
     MEMBER(idle_gpus),
     MEMBER(gpu_mem_peak_bytes),
     MEMBER(gpu_use_basis),
+    MEMBER(billing),
 };
 
 /* TAKE_RUN gets the members, and then these. */

@@ -2,11 +2,6 @@
 
 #include "analyze/rules/rulebook.h"
 
-/* With fewer runs than this, none of a workload's loads is called an outlier. With more, one run
- * in OUTLIER_RARITY may be, and at least one. */
-#define OUTLIER_MIN_RUNS 4
-#define OUTLIER_RARITY 50
-
 /* Only a load past the run's cores can be an outlier, so most workloads need no sorting. */
 static double peer_load(const Workload *workload)
 {
@@ -24,8 +19,7 @@ static double peer_load(const Workload *workload)
         }
     }
     series_sort(&loads);
-    size_t outliers = MAX(loads.count / OUTLIER_RARITY, 1);
-    return loads.count >= OUTLIER_MIN_RUNS ? loads.values[loads.count - 1 - outliers] : 0;
+    return measure_peer_load(loads.values, loads.count);
 }
 
 static int by_group(gconstpointer left, gconstpointer right, gpointer data G_GNUC_UNUSED)

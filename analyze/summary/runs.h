@@ -40,6 +40,7 @@ struct Run {
     float gpu_use_pct;
     float gpu_mem_peak_bytes;
     float idle_gpus;
+    float billing;
     uint32_t workload;
     int32_t task; /* -1 if there is none */
     uint32_t workdir;

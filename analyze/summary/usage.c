@@ -1,13 +1,14 @@
 #include "analyze/summary/usage.h"
 
-Usage usage_of_run(const Run *run, const Measure *measure)
+Usage usage_of_run(const Run *run, const Measure *measure, bool runs_to_limit)
 {
     double hours = (double)run->wall_s / HOUR_S;
-    bool was_killed = measure->memory.was_killed || measure->time.was_killed;
+    bool was_killed = measure->memory.was_killed || (measure->time.was_killed && !runs_to_limit);
     Usage usage = USAGE_NONE;
     usage.jobs = 1;
     usage.completed_jobs = run->state == JOB_COMPLETED;
-    usage.failed_jobs = run->state == JOB_FAILED || was_killed;
+    usage.failed_jobs =
+        run->state == JOB_FAILED || measure->memory.was_killed || measure->time.was_killed;
     usage.core_hours = run_core_hours(run);
     usage.gpu_hours = measure->gpus.granted * hours;
     usage.io_bytes = run->io_bytes;

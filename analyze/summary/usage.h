@@ -34,7 +34,8 @@ typedef struct {
         USAGE_FIELD(Type, member, mem_idle_gib_hours), USAGE_FIELD(Type, member, gpu_hours),   \
         USAGE_FIELD(Type, member, io_bytes), USAGE_FIELD(Type, member, killed_core_hours)
 
-Usage usage_of_run(const Run *run, const Measure *measure);
+/* Work that `runs_to_limit` on purpose loses nothing when its time is up. */
+Usage usage_of_run(const Run *run, const Measure *measure, bool runs_to_limit);
 
 /* A sum is unknown only while all its parts are. */
 void usage_add(Usage *sum, const Usage *part);

@@ -60,6 +60,7 @@ static const Field workload_fields[] = {
     FIELD(WorkloadRow, retries_as_planned),
     CONTEXT(gpu_type),
     OWN(is_session),
+    OWN(is_chain),
     OWN(has_overloaded_namesake),
     OWN(least_cores),
     OWN(least_nodes),

@@ -101,9 +101,10 @@ static void describe_use(WorkloadSummary *summary, const Workload *workload, Usa
     g_auto(Series) loads = {0};
     g_auto(Series) overloads = {0};
     g_auto(Series) peaks_bytes = {0};
+    bool runs_to_limit = summary->is_session || summary->is_chain;
     for (const Run *run = workload->runs; run < runs_end(workload); run++) {
         Measure measure = run_measure(workload, run);
-        Usage usage = usage_of_run(run, &measure);
+        Usage usage = usage_of_run(run, &measure, runs_to_limit);
         usage_add(&summary->usage, &usage);
         if (groups != NULL) {
             usage_add(usage_of_day(groups, run), &usage);
@@ -117,9 +118,6 @@ static void describe_use(WorkloadSummary *summary, const Workload *workload, Usa
     describe_spread(summary, &loads, &peaks_bytes);
     standard_counts_finish(&summary->counts, &overloads, workload, &summary->evidence,
                            summary->load_high);
-    if (summary->evidence.time_killed_jobs > 0) {
-        summary->evidence.chained_jobs = evidence_count_chained(workload);
-    }
 }
 
 static void describe_request(WorkloadSummary *summary, const Workload *workload)
@@ -136,6 +134,13 @@ static void describe_request(WorkloadSummary *summary, const Workload *workload)
         && ((summary->flags & JOB_MEM_DEFAULT) || mem_bytes == queue->default_job_mem_bytes
             || mem_bytes == queue->default_core_mem_bytes * workload->cores_req
             || mem_bytes == queue->default_core_mem_bytes * summary->cores);
+}
+
+static void describe_chain(WorkloadSummary *summary, const Workload *workload)
+{
+    double chained = summary->timeout_jobs > 0 ? evidence_count_chained(workload) : 0;
+    summary->evidence.chained_jobs = chained;
+    summary->is_chain = chained > 1 && 2 * chained >= summary->timeout_jobs;
 }
 
 static WorkloadSummary summarize(const Workload *workload, UsageByGroup *groups, Series *waits_s)
@@ -159,8 +164,9 @@ static WorkloadSummary summarize(const Workload *workload, UsageByGroup *groups,
     };
     describe_runs(&summary, workload);
     describe_times(&summary, workload, waits_s);
-    describe_use(&summary, workload, groups);
     describe_request(&summary, workload);
+    describe_chain(&summary, workload);
+    describe_use(&summary, workload, groups);
     return summary;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     int64_t flags;
     bool is_batch;
     bool is_session;
+    bool is_chain;
     bool has_overloaded_namesake;
     bool mem_is_default;
     bool time_is_default;

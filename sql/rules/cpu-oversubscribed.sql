@@ -21,6 +21,7 @@ SELECT
     count(*) AS jobs,
     total((r.load - r.cores) * r.hours) AS harm,
     these_runs(r.run, (r.load - r.cores) * r.hours) AS runs,
+    cost(w.cluster, w.queue, NULL, total((r.load - r.cores) * r.hours), NULL, NULL, NULL) AS price,
     some_jobs(count(*), w.jobs, w.name) || ' kept about ' || counted(avg(r.load), 'core')
     || ' busy with ' || max(r.cores) || ' granted, taking '
     || counted(total((r.load - r.cores) * r.hours), 'core-hour') || ' from other jobs.'

@@ -5,6 +5,7 @@
 -- unit: runs
 -- needs: mem_request
 -- shows: memory
+-- priced: lost
 -- fix: request
 -- advises: memory
 -- setting: ratio 1.1 a peak must pass the request by this factor

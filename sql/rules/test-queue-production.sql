@@ -3,6 +3,7 @@
 -- gain: The production queue has more nodes and longer limits.
 -- unit: core-hours
 -- needs: queue
+-- priced: held
 -- fix: queue
 -- setting: note_runs 50 runs for a note
 -- setting: note_core_hours 100 and their core-hours

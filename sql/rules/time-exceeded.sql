@@ -3,6 +3,7 @@
 -- gain: Your jobs finish, and you need not wait for them twice.
 -- unit: core-hours
 -- needs: wall
+-- priced: lost
 -- fix: checkpoint
 -- advises: time
 -- setting: min_runs 3 killed runs for a warning
@@ -11,11 +12,6 @@
 -- warning: jobs >= min_runs, harm >= min_core_hours, share_pct >= min_share_pct
 
 -- part: findings
-WITH killed AS (
-    SELECT *, 2 * chained_jobs >= time_killed_jobs AND chained_jobs > 1 AS is_chain
-    FROM workload_shares
-    WHERE time_killed_jobs > 0 AND is_batch
-)
 SELECT
     cluster,
     user,
@@ -25,11 +21,12 @@ SELECT
     (
         SELECT these_runs(run, core_hours)
         FROM measured_runs
-        WHERE workload_id = killed.id AND time_killed AND NOT on_bad_node
+        WHERE workload_id = w.id AND time_killed AND NOT on_bad_node
     ) AS runs,
     100.0 * time_killed_jobs / user_jobs AS share_pct,
     CASE WHEN is_chain THEN 'note' END AS severity,
     CASE WHEN is_chain THEN 0.01 END AS cost,
+    CASE WHEN is_chain THEN 0 END AS price,
     some_jobs(time_killed_jobs, jobs, name) || ' ran into the time limit'
     || CASE WHEN (is_chain OR wall_basis IS NULL) AND wall_req_s > 0
         THEN ' of ' || human_duration(wall_req_s) ELSE '' END || ', after '
@@ -38,7 +35,8 @@ SELECT
         THEN ' They follow one another: if each resumes from a checkpoint, all is well.'
         ELSE coalesce(' ' || wall_basis, '')
     END AS summary
-FROM killed;
+FROM workload_shares AS w
+WHERE time_killed_jobs > 0 AND is_batch;
 
 -- part: judged
 SELECT cluster, user, core_hours AS judged FROM user_summary;

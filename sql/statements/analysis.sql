@@ -6,7 +6,8 @@
 -- what those jobs used and idle_core_hours what they left. Likewise mem_reserved_gib_hours and
 -- mem_used_gib_hours (peak x run time) cover the jobs whose request and peak are both known, and
 -- mem_idle_gib_hours is what they left. What is left is counted job by job, so that one job's excess
--- hides no other's waste. killed_core_hours were lost to kills for time or memory.
+-- hides no other's waste. killed_core_hours were lost to kills for time or memory; a session or a chain
+-- of jobs loses nothing at its time limit.
 
 -- name: begin
 -- Takes no write lock: only TEMP tables are written, and every pass sees the same runs.
@@ -140,6 +141,7 @@ CREATE TEMP TABLE IF NOT EXISTS workload_columns (
     time_killed_jobs INTEGER NOT NULL,
     time_killed_core_hours REAL NOT NULL,
     chained_jobs INTEGER NOT NULL, -- killed for time, with another waiting to take over
+    is_chain INTEGER NOT NULL, -- at least two were, and half of those killed for time
     completed_core_hours REAL NOT NULL,
     failed_core_hours REAL NOT NULL,
     gpu_judged_hours REAL NOT NULL,
@@ -367,7 +369,8 @@ CREATE TEMP TABLE IF NOT EXISTS findings (
     example_jobs TEXT, -- up to three ids of jobs that did this, separated by spaces
     fix_instructions TEXT, -- this and the next two are the parts of `fix`: its prose,
     fix_script TEXT, -- its lines for the script or configuration,
-    fix_command TEXT -- and its command for a job that is still queued
+    fix_command TEXT, -- and its command for a job that is still queued
+    price REAL -- of its hours, in the configured currency
 );
 CREATE INDEX IF NOT EXISTS temp.findings_by_user ON findings (user);
 

@@ -41,8 +41,10 @@ INSERT INTO temp.hour_causes VALUES
     ('not-asked', 'Granted unasked',
         'The scheduler granted more CPUs than were asked for, as it does with hyperthreads.'),
     ('headroom', 'Headroom',
-        'Some of these workloads'' runs use enough of the request that no rule objects to the '
-        || 'rest.'),
+        'These jobs used enough of their request that no rule objects to the rest.'),
+    ('uneven', 'Uneven work',
+        'These jobs used under a quarter of their request. No rule objects, usually because '
+        || 'other jobs of the same workload need more.'),
     ('exempt', 'Exempt',
         'The configuration exempts this user, group, queue or QOS, or switches the rule off.'),
     ('below-floor', 'Too little to mention',

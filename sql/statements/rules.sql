@@ -12,6 +12,9 @@ LEFT JOIN temp.user_summary AS u ON u.user = :user AND :workload IS NULL
 ORDER BY u.cluster IS :cluster DESC, u.jobs DESC
 LIMIT 1;
 
+-- name: price
+SELECT cost(:cluster, :queue, :gpu_type, :core_hours, :gpu_hours, :gib_hours, :billing_hours) AS price;
+
 -- name: add_rule
 INSERT INTO temp.rules VALUES (:rule, :title, :explanation, :audience, :unit, :weight);
 
@@ -24,12 +27,12 @@ INSERT INTO temp.blind_rules VALUES (:cluster, :rule, printable(:reason), printa
 -- name: add_finding
 INSERT INTO temp.findings (
     rule, severity, evidence, period_start, period_end, cluster, user, workload, path, jobs,
-    summary, group_name, audience, harm, harm_unit, cost, gain, example_jobs
+    summary, group_name, audience, harm, harm_unit, cost, gain, example_jobs, price
 )
 VALUES (
     :rule, :severity, :evidence, :period_start, :period_end, :cluster, :user, :workload, :path,
     :jobs, printable(:summary), :group, :audience, :harm, :unit, :cost, printable(:gain),
-    printable(:example_jobs)
+    printable(:example_jobs), nullif(:price, 0)
 );
 
 -- name: add_example

@@ -16,7 +16,8 @@ SELECT
     id, number, task, origin, workload, context, state, flags, submit_time,
     coalesce(held_s, 0) AS held_s, start_time, end_time, wall_s, cpu_ms / 1000.0 AS cpu_s,
     coalesce(lost_wall_s, 0) AS lost_wall_s, cores, nodes, tasks, mem_peak_bytes, peak_basis,
-    io_bytes, gpu_use_pct, workdir, idle_nodes, idle_gpus, gpu_mem_peak_bytes, gpu_use_basis, hosts
+    io_bytes, gpu_use_pct, workdir, idle_nodes, idle_gpus, gpu_mem_peak_bytes, gpu_use_basis,
+    billing, hosts
 FROM (
     SELECT * FROM runs WHERE id = :id
     UNION ALL

@@ -37,9 +37,11 @@ test_each_excuse_has_its_name() {
     slurm_jobs 10 cores=8 granted=16 user=f load=8
     slurm_jobs 10 cores=16 user=g load=
     slurm_jobs 10 cores=16 user=h wall=240
+    slurm_jobs 1 cores=16 user=i load=16
+    slurm_jobs 1 cores=16 user=i
     expect_cpu_hours a,finding,cpu-idle,1500 b,excused,unfinished,1500 c,excused,gpu-job,1500 \
         d,excused,cores-for-memory,1500 e,excused,headroom,400 f,excused,not-asked,800 \
-        g,unmeasured,not-recorded,1600 h,excused,too-short,10
+        g,unmeasured,not-recorded,1600 h,excused,too-short,10 i,excused,uneven,150
 }
 
 test_the_admin_sees_the_nodes_that_a_user_is_not_accused_of() {
@@ -62,4 +64,15 @@ test_hours_under_two_rules_are_counted_once_under_the_graver() {
     cp "$ROOT/sql/rules/cpu-idle.sql" rules/a-note.sql
     configure '[site]' 'rules_dir = rules' '[rule a-note]' 'min_core_hours = 9999'
     expect_cpu_hours ann,finding,cpu-idle,1500
+}
+
+test_a_finding_has_the_price_of_its_hours() {
+    slurm_jobs 10 cores=16
+    slurm_jobs 5 cores=16 load=16 state=TIMEOUT limit=36000 gap=86400 user=bob
+    slurm_jobs 5 cores=16 load=16 state=TIMEOUT limit=36000 gap=36010 user=chain
+    local prices='SELECT user, round(price) FROM temp.findings ORDER BY 1'
+    expect_rows "$prices" ann, bob, chain,
+    configure '[site]' 'core_hour_price = 0.1' 'gib_hour_price = 0.01'
+    expect_rows "$prices" ann,150 bob,82 chain,
+    expect_rows 'SELECT user, killed_core_hours FROM user_summary ORDER BY 1' ann,0 bob,800 chain,0
 }

@@ -28,7 +28,7 @@ TEST(the_parts_add_up_to_the_grant)
         {SEEN(8, 1), {.cause = "exempt", .asked = 8}, "1 used, 7 excused exempt"},
         {SEEN(8, 1, .doubts = DOUBT_GPU_JOB | DOUBT_UNFINISHED), SILENCE,
          "1 used, 7 excused unfinished"},
-        {SEEN(8, 1, .doubts = DOUBT_RESIDENT_ONLY), SILENCE, "1 used, 7 excused headroom"},
+        {SEEN(8, 1, .doubts = DOUBT_RESIDENT_ONLY), SILENCE, "1 used, 7 excused uneven"},
         {SEEN(16, 1), FINDING("cpu-idle", 8), "1 used, 8 excused not-asked, 7 finding cpu-idle"},
         {SEEN(16, 12), {.asked = 8}, "12 used, 4 excused not-asked"},
         {SEEN(64, 1, .doubts = DOUBT_WHOLE_NODE), FINDING("whole-node-idle", 1),

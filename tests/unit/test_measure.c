@@ -196,6 +196,13 @@ TEST(only_a_whole_peak_of_a_finished_run_may_shrink_a_request)
     }
 }
 
+TEST(an_outlier_needs_three_peers)
+{
+    static const double loads[] = {1, 2, 3, 92};
+    assert_true(measure_peer_load(loads, 4) == 3);
+    assert_true(measure_peer_load(loads + 1, 3) == 0);
+}
+
 TEST(use_past_the_grant_makes_up_for_no_waste)
 {
     assert_true(use_within_grant((Use){.granted = 2, .used = 9}) == 2);
@@ -211,6 +218,7 @@ int main(void)
         cmocka_unit_test(time_limit),
         cmocka_unit_test(gpus),
         cmocka_unit_test(only_a_whole_peak_of_a_finished_run_may_shrink_a_request),
+        cmocka_unit_test(an_outlier_needs_three_peers),
         cmocka_unit_test(use_past_the_grant_makes_up_for_no_waste),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
