@@ -9,7 +9,7 @@
 typedef union {
     NfsSample sample;
     uint64_t fields[FIELDS];
-} Fields;
+} NfsFields;
 
 G_STATIC_ASSERT(sizeof(NfsSample) == FIELDS * sizeof(uint64_t));
 
@@ -35,10 +35,10 @@ bool nfs_can_follow(const NfsSample *earlier, const NfsSample *later)
     return follows;
 }
 
-static Fields fields_before(const GArray *samples, guint index, guint distance)
+static NfsFields fields_before(const GArray *samples, guint index, guint distance)
 {
-    return distance > 0 ? (Fields){.sample = g_array_index(samples, NfsSample, index - distance)}
-                        : (Fields){.fields = {0}};
+    return distance > 0 ? (NfsFields){.sample = g_array_index(samples, NfsSample, index - distance)}
+                        : (NfsFields){.fields = {0}};
 }
 
 static uint8_t distance_to_same_mount(const GArray *samples, guint index)
@@ -59,8 +59,8 @@ GByteArray *nfs_samples_pack(const GArray *samples)
         uint8_t distance = distance_to_same_mount(samples, i);
         g_byte_array_append(packed, (const uint8_t[]){distance, 0}, 2);
         guint changed_at = packed->len - 1;
-        Fields base = fields_before(samples, i, distance);
-        Fields next = {.sample = g_array_index(samples, NfsSample, i)};
+        NfsFields base = fields_before(samples, i, distance);
+        NfsFields next = {.sample = g_array_index(samples, NfsSample, i)};
         for (int field = 0; field < FIELDS; field++) {
             if (next.fields[field] != base.fields[field]) {
                 packed->data[changed_at] |= (uint8_t)(1U << field);
@@ -76,7 +76,7 @@ static bool unpack_one(Text *packed, GArray *samples)
     if (packed->length < 2 || (uint8_t)packed->data[0] > samples->len) {
         return false;
     }
-    Fields next = fields_before(samples, samples->len, (uint8_t)packed->data[0]);
+    NfsFields next = fields_before(samples, samples->len, (uint8_t)packed->data[0]);
     uint8_t changed = (uint8_t)packed->data[1];
     *packed = text_after(*packed, 2);
     for (int field = 0; field < FIELDS; field++) {

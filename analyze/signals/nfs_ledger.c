@@ -31,7 +31,7 @@ typedef struct {
     const char *class;
     const char *source;
     const Stay *oldest; /* of a spell */
-} Account;
+} LoadAccount;
 
 typedef struct {
     double meta_ops_per_s;
@@ -39,7 +39,7 @@ typedef struct {
 } Rates;
 
 typedef struct {
-    Account account;
+    LoadAccount account;
     double counters[NFS_COUNTERS]; /* whole numbers, in a type that cannot overflow */
     Track *track;                  /* of a total that is on the timeline */
 
@@ -49,20 +49,20 @@ typedef struct {
     double nodes;
     bool mixes_workloads;
     Rates background; /* the most that the empty node sent around it */
-} Balance;
+} LoadBalance;
 
 /* What last happened on one mount of the host at hand. */
 typedef struct {
     int64_t vacant_until;
     Rates vacant_rates;
-    Balance *spell; /* if one came after that vacancy */
+    LoadBalance *spell; /* if one came after that vacancy */
 } Recent;
 
 struct NfsLedger {
     Period period;
     Timeline *timeline;
     const char *timeline_cluster;
-    GHashTable *totals; /* sets of Balance */
+    GHashTable *totals; /* sets of LoadBalance */
     GHashTable *spells;
     GHashTable *recent; /* interned path -> Recent */
     Statement *add_total;
@@ -71,14 +71,14 @@ struct NfsLedger {
 
 static guint hash_account(gconstpointer key)
 {
-    const Account *account = key;
+    const LoadAccount *account = key;
     return g_direct_hash(account->user) * 31 + g_direct_hash(account->path) * 7
            + g_direct_hash(account->oldest);
 }
 
 static gboolean is_same_account(gconstpointer a, gconstpointer b)
 {
-    return memcmp(a, b, sizeof(Account)) == 0;
+    return memcmp(a, b, sizeof(LoadAccount)) == 0;
 }
 
 NfsLedger *nfs_ledger_new(Store *store, Period period, Timeline *timeline, const char *cluster,
@@ -134,12 +134,12 @@ static double part_of(const Portion *portion, NfsCounter counter)
                : rint(whole * portion->to) - rint(whole * portion->from);
 }
 
-static Balance *book(GHashTable *balances, const Account *account, const Portion *portion,
-                     double parts[NFS_COUNTERS])
+static LoadBalance *book(GHashTable *balances, const LoadAccount *account, const Portion *portion,
+                         double parts[NFS_COUNTERS])
 {
-    Balance *balance = g_hash_table_lookup(balances, account);
+    LoadBalance *balance = g_hash_table_lookup(balances, account);
     if (balance == NULL) {
-        balance = g_new0(Balance, 1);
+        balance = g_new0(LoadBalance, 1);
         balance->account = *account;
         balance->span = portion->span;
         g_hash_table_add(balances, balance);
@@ -151,10 +151,10 @@ static Balance *book(GHashTable *balances, const Account *account, const Portion
     return balance;
 }
 
-static void book_total(NfsLedger *ledger, const Account *account, const Portion *portion)
+static void book_total(NfsLedger *ledger, const LoadAccount *account, const Portion *portion)
 {
     double parts[NFS_COUNTERS];
-    Balance *total = book(ledger->totals, account, portion, parts);
+    LoadBalance *total = book(ledger->totals, account, portion, parts);
     const char *cluster = ledger->timeline_cluster;
     if (ledger->timeline == NULL || !is_known(portion->interval->start_time)
         || (cluster != NULL && account->cluster != NULL && account->cluster != cluster)) {
@@ -170,15 +170,15 @@ static void book_total(NfsLedger *ledger, const Account *account, const Portion 
 }
 
 /* Books it as the load of the stay's user, and returns the spell. */
-static Balance *book_sole(NfsLedger *ledger, Account account, const Stay *stay,
-                          const Portion *portion)
+static LoadBalance *book_sole(NfsLedger *ledger, LoadAccount account, const Stay *stay,
+                              const Portion *portion)
 {
     account.cluster = stay->cluster;
     account.user = stay->user;
     book_total(ledger, &account, portion);
     account.oldest = stay;
     double parts[NFS_COUNTERS];
-    Balance *spell = book(ledger->spells, &account, portion, parts);
+    LoadBalance *spell = book(ledger->spells, &account, portion, parts);
     spell->span.start = MIN(spell->span.start, portion->span.start);
     spell->span.end = MAX(spell->span.end, portion->span.end);
     return spell;
@@ -218,7 +218,8 @@ static double core_seconds(const NfsInterval *interval, const Stay *stay)
            * (double)stay->cores;
 }
 
-static void book_shared(NfsLedger *ledger, Account account, const GPtrArray *stays, Portion whole)
+static void book_shared(NfsLedger *ledger, LoadAccount account, const GPtrArray *stays,
+                        Portion whole)
 {
     double left = 0;
     for (guint i = 0; i < stays->len; i++) {
@@ -247,7 +248,7 @@ static Recent *recent_on(NfsLedger *ledger, const char *path)
     return recent;
 }
 
-static void raise_background(Balance *spell, Rates rates)
+static void raise_background(LoadBalance *spell, Rates rates)
 {
     spell->background.meta_ops_per_s = MAX(spell->background.meta_ops_per_s, rates.meta_ops_per_s);
     spell->background.bytes_per_s = MAX(spell->background.bytes_per_s, rates.bytes_per_s);
@@ -265,7 +266,7 @@ static void note_vacancy(Recent *recent, const NfsInterval *interval)
     *recent = (Recent){interval->end_time, rates, NULL};
 }
 
-static void note_spell(Recent *recent, const NfsInterval *interval, Balance *spell)
+static void note_spell(Recent *recent, const NfsInterval *interval, LoadBalance *spell)
 {
     if (interval->start_time - recent->vacant_until <= VACANCY_REACH_S) {
         raise_background(spell, recent->vacant_rates);
@@ -292,8 +293,9 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
     if (stays->len == 0) {
         note_vacancy(recent_on(ledger, interval->path), interval);
     }
-    Account account = {cluster,   NULL, interval->server, interval->path, classify(interval, stays),
-                       snapshots, NULL};
+    LoadAccount account = {
+        cluster,   NULL, interval->server, interval->path, classify(interval, stays),
+        snapshots, NULL};
     Portion portion = portion_in(ledger->period, interval,
                                  account.class != unattributed
                                      ? occupied_span(interval, stays)
@@ -307,7 +309,7 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
         book_shared(ledger, account, stays, portion);
     } else {
         const Stay *oldest = stays->pdata[0];
-        Balance *spell = book_sole(ledger, account, oldest, &portion);
+        LoadBalance *spell = book_sole(ledger, account, oldest, &portion);
         spell->seconds += portion.span.end - portion.span.start;
         spell->nodes = 1;
         note_spell(recent_on(ledger, interval->path), interval, spell);
@@ -320,7 +322,7 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
 void nfs_ledger_add_job(NfsLedger *ledger, const NfsInterval *interval, const Stay *stay,
                         double nodes, const char *cluster)
 {
-    Account account = {
+    LoadAccount account = {
         cluster,   NULL, interval->server, interval->path, stay != NULL ? sole : unattributed,
         job_stats, NULL};
     Period span = {known_or(interval->start_time, interval->end_time - 1), interval->end_time};
@@ -333,12 +335,12 @@ void nfs_ledger_add_job(NfsLedger *ledger, const NfsInterval *interval, const St
         return;
     }
     /* The targets of a file system report the same time side by side. */
-    Balance *spell = book_sole(ledger, account, stay, &portion);
+    LoadBalance *spell = book_sole(ledger, account, stay, &portion);
     spell->seconds = spell->span.end - spell->span.start;
     spell->nodes = nodes;
 }
 
-static bool write_balance(Statement *statement, const Balance *balance, GError **error)
+static bool write_balance(Statement *statement, const LoadBalance *balance, GError **error)
 {
     statement_bind_text(statement, ":cluster", text_of(balance->account.cluster));
     statement_bind_text(statement, ":user", text_of(balance->account.user));
@@ -351,7 +353,7 @@ static bool write_balance(Statement *statement, const Balance *balance, GError *
     return statement_run(statement, error);
 }
 
-static bool write_spell(Statement *add, const Balance *spell, GError **error)
+static bool write_spell(Statement *add, const LoadBalance *spell, GError **error)
 {
     const Stay *oldest = spell->account.oldest;
     statement_bind_integer(add, ":run", oldest->run);
@@ -371,7 +373,7 @@ bool nfs_ledger_close_spells(NfsLedger *ledger, const char *host, GError **error
     GHashTableIter spells;
     g_hash_table_iter_init(&spells, ledger->spells);
     for (gpointer key = NULL; g_hash_table_iter_next(&spells, &key, NULL);) {
-        const Balance *spell = key;
+        const LoadBalance *spell = key;
         double bytes = spell->counters[NFS_READ_BYTES] + spell->counters[NFS_WRITE_BYTES];
         if ((spell->counters[NFS_META_OPS] >= SMALLEST_SPELL_OPS || bytes >= SMALLEST_SPELL_BYTES)
             && !write_spell(ledger->add_spell, spell, error)) {
@@ -388,7 +390,7 @@ bool nfs_ledger_close(NfsLedger *ledger, GError **error)
     GHashTableIter totals;
     g_hash_table_iter_init(&totals, ledger->totals);
     for (gpointer key = NULL; g_hash_table_iter_next(&totals, &key, NULL);) {
-        const Balance *total = key;
+        const LoadBalance *total = key;
         statement_bind_text(ledger->add_total, ":class", text_of(total->account.class));
         if (!write_balance(ledger->add_total, total, error)) {
             return false;

@@ -21,10 +21,10 @@ typedef struct {
     const char *name;
     GHashTable *tracks[2]; /* user -> Track; the second holds the estimates */
     bool is_sampled[BIN_LIMIT];
-} Server;
+} TimelineServer;
 
 struct Track {
-    Server *server;
+    TimelineServer *server;
     BinBlock *blocks[BLOCK_LIMIT];
 };
 
@@ -32,7 +32,7 @@ struct Timeline {
     Period span;
     int64_t bin_s;
     size_t bins;
-    GHashTable *servers; /* name -> Server */
+    GHashTable *servers; /* name -> TimelineServer */
 };
 
 static void track_free(gpointer data)
@@ -46,7 +46,7 @@ static void track_free(gpointer data)
 
 static void server_free(gpointer data)
 {
-    Server *server = data;
+    TimelineServer *server = data;
     g_hash_table_unref(server->tracks[0]);
     g_hash_table_unref(server->tracks[1]);
     g_free(server);
@@ -84,9 +84,9 @@ void timeline_free(Timeline *timeline)
 
 Track *timeline_track(Timeline *timeline, const char *server, const char *user, bool is_estimate)
 {
-    Server *known = g_hash_table_lookup(timeline->servers, server);
+    TimelineServer *known = g_hash_table_lookup(timeline->servers, server);
     if (known == NULL) {
-        known = g_new0(Server, 1);
+        known = g_new0(TimelineServer, 1);
         known->timeline = timeline;
         known->name = server;
         known->tracks[0] = g_hash_table_new_full(NULL, NULL, NULL, track_free);
@@ -130,12 +130,12 @@ void track_add(Track *track, Period span, const double amounts[LOAD_MEASURES])
 
 /* One measure of one server, while it is written. */
 typedef struct {
-    const Server *server;
+    const TimelineServer *server;
     LoadMeasure measure;
     Store *store;
     const Occupancy *occupancy;
     const char *cluster;
-} Chart;
+} LoadChart;
 
 typedef struct {
     const char *user;
@@ -153,13 +153,13 @@ static double track_amount(const Track *track, LoadMeasure measure, size_t first
     return sum;
 }
 
-static double part_of(const Chart *chart, const char *user, bool is_estimate, size_t bin)
+static double part_of(const LoadChart *chart, const char *user, bool is_estimate, size_t bin)
 {
     return track_amount(g_hash_table_lookup(chart->server->tracks[is_estimate], user),
                         chart->measure, bin, bin + 1);
 }
 
-static double amount_of(const Chart *chart, const char *user, size_t bin)
+static double amount_of(const LoadChart *chart, const char *user, size_t bin)
 {
     return part_of(chart, user, false, bin) + part_of(chart, user, true, bin);
 }
@@ -172,7 +172,7 @@ static int by_amount(gconstpointer left, gconstpointer right)
 }
 
 /* The users with any load in those bins, heaviest first. */
-static GArray *rank_users(const Chart *chart, size_t first, size_t end)
+static GArray *rank_users(const LoadChart *chart, size_t first, size_t end)
 {
     GArray *ranking = g_array_new(false, false, sizeof(UserAmount));
     GHashTable *const *tracks = chart->server->tracks;
@@ -197,7 +197,7 @@ static GArray *rank_users(const Chart *chart, size_t first, size_t end)
     return ranking;
 }
 
-static Statement *prepare(const Chart *chart, const char *name, GError **error)
+static Statement *prepare(const LoadChart *chart, const char *name, GError **error)
 {
     Statement *statement = statement_new(chart->store, name, error);
     if (statement != NULL) {
@@ -209,7 +209,7 @@ static Statement *prepare(const Chart *chart, const char *name, GError **error)
 }
 
 /* Binds the bin's times, and returns its length. */
-static double bind_bin(const Chart *chart, Statement *statement, size_t bin)
+static double bind_bin(const LoadChart *chart, Statement *statement, size_t bin)
 {
     Period span = bin_span(chart->server->timeline, bin);
     statement_bind_integer(statement, ":start_time", span.start);
@@ -228,7 +228,7 @@ static bool add_part(Statement *add, guint place, const char *kind, const char *
 }
 
 /* Leaves in `rates` the load of each bin, and NAN for one that was not sampled. */
-static bool write_load(const Chart *chart, double *rates, GError **error)
+static bool write_load(const LoadChart *chart, double *rates, GError **error)
 {
     size_t bins = chart->server->timeline->bins;
     g_autoptr(GArray) ranking = rank_users(chart, 0, bins);
@@ -257,7 +257,7 @@ static bool write_load(const Chart *chart, double *rates, GError **error)
 }
 
 /* The heaviest users in the bin, then those of the rest who had most jobs running. */
-static GPtrArray *users_to_name(const Chart *chart, size_t bin, GHashTable *running)
+static GPtrArray *users_to_name(const LoadChart *chart, size_t bin, GHashTable *running)
 {
     GPtrArray *users = g_ptr_array_new();
     g_autoptr(GArray) heaviest = rank_users(chart, bin, bin + 1);
@@ -279,7 +279,7 @@ static GPtrArray *users_to_name(const Chart *chart, size_t bin, GHashTable *runn
     return users;
 }
 
-static bool write_peak_users(const Chart *chart, size_t bin, double rate, GError **error)
+static bool write_peak_users(const LoadChart *chart, size_t bin, double rate, GError **error)
 {
     g_autoptr(GHashTable) running = occupancy_count_jobs(
         chart->occupancy, bin_span(chart->server->timeline, bin), chart->cluster);
@@ -302,7 +302,7 @@ static bool write_peak_users(const Chart *chart, size_t bin, double rate, GError
     return added;
 }
 
-static bool write_chart(const Chart *chart, GError **error)
+static bool write_chart(const LoadChart *chart, GError **error)
 {
     double rates[BIN_LIMIT];
     if (!write_load(chart, rates, error)) {
@@ -328,8 +328,9 @@ bool timeline_write(const Timeline *timeline, Store *store, const Occupancy *occ
     g_hash_table_iter_init(&servers, timeline->servers);
     bool written = true;
     for (gpointer server; written && g_hash_table_iter_next(&servers, NULL, &server);) {
-        written = write_chart(&(Chart){server, LOAD_OPERATIONS, store, occupancy, cluster}, error)
-                  && write_chart(&(Chart){server, LOAD_BYTES, store, occupancy, cluster}, error);
+        written =
+            write_chart(&(LoadChart){server, LOAD_OPERATIONS, store, occupancy, cluster}, error)
+            && write_chart(&(LoadChart){server, LOAD_BYTES, store, occupancy, cluster}, error);
     }
     return written;
 }

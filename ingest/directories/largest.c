@@ -7,26 +7,26 @@
 typedef struct {
     char *path;
     Subtree *subtree;
-} Candidate;
+} LargeCandidate;
 
 struct Largest {
     guint count;
-    GArray *rivals;      /* of Candidate: they compete for `count` places */
-    GArray *certain;     /* of Candidate */
+    GArray *rivals;      /* of LargeCandidate: they compete for `count` places */
+    GArray *certain;     /* of LargeCandidate */
     int64_t floor_bytes; /* the smallest of the rivals that won, once some have lost */
     bool has_dropped;
 };
 
 static void candidate_clear(gpointer data)
 {
-    Candidate *candidate = data;
+    LargeCandidate *candidate = data;
     g_free(candidate->path);
     subtree_free(candidate->subtree);
 }
 
 static GArray *candidates_new(void)
 {
-    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(LargeCandidate));
     g_array_set_clear_func(candidates, candidate_clear);
     return candidates;
 }
@@ -53,8 +53,8 @@ bool largest_wants(const Largest *largest, const Subtree *subtree)
 /* Of equal sizes the ancestor comes first, since its path is a prefix. */
 static int by_size(gconstpointer left, gconstpointer right)
 {
-    const Candidate *a = left;
-    const Candidate *b = right;
+    const LargeCandidate *a = left;
+    const LargeCandidate *b = right;
     int64_t difference = b->subtree->space.size_bytes - a->subtree->space.size_bytes;
     return difference == 0 ? strcmp(a->path, b->path) : difference > 0 ? 1 : -1;
 }
@@ -64,15 +64,15 @@ static void drop_losers(Largest *largest)
     if (largest->rivals->len > largest->count) {
         g_array_sort(largest->rivals, by_size);
         g_array_set_size(largest->rivals, largest->count);
-        largest->floor_bytes =
-            g_array_index(largest->rivals, Candidate, largest->count - 1).subtree->space.size_bytes;
+        largest->floor_bytes = g_array_index(largest->rivals, LargeCandidate, largest->count - 1)
+                                   .subtree->space.size_bytes;
         largest->has_dropped = true;
     }
 }
 
 void largest_add(Largest *largest, char *path, Subtree *subtree, bool pinned)
 {
-    Candidate candidate;
+    LargeCandidate candidate;
     candidate.path = path;
     candidate.subtree = subtree;
     bool is_certain = pinned || subtree->space.size_bytes >= ALWAYS_KEPT_BYTES;
@@ -90,7 +90,7 @@ static const char *name_of(GHashTable *user_names, int64_t uid)
 static void fill_with(const GArray *candidates, Survey *survey, GHashTable *user_names)
 {
     for (guint i = 0; i < candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        const LargeCandidate *candidate = &g_array_index(candidates, LargeCandidate, i);
         const Subtree *subtree = candidate->subtree;
         survey_add_large(survey,
                          (LargeDirectory){candidate->path, name_of(user_names, subtree->uid),

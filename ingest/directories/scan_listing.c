@@ -194,19 +194,19 @@ typedef struct {
     Store *store;
     const char *cluster;
     LoadCounts *counts;
-} Writer;
+} SurveyWriter;
 
 static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
                          GError **error G_GNUC_UNUSED)
 {
-    Writer *writer = g_new(Writer, 1);
-    *writer = (Writer){store, options->cluster, counts};
+    SurveyWriter *writer = g_new(SurveyWriter, 1);
+    *writer = (SurveyWriter){store, options->cluster, counts};
     return writer;
 }
 
 static bool writer_add(void *state, const void *survey, GError **error)
 {
-    const Writer *writer = state;
+    const SurveyWriter *writer = state;
     bool is_new;
     if (!survey_store(survey, writer->store, writer->cluster, &is_new, error)) {
         return false;

@@ -44,7 +44,7 @@ typedef struct {
     GHashTable *user_names;
     LinkSet *links;
     GPtrArray *report_tops;
-} Walk;
+} TreeWalk;
 
 typedef struct {
     int descriptor;
@@ -54,14 +54,14 @@ typedef struct {
     GString *names;   /* of those */
     Subtree *subtree; /* NULL unless this shard adds up the files here */
     bool is_report_top;
-} Visit;
+} DirectoryVisit;
 
 static ssize_t read_kernel_entries(int descriptor, void *buffer, size_t capacity)
 {
     return syscall(SYS_getdents64, descriptor, buffer, capacity);
 }
 
-static void wait_for_turn(Walk *walk)
+static void wait_for_turn(TreeWalk *walk)
 {
     if (walk->request_ns == 0) {
         return;
@@ -76,7 +76,7 @@ static void wait_for_turn(Walk *walk)
     }
 }
 
-static bool is_in_shard(const Walk *walk, const Place *place)
+static bool is_in_shard(const TreeWalk *walk, const Place *place)
 {
     Shard shard = walk->options->shard;
     if (shard.count == 1 || place_depth(place) > SHARING_DEPTH) {
@@ -88,17 +88,17 @@ static bool is_in_shard(const Walk *walk, const Place *place)
     return (uint64_t)hash_finish(hash) % (uint64_t)shard.count == (uint64_t)shard.number - 1;
 }
 
-static bool is_skipped(const Walk *walk, const char *name)
+static bool is_skipped(const TreeWalk *walk, const char *name)
 {
     return g_strv_contains(walk->options->skip, name);
 }
 
-static bool has_all_subdirectories(const Walk *walk, const Visit *visit)
+static bool has_all_subdirectories(const TreeWalk *walk, const DirectoryVisit *visit)
 {
     return walk->options->trusts_link_counts && visit->status.st_nlink == 2 + visit->subdirectories;
 }
 
-static bool is_counted_already(Walk *walk, const struct stat *status)
+static bool is_counted_already(TreeWalk *walk, const struct stat *status)
 {
     if (status->st_nlink < 2 || S_ISDIR(status->st_mode)) {
         return false;
@@ -109,7 +109,7 @@ static bool is_counted_already(Walk *walk, const struct stat *status)
     return !is_new;
 }
 
-static void add_size(Walk *walk, Subtree *subtree, const struct stat *status)
+static void add_size(TreeWalk *walk, Subtree *subtree, const struct stat *status)
 {
     /* tar and rsync keep the old mtime of a new copy. A scan itself moves a directory's atime. */
     int64_t last_use = MAX(status->st_mtime, status->st_ctime);
@@ -122,7 +122,8 @@ static void add_size(Walk *walk, Subtree *subtree, const struct stat *status)
     }
 }
 
-static bool needs_status(const Walk *walk, const Visit *visit, const struct dirent64 *entry)
+static bool needs_status(const TreeWalk *walk, const DirectoryVisit *visit,
+                         const struct dirent64 *entry)
 {
     return visit->subtree != NULL
                ? entry->d_type != DT_DIR
@@ -130,7 +131,7 @@ static bool needs_status(const Walk *walk, const Visit *visit, const struct dire
 }
 
 /* False with errno set. */
-static bool take_entry(Walk *walk, Visit *visit, const struct dirent64 *entry)
+static bool take_entry(TreeWalk *walk, DirectoryVisit *visit, const struct dirent64 *entry)
 {
     const char *name = entry->d_name;
     if (name[0] == '.' && (name[1] == '\0' || (name[1] == '.' && name[2] == '\0'))) {
@@ -160,7 +161,7 @@ static bool take_entry(Walk *walk, Visit *visit, const struct dirent64 *entry)
 }
 
 /* False with errno set. */
-static bool read_directory(Walk *walk, Visit *visit, char *buffer)
+static bool read_directory(TreeWalk *walk, DirectoryVisit *visit, char *buffer)
 {
     ssize_t length;
     while ((length = walk->read_entries(visit->descriptor, buffer, BUFFER_BYTES)) > 0) {
@@ -178,7 +179,7 @@ static bool read_directory(Walk *walk, Visit *visit, char *buffer)
     return length == 0;
 }
 
-static void note_gap(Walk *walk, const Place *place, const char *reason)
+static void note_gap(TreeWalk *walk, const Place *place, const char *reason)
 {
     g_autofree char *path = place_path(place);
     g_mutex_lock(&walk->lock);
@@ -186,7 +187,7 @@ static void note_gap(Walk *walk, const Place *place, const char *reason)
     g_mutex_unlock(&walk->lock);
 }
 
-static void note_count(Walk *walk, const Place *place, const Visit *visit)
+static void note_count(TreeWalk *walk, const Place *place, const DirectoryVisit *visit)
 {
     g_autofree char *path =
         visit->entries >= walk->options->keep_entries ? place_path(place) : NULL;
@@ -199,7 +200,7 @@ static void note_count(Walk *walk, const Place *place, const Visit *visit)
     g_mutex_unlock(&walk->lock);
 }
 
-static void note_report(Walk *walk, const Place *place)
+static void note_report(TreeWalk *walk, const Place *place)
 {
     g_mutex_lock(&walk->lock);
     g_ptr_array_add(walk->report_tops, place_path(place));
@@ -207,7 +208,7 @@ static void note_report(Walk *walk, const Place *place)
 }
 
 /* A directory that cannot be read still takes its own blocks. */
-static void begin_subtree(Walk *walk, Place *place, Visit *visit, bool is_ours)
+static void begin_subtree(TreeWalk *walk, Place *place, DirectoryVisit *visit, bool is_ours)
 {
     Subtree *subtree = subtree_new(visit->status.st_uid);
     place_set_data(place, subtree);
@@ -219,7 +220,7 @@ static void begin_subtree(Walk *walk, Place *place, Visit *visit, bool is_ours)
 
 static void end_subtree(Place *place, void *state)
 {
-    const Walk *walk = state;
+    const TreeWalk *walk = state;
     Subtree *subtree = place_data(place);
     if (subtree == NULL) {
         return;
@@ -238,7 +239,7 @@ static void end_subtree(Place *place, void *state)
 }
 
 /* False with errno set. */
-static bool visit_place(Walk *walk, Place *place, Visit *visit, char *buffer)
+static bool visit_place(TreeWalk *walk, Place *place, DirectoryVisit *visit, char *buffer)
 {
     bool is_ours = is_in_shard(walk, place);
     if (!is_ours && place_depth(place) == SHARING_DEPTH) {
@@ -273,12 +274,12 @@ static bool visit_place(Walk *walk, Place *place, Visit *visit, char *buffer)
 
 static void *work(void *state)
 {
-    Walk *walk = state;
+    TreeWalk *walk = state;
     /* The kernel's last entry is shorter than the struct through which it is read. */
     g_autofree char *buffer = g_malloc(BUFFER_BYTES + sizeof(struct dirent64));
     g_autoptr(GString) names = g_string_new(NULL);
     for (Place *place; (place = frontier_take(walk->frontier)) != NULL;) {
-        Visit visit = {.descriptor = -1, .names = g_string_truncate(names, 0)};
+        DirectoryVisit visit = {.descriptor = -1, .names = g_string_truncate(names, 0)};
         if (!visit_place(walk, place, &visit, buffer)) {
             note_gap(walk, place, g_strerror(errno));
             g_string_truncate(names, 0);
@@ -288,7 +289,7 @@ static void *work(void *state)
     return NULL;
 }
 
-static void work_in_threads(Walk *walk)
+static void work_in_threads(TreeWalk *walk)
 {
     GThread *helpers[WALK_THREAD_LIMIT];
     int64_t count = 0;
@@ -357,7 +358,7 @@ static void fill_survey(Survey *survey, const WalkOptions *options, dev_t device
     g_autoptr(GHashTable) links = link_set_new();
     g_autoptr(Largest) largest = largest_new(kept_by_shard(options));
     g_autoptr(GPtrArray) report_tops = g_ptr_array_new_with_free_func(g_free);
-    Walk walk = {
+    TreeWalk walk = {
         .options = options,
         .read_entries = options->read_entries != NULL ? options->read_entries : read_kernel_entries,
         .device = device,

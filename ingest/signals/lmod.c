@@ -13,11 +13,11 @@ typedef struct {
     Text module;
     Text host;
     Text time;
-} Load;
+} ModuleLoad;
 
-static Load parse_line(Text line)
+static ModuleLoad parse_line(Text line)
 {
-    Load load = {0};
+    ModuleLoad load = {0};
     for (Text value = text_word(&line); value.length > 0; value = text_word(&line)) {
         Text key = text_cut(&value, '=');
         Text *field = text_is_caseless(key, "user")     ? &load.user
@@ -33,12 +33,12 @@ static Load parse_line(Text line)
 }
 
 /* The log may be a syslog that others write to as well. */
-static bool is_load(Text line, const Load *load)
+static bool is_load(Text line, const ModuleLoad *load)
 {
     return text_contains(line, TAG) || (load->module.length > 0 && load->user.length > 0);
 }
 
-static const char *missing_key(const Load *load)
+static const char *missing_key(const ModuleLoad *load)
 {
     return load->user.length == 0     ? "user"
            : load->module.length == 0 ? "module"
@@ -68,7 +68,7 @@ static bool is_syslog(Text line)
 
 static Bid bid_on_line(Text line)
 {
-    Load load = parse_line(line);
+    ModuleLoad load = parse_line(line);
     if (!is_load(line, &load) || load.module.length == 0) {
         return BID_NONE;
     }
@@ -93,7 +93,7 @@ static Bid lmod_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 
 static bool take_line(Reading *reading, const Line *line, GError **error)
 {
-    Load load = parse_line(line->text);
+    ModuleLoad load = parse_line(line->text);
     double time = 0;
     if (!is_load(line->text, &load)) {
         reading_skip(reading);
@@ -121,7 +121,7 @@ static bool take_line(Reading *reading, const Line *line, GError **error)
 /* A line cut inside its last value would be stored as another load than the whole line. */
 static bool is_whole(const Line *line)
 {
-    Load load = parse_line(line->text);
+    ModuleLoad load = parse_line(line->text);
     Text fraction = load.time;
     text_cut(&fraction, '.');
     return missing_key(&load) == NULL && fraction.length == strlen("622180");

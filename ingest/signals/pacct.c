@@ -25,35 +25,35 @@ typedef struct {
     uint16_t system_ticks;
     uint16_t other_counts[6]; /* memory among them is address space at exit, which proves nothing */
     char name[16];
-} Record;
+} PacctRecord;
 
-G_STATIC_ASSERT(sizeof(Record) == 64);
+G_STATIC_ASSERT(sizeof(PacctRecord) == 64);
 
-static Record record_at(Text bytes)
+static PacctRecord record_at(Text bytes)
 {
-    Record record;
+    PacctRecord record;
     memcpy(&record, bytes.data, sizeof record);
     return record;
 }
 
-static int version_of(const Record *record)
+static int version_of(const PacctRecord *record)
 {
     return record->version & ~BIG_ENDIAN_MARK;
 }
 
-static uint32_t word_of(const Record *record, uint32_t word)
+static uint32_t word_of(const PacctRecord *record, uint32_t word)
 {
     return record->version & BIG_ENDIAN_MARK ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
 }
 
 /* A 13-bit mantissa under a 3-bit exponent of 8. */
-static int64_t count_of(const Record *record, uint16_t packed)
+static int64_t count_of(const PacctRecord *record, uint16_t packed)
 {
     packed = record->version & BIG_ENDIAN_MARK ? GUINT16_FROM_BE(packed) : GUINT16_FROM_LE(packed);
     return (int64_t)(packed & 0x1fff) << (3 * (packed >> 13));
 }
 
-static bool decode(const Record *record, Process *process)
+static bool decode(const PacctRecord *record, Process *process)
 {
     uint32_t bits = word_of(record, record->elapsed_ticks);
     float elapsed_ticks = 0;
@@ -84,8 +84,8 @@ static Bid pacct_bid(Text head, const ReadOptions *options)
 {
     (void)options;
     Bid bid = BID_NONE;
-    for (int i = 0; i < RECORDS_TO_BID_ON && head.length >= sizeof(Record); i++) {
-        Record record = record_at(head);
+    for (int i = 0; i < RECORDS_TO_BID_ON && head.length >= sizeof(PacctRecord); i++) {
+        PacctRecord record = record_at(head);
         Process process;
         if (decode(&record, &process)) {
             return BID_CERTAIN;
@@ -102,10 +102,10 @@ static Bid pacct_bid(Text head, const ReadOptions *options)
 static bool pacct_read(Reading *reading, GError **error)
 {
     Input *input = reading->input;
-    Text head = input_peek(input, RECORDS_TO_BID_ON * sizeof(Record));
-    if (input_offset(input) == 0 && head.length >= sizeof(Record)
+    Text head = input_peek(input, RECORDS_TO_BID_ON * sizeof(PacctRecord));
+    if (input_offset(input) == 0 && head.length >= sizeof(PacctRecord)
         && pacct_bid(head, reading->options) != BID_CERTAIN) {
-        Record first = record_at(head);
+        PacctRecord first = record_at(head);
         return failure(error,
                        "this is process accounting of version %d; only version 3 is read, which "
                        "kernels with CONFIG_BSD_PROCESS_ACCT_V3 write",
@@ -113,15 +113,15 @@ static bool pacct_read(Reading *reading, GError **error)
     }
     g_autoptr(ProcessSieve) sieve = process_sieve_new();
     for (;;) {
-        int64_t number = input_offset(input) / (int64_t)sizeof(Record) + 1;
-        Text bytes = input_peek(input, sizeof(Record));
-        if (bytes.length < sizeof(Record)) {
+        int64_t number = input_offset(input) / (int64_t)sizeof(PacctRecord) + 1;
+        Text bytes = input_peek(input, sizeof(PacctRecord));
+        if (bytes.length < sizeof(PacctRecord)) {
             if (bytes.length > 0) {
                 reading_unfinished(reading, number);
             }
             return true;
         }
-        Record record = record_at(bytes);
+        PacctRecord record = record_at(bytes);
         input_skip(input, sizeof record);
         Process process;
         if (!decode(&record, &process)) {
@@ -143,7 +143,7 @@ const Format pacct_format = {
 static Bid dump_acct_bid(Text head, const ReadOptions *options)
 {
     (void)options;
-    Text after_name = text_after(head, sizeof((Record){0}).name);
+    Text after_name = text_after(head, sizeof((PacctRecord){0}).name);
     return text_starts(after_name, "|v3|") || text_starts(after_name, "|v2|") ? BID_LIKELY
                                                                               : BID_NONE;
 }

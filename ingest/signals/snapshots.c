@@ -15,7 +15,7 @@ typedef struct {
     int64_t stray_line;  /* the first line of output above any header, or 0 */
     int64_t orphan_time; /* of the last header that another followed at once */
     char *orphan_host;   /* empty if there were several */
-} Reader;
+} SnapshotReader;
 
 void snapshot_fault(Snapshot *snapshot, int64_t line, const char *format, ...)
 {
@@ -52,7 +52,7 @@ static void snapshot_clear(Snapshot *snapshot)
     *snapshot = (Snapshot){0};
 }
 
-static void begin(Reader *reader, const Line *line)
+static void begin(SnapshotReader *reader, const Line *line)
 {
     Snapshot *snapshot = &reader->snapshot;
     Text rest = text_after(line->text, 1);
@@ -69,19 +69,19 @@ static void begin(Reader *reader, const Line *line)
     }
 }
 
-static bool follows_orphan(const Reader *reader)
+static bool follows_orphan(const SnapshotReader *reader)
 {
     return reader->snapshot.time > 0
            && ABS(reader->snapshot.time - reader->orphan_time) <= LONGEST_WRITE_S;
 }
 
 /* Output under the wrong header of one host is seconds off, which does no harm. */
-static bool may_be_another_hosts(const Reader *reader)
+static bool may_be_another_hosts(const SnapshotReader *reader)
 {
     return follows_orphan(reader) && strcmp(reader->orphan_host, reader->snapshot.host) != 0;
 }
 
-static void note_orphan(Reader *reader)
+static void note_orphan(SnapshotReader *reader)
 {
     char *host = g_strdup(may_be_another_hosts(reader) ? "" : reader->snapshot.host);
     g_free(reader->orphan_host);
@@ -90,7 +90,7 @@ static void note_orphan(Reader *reader)
 }
 
 /* `may_grow` is true if the input ends where a writer could be in mid-append. */
-static bool finish(Reader *reader, bool may_grow, GError **error)
+static bool finish(SnapshotReader *reader, bool may_grow, GError **error)
 {
     Snapshot *snapshot = &reader->snapshot;
     bool is_comment = snapshot->time == 0 && snapshot->body_lines == 0;
@@ -117,7 +117,7 @@ static bool finish(Reader *reader, bool may_grow, GError **error)
     return handed_over;
 }
 
-static bool finish_before_header(Reader *reader, GError **error)
+static bool finish_before_header(SnapshotReader *reader, GError **error)
 {
     if (reader->stray_line > 0) {
         reading_reject(reader->reading, reader->stray_line,
@@ -135,7 +135,7 @@ static bool finish_before_header(Reader *reader, GError **error)
 }
 
 /* False if the line is faulty only because it may be half written. */
-static bool take_line(Reader *reader, const Line *line)
+static bool take_line(SnapshotReader *reader, const Line *line)
 {
     Snapshot *snapshot = &reader->snapshot;
     if (text_starts(line->text, "#")) {
@@ -155,7 +155,7 @@ static bool take_line(Reader *reader, const Line *line)
     return line->terminated || snapshot->fault == NULL || snapshot->fault_line != line->number;
 }
 
-static bool read_all(Reader *reader, GError **error)
+static bool read_all(SnapshotReader *reader, GError **error)
 {
     Reading *reading = reader->reading;
     Line line;
@@ -188,7 +188,7 @@ static bool read_all(Reader *reader, GError **error)
 
 bool snapshots_read(Reading *reading, const SnapshotKind *kind, void *state, GError **error)
 {
-    Reader reader = {.reading = reading, .kind = kind, .state = state};
+    SnapshotReader reader = {.reading = reading, .kind = kind, .state = state};
     bool was_read = read_all(&reader, error);
     snapshot_clear(&reader.snapshot);
     g_free(reader.orphan_host);

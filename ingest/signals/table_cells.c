@@ -27,9 +27,9 @@ static Text unquoted(Text cell)
     return is_quoted ? text_trim((Text){cell.data + 1, cell.length - 2}) : cell;
 }
 
-Cells cells_split(Text line)
+TableCells cells_split(Text line)
 {
-    Cells cells = {.delimiter = find_delimiter(line)};
+    TableCells cells = {.delimiter = find_delimiter(line)};
     bool in_quotes = false;
     size_t start = 0;
     for (size_t i = 0; i <= line.length && cells.written < CELL_LIMIT; i++) {

@@ -11,10 +11,10 @@ typedef struct {
     int count;              /* up to the last that is not empty */
     int written;            /* with the empty ones after it */
     char delimiter;
-} Cells;
+} TableCells;
 
 /* Splits at tabs, else at whichever of comma, semicolon and bar comes first, else at spaces. */
-Cells cells_split(Text line);
+TableCells cells_split(Text line);
 
 /* Unix seconds, or ISO 8601 to the minute or finer: in `zone` unless it has an offset. */
 bool cell_time(Text cell, GTimeZone *zone, int64_t *time);

@@ -18,7 +18,7 @@ typedef enum {
     WRITE_BYTES,
     SOURCE,
     COLUMNS,
-} Column;
+} UserTableColumn;
 
 static const char *const column_names[COLUMNS] = {
     "start", "end", "user", "filesystem", "ops", "meta_ops", "read_bytes", "write_bytes", "source",
@@ -28,30 +28,30 @@ typedef struct {
     int positions[COLUMNS]; /* -1 if absent */
     int fewest_cells;
     int most_cells;
-} Layout;
+} UserTableLayout;
 
-static const Layout standard_layout = {{0, 1, 2, 3, 4, 5, 6, 7, 8}, SOURCE, COLUMNS};
+static const UserTableLayout standard_layout = {{0, 1, 2, 3, 4, 5, 6, 7, 8}, SOURCE, COLUMNS};
 
 /* "Read Bytes" and "#start" name their columns too. */
-static bool names_column(Text cell, Column column)
+static bool names_column(Text cell, UserTableColumn column)
 {
     g_autofree char *name = text_copy(text_trim(text_after(cell, text_starts(cell, "#"))));
     return g_ascii_strcasecmp(g_strdelimit(name, " -", '_'), column_names[column]) == 0;
 }
 
-static Cells split_line(Text line)
+static TableCells split_line(Text line)
 {
     return cells_split(text_starts(line, "# ") ? text_after(line, 2) : line);
 }
 
 /* Leaves `layout` alone if this is no header. A sacct dump can have a start, an end and a user too,
  * but none of the counts. */
-static bool parse_header(const Cells *cells, Layout *layout)
+static bool parse_header(const TableCells *cells, UserTableLayout *layout)
 {
-    Layout found = {.most_cells = cells->count};
+    UserTableLayout found = {.most_cells = cells->count};
     int keys = 0;
     int counts = 0;
-    for (Column column = START; column < COLUMNS; column++) {
+    for (UserTableColumn column = START; column < COLUMNS; column++) {
         int position = cells->count - 1;
         while (position >= 0 && !names_column(cells->cells[position], column)) {
             position--;
@@ -69,9 +69,9 @@ static bool parse_header(const Cells *cells, Layout *layout)
     return counts > 0;
 }
 
-static bool check_layout(const Layout *layout, int64_t line, GError **error)
+static bool check_layout(const UserTableLayout *layout, int64_t line, GError **error)
 {
-    for (Column column = START; column < OPS; column++) {
+    for (UserTableColumn column = START; column < OPS; column++) {
         if (layout->positions[column] < 0) {
             return failure(error,
                            "line %" G_GINT64_FORMAT ": this table of load per user has no column "
@@ -82,17 +82,17 @@ static bool check_layout(const Layout *layout, int64_t line, GError **error)
     return true;
 }
 
-static Text cell_of(const Cells *cells, const Layout *layout, Column column)
+static Text cell_of(const TableCells *cells, const UserTableLayout *layout, UserTableColumn column)
 {
     int position = layout->positions[column];
     return position >= 0 && position < cells->count ? cells->cells[position] : text_of("");
 }
 
 /* Gives the first column that is faulty, or COLUMNS. */
-static Column parse_row(const Cells *cells, const Layout *layout, GTimeZone *zone,
-                        int64_t numbers[COLUMNS])
+static UserTableColumn parse_row(const TableCells *cells, const UserTableLayout *layout,
+                                 GTimeZone *zone, int64_t numbers[COLUMNS])
 {
-    Column column = START;
+    UserTableColumn column = START;
     for (; column < SOURCE; column++) {
         Text cell = cell_of(cells, layout, column);
         bool is_sound = column <= END ? cell_time(cell, zone, &numbers[column])
@@ -106,7 +106,7 @@ static Column parse_row(const Cells *cells, const Layout *layout, GTimeZone *zon
     return COLUMNS;
 }
 
-static bool fits(const Cells *cells, const Layout *layout)
+static bool fits(const TableCells *cells, const UserTableLayout *layout)
 {
     return cells->written >= layout->fewest_cells && cells->count <= layout->most_cells;
 }
@@ -115,8 +115,8 @@ static Bid user_table_bid(Text head, const ReadOptions *options)
 {
     for (int i = 0; i < LINES_TO_BID_ON && head.length > 0; i++) {
         Text line = text_cut(&head, '\n');
-        Cells cells = split_line(text_cut(&line, '\r')); /* of a CRLF */
-        Layout layout = standard_layout;
+        TableCells cells = split_line(text_cut(&line, '\r')); /* of a CRLF */
+        UserTableLayout layout = standard_layout;
         int64_t numbers[COLUMNS];
         if (parse_header(&cells, &layout)) {
             return BID_CERTAIN;
@@ -131,14 +131,14 @@ static Bid user_table_bid(Text head, const ReadOptions *options)
 
 typedef struct {
     Reading *reading;
-    Layout layout;
+    UserTableLayout layout;
     bool has_begun; /* a title may stand above the header or the first row */
     GHashTable *user_names;
     int previous_cells;
-} Parser;
+} UserTableParser;
 
-static bool hand_over(Parser *parser, const Cells *cells, const int64_t numbers[COLUMNS],
-                      int64_t line, GError **error)
+static bool hand_over(UserTableParser *parser, const TableCells *cells,
+                      const int64_t numbers[COLUMNS], int64_t line, GError **error)
 {
     Text user = cell_of(cells, &parser->layout, USER);
     int64_t uid = 0;
@@ -161,7 +161,8 @@ static bool hand_over(Parser *parser, const Cells *cells, const int64_t numbers[
     return reading_fact(parser->reading, &row, line, error);
 }
 
-static void reject_cell(Parser *parser, const Cells *cells, Column column, int64_t line)
+static void reject_cell(UserTableParser *parser, const TableCells *cells, UserTableColumn column,
+                        int64_t line)
 {
     const char *wanted = column <= END          ? "Unix seconds or a time like 2026-11-03T14:05:00"
                          : column <= FILESYSTEM ? "a name"
@@ -171,15 +172,15 @@ static void reject_cell(Parser *parser, const Cells *cells, Column column, int64
 }
 
 /* A spreadsheet's #REF! or ##### in the first cell is a fault. */
-static bool is_comment(Text line, const Cells *cells, const Layout *layout)
+static bool is_comment(Text line, const TableCells *cells, const UserTableLayout *layout)
 {
     bool is_error_value = line.length > 1 && (g_ascii_isupper(line.data[1]) || line.data[1] == '#');
     return text_starts(line, "#") && !(is_error_value && fits(cells, layout));
 }
 
-static bool take_line(Parser *parser, const Line *line, GError **error)
+static bool take_line(UserTableParser *parser, const Line *line, GError **error)
 {
-    Cells cells = split_line(line->text);
+    TableCells cells = split_line(line->text);
     if (parse_header(&cells, &parser->layout)) {
         parser->has_begun = true;
         return check_layout(&parser->layout, line->number, error);
@@ -188,7 +189,8 @@ static bool take_line(Parser *parser, const Line *line, GError **error)
         return true;
     }
     int64_t numbers[COLUMNS];
-    Column faulty = parse_row(&cells, &parser->layout, parser->reading->options->zone, numbers);
+    UserTableColumn faulty =
+        parse_row(&cells, &parser->layout, parser->reading->options->zone, numbers);
     bool is_sized = fits(&cells, &parser->layout);
     if (!parser->has_begun && faulty == START && (!is_sized || cells.count < FILESYSTEM)) {
         return true;
@@ -215,7 +217,7 @@ static bool take_line(Parser *parser, const Line *line, GError **error)
 static bool user_table_read(Reading *reading, GError **error)
 {
     g_autoptr(GHashTable) user_names = user_names_new();
-    Parser parser = {reading, standard_layout, false, user_names, 0};
+    UserTableParser parser = {reading, standard_layout, false, user_names, 0};
     for (Line line; reading_line(reading, &line);) {
         if (line.text.length > 0 && !take_line(&parser, &line, error)) {
             return false;

@@ -95,6 +95,7 @@ SELECT
     NULL AS severity,
     'measured' AS evidence,
     'user' AS audience,
+    CASE WHEN on_workdir THEN 'path' ELSE 'path output' END AS fix_kind,
     NULL AS fix,
     some_jobs(min(f.jobs, w.jobs), w.jobs, w.name) || ' failed to start because '
     || CASE WHEN on_workdir THEN 'the working directory' ELSE 'an output file' END
@@ -111,7 +112,7 @@ JOIN workload_summary AS w ON w.id = f.workload
 UNION ALL
 
 SELECT
-    cluster, NULL, NULL, NULL, i.jobs, NULL, 'warning', 'estimated', 'admin',
+    cluster, NULL, NULL, NULL, i.jobs, NULL, 'warning', 'estimated', 'admin', NULL,
     'jobaudit query who-was-running --period ' || replace(local_time(start_time), ' ', 'T') || '..'
     || replace(local_time(end_time), ' ', 'T'),
     counted(i.jobs, 'job') || ' of ' || counted(i.users, 'user')

@@ -75,6 +75,8 @@ test_failed_starts_blame_one_user_but_not_several_at_once() {
     load accounting
     expect_findings nfs-failures "user, severity, jobs, summary LIKE '%user05%'" \
         $'NULL|warning|3|1\nuser01|warning|10|0'
+    expect_sql "SELECT fix_script LIKE '%/dev/null%', example_jobs LIKE '% % %' FROM findings
+        WHERE user = 'user01' AND rule = 'nfs-failures'" '1|1'
 }
 
 test_login_node_use_takes_minutes_past_a_limit() {

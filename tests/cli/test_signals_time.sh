@@ -156,3 +156,25 @@ test_sdiag_s_limit_of_users_is_said() {
     rows "SELECT cure FROM blind_rules WHERE rule = 'scheduler-polling'" >cure
     expect_text cure 'sdiag --reset'
 }
+
+test_pruning_removes_samples_and_scans_by_user_and_by_date() {
+    slurm_job 1 user01 0 600 n1
+    ps_snapshot 0 '11 71001 900 800 5000 R' >processes
+    sdiag_snapshot 0 9 user01:5 >sdiag
+    { module_load 0 user01 n1 gcc/12; module_load $((5 * DAY)) user02 n1 gcc/12; } >lmod
+    user_load 0 60 user01 9 8 7 >table
+    nfs_snapshot 0 n1 5 0 /home/user01 >counters
+    printf '%s\n' "jobaudit-scan 1 ${NOON}000000 1/1 /home" 'sizes 180 1 1' 'large 0 root /home' \
+        'share 700 0 user01' 'share 300 0 user02' 'large 0 user01 /home/x' 'share 500 0 user01' \
+        'large 0 user02 /home/x/y' 'share 1 0 user02' 'large 0 root /home/user01' 'share 200 0 user01' \
+        'crowded 900 user01 /home/x' 'gap denied /home/user01/z' 'owner 2 900 user01' end >scan
+    load sacct processes sdiag lmod table counters scan
+    jobaudit prune --quiet --user user01
+    load --reread processes sdiag lmod table counters scan
+    expect_no_text jobaudit.db user01
+    expect_sql 'SELECT path FROM largest_directories' /home
+    expect_sql 'SELECT user, size_bytes FROM directory_owners ORDER BY 1' $'NULL|700\nuser02|300'
+    jobaudit prune --quiet --before 2026-12-01
+    expect_sql 'SELECT count(*) FROM (SELECT 1 FROM sized_paths UNION ALL SELECT 1 FROM scan_holdings
+        UNION ALL SELECT 1 FROM module_sets UNION ALL SELECT 1 FROM module_days)' 0
+}
