@@ -51,8 +51,8 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
     if (!evidence->can_retry || memory->request == 0) {
         return;
     }
-    sizes->retries_as_planned = tasks->retried_tasks > 0 && tasks->stranded_tasks == 0
-                                && is_within_plan(tasks->retried_tasks, tasks);
+    sizes->retries_as_planned =
+        were_all_retried(tasks) && is_within_plan(tasks->retried_tasks, tasks);
     bool is_too_small = !is_within_plan(tasks->retried_tasks + tasks->stranded_tasks, tasks)
                         || (memory->recent_kills > 0 && tasks->stranded_tasks > 0
                             && mishaps_are_frequent(memory->recent_kills, evidence));
@@ -65,6 +65,9 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
     }
     int64_t ceiling = method_ceiling(method, NEED_MEMORY, 1);
     int64_t first_try = round_finely(amount);
+    if (were_all_retried(tasks) && tasks->highest < tasks->highest_request) {
+        first_try = MIN(first_try, tasks->highest_request); /* which was enough for every task */
+    }
     int64_t retry = (int64_t)fmin(retry_amount(tasks, first_try), (double)ceiling);
     bool saves =
         (double)first_try <= WORTHWHILE_SHARE * tasks->mean_request && first_try < memory->request;

@@ -115,7 +115,9 @@ static int64_t close_fit(const SizingMethod *method, const SizingEvidence *evide
 {
     /* Runs that were cut short for one thing never showed all they need of the other. */
     const NeedEvidence *other = &evidence->needs[need == NEED_MEMORY ? NEED_TIME : NEED_MEMORY];
-    if (mishaps_are_frequent(other->recent_kills, evidence)) {
+    bool ran_again =
+        need == NEED_TIME && evidence->is_process && were_all_retried(&evidence->tasks);
+    if (mishaps_are_frequent(other->recent_kills, evidence) && !ran_again) {
         return INT64_MAX;
     }
     int64_t days = evidence->needs[need].peers.days;
@@ -179,8 +181,7 @@ static Size smaller_size(const SizingMethod *method, const SizingEvidence *evide
 static double amount_to_cover(const SizingEvidence *evidence, Need need, const Pool *pool)
 {
     /* The retries of the tasks that were killed show how much those take. */
-    const TaskPool *tasks = &evidence->tasks;
-    if (need == NEED_MEMORY && tasks->retried_tasks > 0 && tasks->stranded_tasks == 0) {
+    if (need == NEED_MEMORY && were_all_retried(&evidence->tasks)) {
         return LEAST_MARGIN * (double)pool->highest;
     }
     double after_kill = GROWTH_AFTER_KILL * (double)pool->kill_bound;

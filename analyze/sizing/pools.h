@@ -30,6 +30,12 @@ typedef struct {
     double mean_request;
 } TaskPool;
 
+/* Some were killed, and each of those ran again with more. */
+static inline bool were_all_retried(const TaskPool *tasks)
+{
+    return tasks->retried_tasks > 0 && tasks->stranded_tasks == 0;
+}
+
 typedef struct {
     int64_t request;      /* 0 if unknown */
     bool ever_fell_short; /* a run was killed or overran */
