@@ -1,6 +1,7 @@
 #include "cli/own_jobs.h"
 
 #include "cli/loading.h"
+#include "core/prices.h"
 #include "core/sql_functions.h"
 
 #include <unistd.h>
@@ -35,6 +36,7 @@ static Store *open_in_memory(const Invocation *invocation, GError **error)
     return store != NULL
                    && sql_functions_add_zone(store_connection(store),
                                              config_zone(invocation->config), error)
+                   && prices_add_functions(store_connection(store), invocation->config, error)
                ? g_steal_pointer(&store)
                : NULL;
 }
