@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "analyze/advise/advise.h"
 #include "analyze/analyze.h"
 #include "analyze/standing.h"
 #include "report/html/site.h"
@@ -14,6 +15,10 @@ bool report_run(const Invocation *invocation, Store *store, const Selection *sel
         /* Whoever has just named the files knows how old they are. */
         .expects_fresh_records = invocation->arguments[0] == NULL,
     };
+    if (!advise_pipelines(store, invocation->config, selection,
+                          &(AdviseOptions){.is_each_user = true}, error)) {
+        return false;
+    }
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *page =
         site_write(store, invocation->config, selection, &options, warnings, error);

@@ -35,7 +35,7 @@
         ROW("page/unlisted_workloads"), LIST("page/unchecked")
 
 static const PageLayout layouts[] = {
-    {PAGE_USER, NULL, "html/user.html", PARTS(OWN_WORK, HOURS_BY_CAUSE)},
+    {PAGE_USER, NULL, "html/user.html", PARTS(OWN_WORK, HOURS_BY_CAUSE, LIST("page/pipelines"))},
     {PAGE_GROUP, NULL, "html/group.html",
      PARTS(OWN_WORK, HOURS_BY_USER, LIST("page/members"),
            ROW_WITH("page/year", LIST("page/months")))},

@@ -76,10 +76,12 @@ SELECT
     CASE :kind WHEN 'user' THEN f.summary ELSE third_person(f.summary) END AS summary,
     CASE :kind WHEN 'user' THEN f.gain ELSE third_person(f.gain) END AS gain,
     gives_fix,
+    is_in_pipeline,
     f.fix IS NOT NULL AS has_fix,
     (SELECT title FROM temp.page_topics WHERE rowid = fix_topic) AS fix_title,
     (SELECT rank FROM temp.page_topics WHERE rowid = fix_topic) AS fix_rank,
-    f.fix_instructions AS instruction_lines,
+    CASE :kind WHEN 'user' THEN f.fix_instructions ELSE third_person(f.fix_instructions) END
+        AS instruction_lines,
     f.fix_script AS script_lines,
     f.fix_command AS command_lines
 FROM temp.page_shown AS s
@@ -92,6 +94,14 @@ SELECT job_id, end_time AS end_date, asked, used, CASE rank WHEN 1 THEN check_co
 FROM temp.finding_examples
 WHERE finding = :finding
 ORDER BY rank;
+
+-- name: pipelines
+SELECT
+    CASE engine WHEN 'nextflow' THEN 'Nextflow configuration' ELSE 'Snakemake profile' END AS title,
+    engine, file_name, processes, changed_processes, text AS text_lines
+FROM temp.pipeline_files
+WHERE user = :owner AND text IS NOT NULL
+ORDER BY engine;
 
 -- name: mended
 -- Warnings that were fixed. A group hears only of members who ran under no other.

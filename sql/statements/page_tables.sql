@@ -73,9 +73,10 @@ SELECT
     kind,
     CASE kind WHEN 'user' THEN f.user WHEN 'group' THEN f.group_name END AS owner,
     f.rowid AS finding,
-    f.cluster, f.user, rule, audience, evidence, harm, harm_unit, cost, NULL AS price,
+    f.cluster, f.user, rule, audience, evidence, harm, harm_unit, cost, price,
     CASE severity WHEN 'critical' THEN 2 WHEN 'warning' THEN 1 ELSE 0 END AS level,
     workload IS NULL AND path IS NULL AS is_remainder,
+    kind = 'user' AND fix_kind = 'request' AND workload IN temp.pipeline_workloads AS is_in_pipeline,
     CASE WHEN f.user IS NULL THEN path END AS subject
 FROM temp.selection AS s
 CROSS JOIN temp.findings AS f
@@ -128,15 +129,16 @@ CREATE INDEX temp.page_topics_by_page ON page_topics (kind, owner, rank);
 CREATE INDEX temp.page_topics_by_user ON page_topics (kind, owner, user);
 
 -- The findings that a page shows of each topic, worst first. Where several have one fix, it stands
--- under the first, whose topic is `fix_topic`.
+-- under the first, whose topic is `fix_topic`. On a user's page a pipeline's file stands for the
+-- fixes of its processes' requests.
 CREATE TEMP TABLE page_shown AS
 SELECT
-    topic, turn, finding,
+    topic, turn, finding, is_in_pipeline,
     first_value(topic) OVER same_fix AS fix_topic,
     row_number() OVER same_fix = 1 AS gives_fix
 FROM (
     SELECT
-        t.rowid AS topic, t.kind, t.owner, t.user, t.rank, p.finding,
+        t.rowid AS topic, t.kind, t.owner, t.user, t.rank, p.finding, p.is_in_pipeline,
         row_number() OVER (
             PARTITION BY t.rowid ORDER BY p.is_remainder, p.level DESC, p.cost DESC, p.finding
         ) AS turn
@@ -148,7 +150,7 @@ FROM (
 ) AS ranked
 CROSS JOIN temp.findings AS f ON f.rowid = ranked.finding
 WHERE turn <= CASE kind WHEN 'cluster' THEN 1 ELSE 5 END
-WINDOW same_fix AS (PARTITION BY kind, owner, ranked.user, f.fix ORDER BY rank, turn);
+WINDOW same_fix AS (PARTITION BY kind, owner, ranked.user, is_in_pipeline, f.fix ORDER BY rank, turn);
 CREATE INDEX temp.page_shown_by_topic ON page_shown (topic, turn);
 
 -- The users and groups that have a page, and its folder. The removed (core/removed.h) have none.

@@ -201,10 +201,21 @@ test_a_group_sees_its_costs_and_its_last_twelve_months() {
     add_jobs user03 biology fold 2 2 2026-11
     printf '[site]\ncurrency = EUR\ncore_hour_price = 0.5\n' >conf
     jobaudit report --quiet --config conf --out web --period 2026-11
-    expect_words web/groups/physics/index.html 'Cost 2,340 EUR'
+    expect_words web/groups/physics/index.html 'Cost 2,340 EUR 2,100 EUR of it in findings'
     expect_words web/groups/physics/index.html 'GPU-hours Cost 2025-12 5 200 0 100 EUR 2026-01 0 0 0 –'
     expect_words web/groups/physics/index.html '2026-11 33 4,680 0 2,340 EUR The last month'
-    expect_words web/groups/physics/index.html 'Warnings user02 Jobs leave most of their cores idle 2,240 EUR'
+    expect_words web/groups/physics/index.html 'Warnings user02 Jobs leave most of their cores idle 2,240 EUR 2,100 EUR'
+    expect_words web/users/user02/index.html '4,200 idle core-hours, worth 2,100 EUR'
     jobaudit report --quiet --out web --period 2026-11
     expect_no_text web/groups/physics/index.html Cost
+}
+
+test_a_pipeline_gets_one_file_and_no_scattered_blocks() {
+    jobaudit run --quiet "$ROOT"/sample-data/records/sacct.txt.gz --out web
+    page=web/users/user29/index.html
+    expect_text $page 'href="#pipelines"'
+    expect_equal "$(grep -c 'class="fix' $page)" 1
+    xmllint --html --xpath 'string(//pre)' $page 2>/dev/null | grep . >shown
+    jobaudit advise --user user29 --for nextflow | grep . | diff - shown
+    expect_no_text web/groups/genomics/index.html '#pipelines'
 }
