@@ -5,6 +5,7 @@
 -- evidence: estimated
 -- unit: core-hours
 -- cost: 10
+-- priced: held
 -- needs: name
 -- setting: names xmrig,xmr-stak,xmr-stak-rx,cpuminer,cpuminer-opt,minerd,ccminer,cgminer,bfgminer,ethminer,nbminer,lolminer,nanominer,phoenixminer,teamredminer,srbminer-multi,kdevtmpfsi the names of miners
 
