@@ -256,3 +256,20 @@ test_a_report_s_own_folder_is_not_crowded() {
             FROM crowded_directories ORDER BY 1")" $'other/users\nreport/data'
     done
 }
+
+test_what_the_scan_before_could_not_read_is_not_growth() {
+    printf '%s\n' "jobaudit-scan 1 ${NOON}000000 1/1 /home" 'sizes 180 1 1' 'large 0 root /home' \
+        "share $((9 << 40)) 0 root" 'gap denied /home/a' end \
+        "jobaudit-scan 1 $((NOON + DAY))000000 1/1 /home" 'sizes 180 1 1' 'large 0 root /home' \
+        "share $((9 << 40)) 0 root" "share $((600 << 30)) 0 user01" \
+        'large 0 user01 /home/a' "share $((600 << 30)) 0 user01" end >scans
+    load scans
+    expect_findings large-directory user root
+}
+
+test_each_stat_waits_for_its_turn() {
+    mkdir tree
+    touch tree/{1..100}
+    expect_status 0 timeout 60 jobaudit scan --rate 2 tree
+    expect_status 124 timeout 1 jobaudit scan --sizes --rate 2 tree
+}
