@@ -40,15 +40,27 @@ const char *invocation_database(const Invocation *invocation)
     return "jobaudit.db";
 }
 
-Store *invocation_open_store(const Invocation *invocation, StoreMode mode, GError **error)
+/* Takes `opened`, which may be NULL, and gives it the SQL functions that the configuration shapes.
+ */
+static Store *configure_store(Store *opened, const Config *config, GError **error)
 {
-    g_autoptr(Store) store = store_open(invocation_database(invocation), mode, error);
+    g_autoptr(Store) store = opened;
     return store != NULL
-                   && sql_functions_add_zone(store_connection(store),
-                                             config_zone(invocation->config), error)
-                   && prices_add_functions(store_connection(store), invocation->config, error)
+                   && sql_functions_add_zone(store_connection(store), config_zone(config), error)
+                   && prices_add_functions(store_connection(store), config, error)
                ? g_steal_pointer(&store)
                : NULL;
+}
+
+Store *invocation_open_store(const Invocation *invocation, StoreMode mode, GError **error)
+{
+    return configure_store(store_open(invocation_database(invocation), mode, error),
+                           invocation->config, error);
+}
+
+Store *invocation_open_memory(const Invocation *invocation, GError **error)
+{
+    return configure_store(store_open_in_memory(error), invocation->config, error);
 }
 
 bool invocation_select(const Invocation *invocation, Store *store, const char *default_period,

@@ -28,6 +28,7 @@ bool invocation_integer(const Invocation *invocation, const char *name, int64_t 
 /* --db, else $JOBAUDIT_DB, else the configuration, else ./jobaudit.db. */
 const char *invocation_database(const Invocation *invocation);
 Store *invocation_open_store(const Invocation *invocation, StoreMode mode, GError **error);
+Store *invocation_open_memory(const Invocation *invocation, GError **error);
 
 /* The filters, and --period; without it `default_period`, or if that is NULL the 30 days up to the
  * newest job. */

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: install-deps.sh SET... Installs what is missing of the sets build, test, lint, fuzz, bench
-# and browser.
+# Usage: install-deps.sh SET... Installs what is missing of the sets build, test, lint, fuzz, bench,
+# live and browser.
 set -eu
 
 apt_packages() {
@@ -11,6 +11,7 @@ apt_packages() {
     lint) echo clang-format clang-tidy shellcheck ;;
     fuzz) echo clang libclang-rt-dev ;;
     bench) echo time ;;
+    live) echo snakemake ;;
     browser) echo chromium chromium-driver python3-selenium poppler-utils ;;
     esac
 }
@@ -23,6 +24,7 @@ dnf_packages() {
     lint) echo clang-tools-extra ShellCheck ;;
     fuzz) echo clang compiler-rt ;;
     bench) echo time ;;
+    live) echo snakemake ;;
     browser) echo chromium chromedriver python3-selenium poppler-utils ;;
     esac
 }
