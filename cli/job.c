@@ -1,6 +1,6 @@
 #include "analyze/review/review.h"
-#include "cli/invocation.h"
-#include "report/values.h"
+#include "cli/own_jobs.h"
+#include "core/values.h"
 
 /* Sets the list `name` of `object` to a statement's rows, which may be about `object`'s workload.
  */
@@ -29,18 +29,39 @@ static bool write_text(const Invocation *invocation, Store *store, GError **erro
     return gathered && invocation_show(invocation, "terminal/job.txt", values, error);
 }
 
+static bool fail_unknown(const Selection *selection, const JobId *id, bool is_fetched,
+                         GError **error)
+{
+    bool is_filtered = selection->cluster != NULL || selection->user != NULL;
+    const char *place = is_fetched    ? "among the jobs that the scheduler gave"
+                        : is_filtered ? "of that cluster and user in the database"
+                                      : "in the database";
+    const char *cure =
+        id->task[0] != '\0' ? "the number alone finds every task of a job"
+        : is_fetched
+            ? "it was asked for your last 30 days, unless --user or --period says otherwise"
+            : "\"jobaudit status\" shows what is loaded";
+    return failure(error, "there is no job %" G_GINT64_FORMAT "%s %s; %s", id->number, id->task,
+                   place, cure);
+}
+
 static bool run_job(Invocation *invocation, GError **error)
 {
     JobId id;
     if (!job_id_parse(invocation->arguments[0], &id, error)) {
         return false;
     }
-    g_autoptr(Store) store = invocation_open_store(invocation, STORE_READ, error);
+    bool is_fetched = false;
+    g_autoptr(Store) store = own_jobs_open(invocation, &is_fetched, error);
     Selection selection;
+    bool is_found = false;
     if (store == NULL || !invocation_select(invocation, store, NULL, &selection, error)
         || !review_job(store, invocation->config, &selection, invocation_flag(invocation, "period"),
-                       &id, error)) {
+                       &id, &is_found, error)) {
         return false;
+    }
+    if (!is_found) {
+        return fail_unknown(&selection, &id, is_fetched, error);
     }
     if (invocation->output.format == TABLE_ALIGNED) {
         return write_text(invocation, store, error);
@@ -52,7 +73,7 @@ static bool run_job(Invocation *invocation, GError **error)
 const Command job_command = {
     .name = "job",
     .synopsis = "ID",
-    .summary = "show what one job or array asked for and used, with advice",
+    .summary = "say why a job or array ended or waits, and what it asked for and used",
     .examples = "  jobaudit job 4211\n"
                 "  jobaudit job 4211_7 --cluster alpha --format json\n",
     .min_arguments = 1,

@@ -29,6 +29,10 @@ static bool load_path(Ingest *ingest, const char *path, const Ancestor *parent, 
 static gssize read_source(void *state, char *buffer, size_t capacity, GError **error)
 {
     Source *source = state;
+    if (!is_known(source->total_bytes)
+        && !load_await_input(source->ingest, source->descriptor, error)) {
+        return -1;
+    }
     ssize_t count = TEMP_FAILURE_RETRY(read(source->descriptor, buffer, capacity));
     if (count < 0) {
         errno_failure(error, "cannot read it");

@@ -1,23 +1,21 @@
 #include "analyze/review/review.h"
 
 #include "analyze/analyze.h"
+#include "analyze/capacity/capacity.h"
 #include "analyze/dialect/dialect.h"
-#include "analyze/rules/request_row.h"
+#include "analyze/review/diagnosis.h"
+#include "analyze/review/job_rows.h"
+#include "analyze/review/surroundings.h"
+#include "analyze/rules/requests.h"
 #include "analyze/sizing/sizing.h"
 
 #define ID_PATTERN "^(\\d{1,18})([_+.]\\d{1,18})?(?:\\.(?:batch|extern))?$"
-
-/* The further columns of review/requests. */
-typedef enum {
-    REQUEST_WORKLOAD_ID = REQUEST_COLUMN_COUNT,
-    REQUEST_WORKLOAD,
-} RequestColumn;
 
 typedef struct {
     char *cluster;
     char *user;
     int64_t end_time;
-} Subject;
+} ReviewSubject;
 
 bool job_id_parse(const char *text, JobId *id, GError **error)
 {
@@ -33,18 +31,21 @@ bool job_id_parse(const char *text, JobId *id, GError **error)
     return true;
 }
 
-static bool run_selected(Store *store, const char *name, const Selection *selection,
-                         const JobId *id, GError **error)
+/* STEP_ROW if the statement gives any. */
+static Step step_selected(Store *store, const char *name, const Selection *selection,
+                          GError **error)
 {
     g_autoptr(Statement) statement = statement_new(store, name, error);
     if (statement == NULL) {
-        return false;
+        return STEP_FAILED;
     }
-    g_autofree char *job_id = g_strdup_printf("%" G_GINT64_FORMAT "%s", id->number, id->task);
     selection_bind(selection, statement);
-    statement_offer_integer(statement, ":number", id->number);
-    statement_offer_text(statement, ":job_id", text_of(id->task[0] != '\0' ? job_id : NULL));
-    return statement_run(statement, error);
+    return statement_step(statement, error);
+}
+
+static bool run_selected(Store *store, const char *name, const Selection *selection, GError **error)
+{
+    return step_selected(store, name, selection, error) != STEP_FAILED;
 }
 
 /* Narrows the period to that of a kept analysis that still holds for the subject, if any does. */
@@ -61,29 +62,41 @@ static bool find_kept(Store *store, const Config *config, int64_t end_time, Sele
     if (step != STEP_ROW) {
         return step == STEP_DONE;
     }
-    Period period = {statement_integer(kept, 0), statement_integer(kept, 1)};
+    Period period = {row_integer(kept, "period_start"), row_integer(kept, "period_end")};
     bool checked = sizing_month_is_kept(store, config, end_time, is_kept, error);
     selection->period = *is_kept ? period : selection->period;
     return checked;
 }
 
-static Period period_around(const Config *config, Period preferred, int64_t end_time)
+static bool add_advice(Store *store, Statement *workload, const WorkloadSizes *sizes,
+                       GError **error)
 {
-    if (!is_known(end_time) || (end_time >= preferred.start && end_time < preferred.end)) {
-        return preferred;
-    }
-    GTimeZone *zone = config_zone(config);
-    return (Period){zone_month_start(zone, end_time, 0), zone_month_start(zone, end_time, 1)};
-}
-
-static char *render_request(Statement *row, const WorkloadSizes *sizes)
-{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(KIB);
     Fix fix = {
         .kind = "request",
-        .present = request_row_read(row),
         .advised = {UNKNOWN, sizes->memory.value, sizes->time.value},
+        .try_mem_bytes = {sizes->first_try_mem_bytes, sizes->retry_mem_bytes,
+                          sizes->last_try_mem_bytes},
     };
-    return dialect_render(&fix);
+    g_autoptr(Statement) add = statement_new(store, "review/add_sizes", error);
+    if (add == NULL
+        || !request_of_run(store, row_integer(workload, "run"), strings, &fix.present, error)) {
+        return false;
+    }
+    g_autoptr(Dialects) dialects = dialects_new();
+    g_autoptr(FixText) text = dialects_render(dialects, &fix);
+    if (text != NULL) {
+        statement_bind_text(add, ":fix", text_of(text->whole));
+        statement_bind_text(add, ":fix_instructions", text_of(text->instructions));
+        statement_bind_text(add, ":fix_script", text_of(text->script));
+        statement_bind_text(add, ":fix_command", text_of(text->command));
+    }
+    statement_bind_text(add, ":workload", row_text(workload, "workload"));
+    statement_bind_integer(add, ":mem_bytes", sizes->memory.value);
+    statement_bind_integer(add, ":wall_s", sizes->time.value);
+    statement_bind_text(add, ":mem_reason", text_of(sizes->memory.reason));
+    statement_bind_text(add, ":wall_reason", text_of(sizes->time.reason));
+    return statement_run(add, error);
 }
 
 /* For the workloads whose request no finding corrects. */
@@ -91,37 +104,39 @@ static bool add_sizes(Store *store, const Config *config, const Selection *selec
                       GError **error)
 {
     g_autoptr(Statement) requests = statement_new(store, "review/requests", error);
-    g_autoptr(Statement) add =
-        requests != NULL ? statement_new(store, "review/add_sizes", error) : NULL;
-    if (add == NULL) {
+    if (requests == NULL) {
         return false;
     }
     selection_bind(selection, requests);
     g_autoptr(Sizing) sizing = NULL;
     Step step;
     while ((step = statement_step(requests, error)) == STEP_ROW) {
-        int64_t workload = statement_integer(requests, REQUEST_WORKLOAD_ID);
         WorkloadSizes sizes;
         sizing = sizing != NULL ? sizing : sizing_new(store, config, selection, error);
-        if (sizing == NULL || !sizing_advise(sizing, workload, &sizes, error)) {
-            return false;
-        }
-        g_autofree char *fix = render_request(requests, &sizes);
-        statement_offer_text(add, ":workload", statement_text(requests, REQUEST_WORKLOAD));
-        statement_bind_integer(add, ":mem_bytes", sizes.memory.value);
-        statement_bind_integer(add, ":wall_s", sizes.time.value);
-        statement_bind_text(add, ":mem_reason", text_of(sizes.memory.reason));
-        statement_bind_text(add, ":wall_reason", text_of(sizes.time.reason));
-        statement_bind_text(add, ":fix", text_of(fix));
-        if (!statement_run(add, error)) {
+        if (sizing == NULL
+            || !sizing_advise(sizing, row_integer(requests, "workload_id"), &sizes, error)
+            || !add_advice(store, requests, &sizes, error)) {
             return false;
         }
     }
     return step == STEP_DONE;
 }
 
+/* A kept analysis says which nodes were bad, but not which runs they failed. */
+static bool diagnose_kept(Store *store, const Config *config, const Selection *selection,
+                          GError **error)
+{
+    Step step = step_selected(store, "diagnosis/may_have_bad_node", selection, error);
+    bool surveys = step == STEP_ROW;
+    return step != STEP_FAILED
+           && (!surveys
+               || (selection_publish(selection, store, error)
+                   && capacity_survey(store, config, selection, error)))
+           && diagnose_rows(store, selection, surveys, error);
+}
+
 static bool review_subject(Store *store, const Config *config, Selection selection, bool use_period,
-                           const JobId *id, const Subject *subject, GError **error)
+                           const ReviewSubject *subject, GError **error)
 {
     selection.cluster = subject->cluster;
     selection.user = subject->user;
@@ -132,16 +147,18 @@ static bool review_subject(Store *store, const Config *config, Selection selecti
             return false;
         }
     }
-    return (is_kept || analyze_period(store, config, &selection, error))
-           && run_selected(store, is_kept ? "review/take_kept" : "review/take_fresh", &selection,
-                           id, error)
-           && run_selected(store, "review/add_workloads", &selection, id, error)
+    bool judged = is_kept ? run_selected(store, "review/take_kept", &selection, error)
+                                && diagnose_kept(store, config, &selection, error)
+                          : analyze_period(store, config, &selection, error)
+                                && run_selected(store, "review/take_fresh", &selection, error)
+                                && diagnose_rows(store, &selection, true, error);
+    return judged && run_selected(store, "review/add_workloads", &selection, error)
            && add_sizes(store, config, &selection, error);
 }
 
 static void subject_clear(gpointer data)
 {
-    Subject *subject = data;
+    ReviewSubject *subject = data;
     g_free(subject->cluster);
     g_free(subject->user);
 }
@@ -155,34 +172,25 @@ static bool find_subjects(Store *store, GArray *subjects, GError **error)
     }
     Step step;
     while ((step = statement_step(list, error)) == STEP_ROW) {
-        Subject subject = {g_strdup(statement_string(list, 0)), g_strdup(statement_string(list, 1)),
-                           statement_integer(list, 2)};
+        ReviewSubject subject = {g_strdup(row_string(list, "cluster")),
+                                 g_strdup(row_string(list, "user")), row_integer(list, "end_time")};
         g_array_append_val(subjects, subject);
     }
     return step == STEP_DONE;
 }
 
-static bool fail_unknown(const Selection *selection, const JobId *id, GError **error)
-{
-    bool is_filtered = selection->cluster != NULL || selection->user != NULL;
-    return failure(error, "there is no job %" G_GINT64_FORMAT "%s%s in the database; %s",
-                   id->number, id->task, is_filtered ? " of that cluster and user" : "",
-                   id->task[0] != '\0' ? "the number alone finds every task of a job"
-                                       : "\"jobaudit status\" shows what is loaded");
-}
-
 bool review_job(Store *store, const Config *config, const Selection *selection, bool use_period,
-                const JobId *id, GError **error)
+                const JobId *id, bool *is_found, GError **error)
 {
-    g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(Subject));
+    g_autoptr(GArray) subjects = g_array_new(FALSE, FALSE, sizeof(ReviewSubject));
     g_array_set_clear_func(subjects, subject_clear);
     bool reviewed = store_run(store, "review/create", error)
-                    && run_selected(store, "review/find", selection, id, error)
-                    && find_subjects(store, subjects, error)
-                    && (subjects->len > 0 || fail_unknown(selection, id, error));
+                    && job_rows_fill(store, config, selection, id, error)
+                    && find_subjects(store, subjects, error);
+    *is_found = subjects->len > 0;
     for (guint i = 0; reviewed && i < subjects->len; i++) {
-        reviewed = review_subject(store, config, *selection, use_period, id,
-                                  &g_array_index(subjects, Subject, i), error);
+        reviewed = review_subject(store, config, *selection, use_period,
+                                  &g_array_index(subjects, ReviewSubject, i), error);
     }
     return reviewed;
 }

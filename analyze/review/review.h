@@ -12,10 +12,9 @@ typedef struct {
  * its job. Fails as wrong usage. */
 bool job_id_parse(const char *text, JobId *id, GError **error);
 
-/* Fills the TEMP tables of sql/statements/review.sql, once for a store. Fails if there is no such
- * job. The cluster and user of `selection` narrow the search. With `use_period` the findings are
- * those of its period. Without, they come from the kept analysis that covers the job, if no load
- * has overtaken it; else from the selection's period if the job ended in it, or from the job's
- * month. */
+/* Fills the TEMP tables of sql/statements/review.sql, once for a store. The cluster and user of
+ * `selection` narrow the search. With `use_period` the findings are those of its period. Without,
+ * they come from the kept analysis that covers the job, if no load has overtaken it; else from the
+ * selection's period if the job ended in it, or from the job's month. */
 bool review_job(Store *store, const Config *config, const Selection *selection, bool use_period,
-                const JobId *id, GError **error);
+                const JobId *id, bool *is_found, GError **error);

@@ -1,15 +1,37 @@
 -- summary: jobs that failed or were killed, by workload and cause; try it with --user
+-- needs: capacity
 SELECT
-    cluster,
-    user,
-    name,
-    state,
-    exit_code,
+    w.cluster,
+    w.user,
+    CASE typeof(r.name)
+        WHEN 'integer' THEN replace(w.stem, '#', r.name)
+        ELSE coalesce(r.name, w.stem)
+    END AS name,
+    CASE r.state
+        WHEN state('failed') THEN 'failed'
+        WHEN state('timeout') THEN 'timeout'
+        WHEN state('out_of_memory') THEN 'out_of_memory'
+        ELSE 'node_fail'
+    END AS state,
+    r.exit_code,
     count(*) AS jobs,
-    round(sum(cores * 1.0 * wall_s) / 3600, 2) AS core_hours,
-    job_id AS last_job_id,
-    max(end_time) AS last_time
-FROM selected_jobs
-WHERE state IN ('failed', 'timeout', 'out_of_memory', 'node_fail')
-GROUP BY workload, state, exit_code
+    round(sum(coalesce(r.cores, w.cores_req) * 1.0 * r.wall_s) / 3600, 2) AS core_hours,
+    job_id(w.scheduler, r.number, r.task, r.flags) AS last_job_id,
+    max(r.end_time) AS last_time,
+    CASE WHEN b.node IS NOT NULL THEN 'bad_node'
+        ELSE end_cause(r.cause, r.state, r.exit_code, r.flags) END AS cause,
+    b.node AS bad_node
+FROM runs AS r
+CROSS JOIN workloads AS w ON w.id = r.workload
+LEFT JOIN bad_node_runs AS b ON b.run = r.id
+WHERE (r.end_time >= :period_start AND r.end_time < :period_end OR r.end_time IS NULL AND :undated)
+  AND r.state IN (state('failed'), state('timeout'), state('out_of_memory'), state('node_fail'))
+  AND (:cluster IS NULL OR w.cluster = :cluster)
+  AND (:user IS NULL OR w.user = :user)
+  AND (:group IS NULL OR :group = (
+        SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
+        FROM contexts
+        WHERE id = r.context))
+  AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE id = r.hosts), :node))
+GROUP BY r.workload, r.state, r.exit_code, end_cause(r.cause, r.state, r.exit_code, r.flags), b.node
 ORDER BY jobs DESC, last_time DESC;

@@ -5,69 +5,92 @@ CREATE TEMP TABLE reviewed (
     cluster, schedd, job_id, user, group_name, account, queue, name, workload, jobs, state,
     exit_code, submit_time, start_time, end_time, wait_s, hosts, cores, nodes, gpus, cpu_s, load,
     cpu_efficiency_pct, wall_s, wall_mean_s, wall_req_s, time_used_pct, mem_peak_bytes,
-    mem_peak_mean_bytes, mem_req_bytes, mem_efficiency_pct, gpu_use_pct, io_bytes
+    mem_peak_mean_bytes, mem_req_bytes, mem_efficiency_pct, gpu_use_pct, io_bytes,
+    gpu_type, gpu_mem_peak_bytes, gpu_use_basis, billing,
+    -- Its last run.
+    run INTEGER, number INTEGER, task INTEGER, origin INTEGER, workload_id INTEGER, flags,
+    -- What the measure doubts.
+    peak_caveat, cpu_is_implausible, gpu_is_unread,
+    -- The run that the diagnosis explains, how many are like it, and how many ended early otherwise.
+    telling_run, telling_jobs, other_ill_jobs,
+    bad_node, diagnosis, remedy, cause
 );
+
+CREATE TEMP VIEW reviewed_in_order AS
+SELECT *, row_number() OVER (
+    ORDER BY cluster, schedd, submit_time, start_time IS NULL, start_time, task) AS place
+FROM temp.reviewed;
 
 CREATE TEMP TABLE reviewed_workloads (
     workload PRIMARY KEY, run, period_start, period_end,
     -- Sizes that are safe although no finding asks for them.
-    advised_mem_bytes, advised_wall_s, mem_reason, wall_reason, fix
+    advised_mem_bytes, advised_wall_s, mem_reason, wall_reason,
+    fix, fix_instructions, fix_script, fix_command
 );
 
 CREATE TEMP TABLE reviewed_findings (
-    workload, rule, severity, summary, fix, advised_cores, advised_mem_bytes, advised_wall_s
+    workload, rule, severity, summary, fix, advised_cores, advised_mem_bytes, advised_wall_s,
+    example_jobs, fix_instructions, fix_script, fix_command
 );
 
--- name: find
-INSERT INTO temp.reviewed
-WITH found AS (
-    SELECT *, CASE
-        WHEN :job_id IS NULL AND job_id GLOB '*[_.]*' THEN ''
-        ELSE printf('%s %d %d', job_id, submit_time, start_time)
-    END AS run
-    FROM main.jobs
-    WHERE job_number = :number AND (:job_id IS NULL OR job_id = :job_id)
-      AND (:cluster IS NULL OR cluster = :cluster) AND (:user IS NULL OR user = :user)
-),
-by_state AS (
-    SELECT
-        cluster, schedd, workload, run, state, user, group_name, account, queue, wall_req_s,
-        mem_req_bytes, gpus, hosts, name, min(job_id) AS job_id, max(job_id) AS last_job_id,
-        count(*) AS jobs, max(exit_code) AS exit_code, min(submit_time) AS submit_time,
-        min(start_time) AS start_time, max(end_time) AS end_time,
-        total(wait_s) AS waited_s, count(wait_s) AS waits, max(cores) AS cores, max(nodes) AS nodes,
-        sum(cpu_s) AS cpu_s, total(wall_s * (cpu_s >= 0)) AS measured_s,
-        total(1.0 * wall_s * cores * (cpu_s >= 0)) AS measured_core_s,
-        max(wall_s) AS wall_s, total(wall_s) AS walls_s, count(wall_s) AS walls,
-        max(mem_peak_bytes) AS peak_bytes, total(mem_peak_bytes) AS peaks_bytes,
-        count(mem_peak_bytes) AS peaks, max(gpu_use_pct) AS gpu_use_pct,
-        sum(1.0 * io_bytes) AS io_bytes
-    FROM found
-    GROUP BY cluster, schedd, workload, run, state
-    ORDER BY cluster, schedd, workload, run, jobs DESC
-)
+CREATE INDEX temp.reviewed_findings_by_workload ON reviewed_findings (workload);
+
+-- name: runs
 SELECT
-    cluster, schedd,
-    CASE min(job_id) WHEN max(last_job_id) THEN job_id ELSE CAST(:number AS TEXT) END,
-    user, group_name, account, queue, name, workload, sum(jobs),
-    CASE count(*) WHEN 1 THEN state
-        ELSE group_concat(jobs || ' ' || coalesce(state, 'unknown'), ', ') END,
-    max(exit_code), min(submit_time), min(start_time), max(end_time),
-    CAST(round(total(waited_s) / sum(waits)) AS INTEGER),
-    CASE sum(jobs) WHEN 1 THEN hosts END, max(cores), max(nodes), gpus, sum(cpu_s),
-    round(sum(cpu_s) / total(measured_s), 3), round(100 * sum(cpu_s) / total(measured_core_s), 1),
-    max(wall_s), CAST(round(total(walls_s) / sum(walls)) AS INTEGER), wall_req_s,
-    round(100.0 * max(wall_s) / wall_req_s, 1),
-    max(peak_bytes), CAST(round(total(peaks_bytes) / sum(peaks)) AS INTEGER), mem_req_bytes,
-    round(100.0 * max(peak_bytes) / mem_req_bytes, 1), max(gpu_use_pct),
-    CAST(sum(io_bytes) AS INTEGER)
-FROM by_state
-GROUP BY cluster, schedd, workload, run
-ORDER BY cluster, schedd, min(submit_time), min(start_time) IS NULL, min(start_time), min(job_id);
+    id, task, origin, workload, state, flags, cause, exit_code, submit_time, held_s, start_time,
+    end_time, wall_s, cpu_ms, cores, nodes, mem_peak_bytes, peak_basis, io_bytes, gpu_use_pct,
+    gpu_use_basis, gpu_mem_peak_bytes
+FROM runs
+WHERE number = :number AND task BETWEEN :first_task AND :last_task;
+
+-- name: request
+-- No row if the run is not of the cluster or user, or its scheduler writes the task otherwise.
+SELECT w.cluster, w.scheduler, w.cores_req, w.wall_req_s, w.mem_req_bytes, w.gpus
+FROM runs AS r
+CROSS JOIN workloads AS w ON w.id = r.workload
+WHERE r.id = :run AND (:cluster IS NULL OR w.cluster = :cluster)
+  AND (:user IS NULL OR w.user = :user)
+  AND (:task IS NULL OR job_id(w.scheduler, r.number, r.task, r.flags) = r.number || :task);
+
+-- name: peer_loads
+SELECT cpu_ms / 1000.0 / wall_s AS load
+FROM runs
+WHERE (end_time >= :period_start AND end_time < :period_end OR end_time IS NULL AND :undated)
+  AND +workload = :workload AND wall_s >= max(:sampled_s, 1) AND cpu_ms IS NOT NULL
+ORDER BY load;
+
+-- name: gpu_type
+SELECT (SELECT gpu_type FROM contexts WHERE id = runs.context) AS gpu_type FROM runs WHERE id = :run;
+
+-- name: add_row
+INSERT INTO temp.reviewed
+SELECT
+    w.cluster, (SELECT nullif(schedd, '') FROM origins WHERE id = r.origin),
+    job_id(w.scheduler, r.number, CASE WHEN :is_one_task THEN r.task ELSE -1 END, r.flags),
+    w.user, c.group_name, c.account, w.queue,
+    CASE typeof(r.name)
+        WHEN 'integer' THEN replace(w.stem, '#', r.name)
+        ELSE coalesce(r.name, w.stem)
+    END,
+    printf('w%015x', w.hash), :jobs, :state, :exit_code, :submit_time, :start_time, :end_time,
+    :wait_s, CASE :jobs WHEN 1 THEN (SELECT text FROM texts WHERE id = r.hosts) END, :cores, :nodes,
+    w.gpus, :cpu_s, round(:busy_core_s / :measured_s, 3),
+    round(100 * :busy_core_s / :measured_core_s, 1), :wall_s, :wall_mean_s, w.wall_req_s,
+    round(100.0 * :wall_s / w.wall_req_s, 1), :mem_peak_bytes, :mem_peak_mean_bytes,
+    w.mem_req_bytes, round(100.0 * :mem_used_bytes / w.mem_req_bytes, 1), :gpu_use_pct, :io_bytes,
+    c.gpu_type, :gpu_mem_peak_bytes,
+    CASE WHEN :gpu_use_is_peak THEN 'peak' WHEN :gpu_use_pct IS NOT NULL THEN 'mean' END, r.billing,
+    r.id, r.number, r.task, r.origin, w.id, r.flags,
+    :peak_caveat, :cpu_is_implausible, :gpu_is_unread,
+    :telling_run, :telling_jobs, :other_ill_jobs, NULL, NULL, NULL, NULL
+FROM runs AS r
+CROSS JOIN workloads AS w ON w.id = r.workload
+LEFT JOIN contexts AS c ON c.id = r.context
+WHERE r.id = :run;
 
 -- name: subjects
 -- For a job that has not ended, the last thing known of it dates it.
-SELECT cluster, user, max(coalesce(end_time, start_time, submit_time))
+SELECT cluster, user, max(coalesce(end_time, start_time, submit_time)) AS end_time
 FROM temp.reviewed
 GROUP BY cluster, user;
 
@@ -89,91 +112,128 @@ WHERE :end_time >= period_start AND :end_time < period_end
 -- name: add_workloads
 INSERT INTO temp.reviewed_workloads (workload, run, period_start, period_end)
 SELECT
-    printf('w%015x', w.hash), r.run, CASE WHEN NOT :undated THEN :period_start END,
+    workload, max(run), CASE WHEN NOT :undated THEN :period_start END,
     CASE WHEN NOT :undated THEN :period_end END
-FROM (SELECT workload, max(id) AS run FROM runs WHERE number = :number GROUP BY workload) AS r
-CROSS JOIN workloads AS w ON w.id = r.workload
-WHERE printf('w%015x', w.hash) IN (
-    SELECT workload FROM temp.reviewed WHERE cluster = :cluster AND user IS :user);
+FROM temp.reviewed
+WHERE cluster = :cluster AND user IS :user
+GROUP BY workload;
 
 -- name: take_kept
 INSERT INTO temp.reviewed_findings
-SELECT workload, rule, severity, summary, fix, advised_cores, advised_mem_bytes, advised_wall_s
+SELECT
+    workload, rule, severity, summary, fix, advised_cores, advised_mem_bytes, advised_wall_s,
+    example_jobs, fix_instructions, fix_script, fix_command
 FROM main.kept_findings
 WHERE period_start = :period_start AND period_end = :period_end
   AND workload IN (SELECT workload FROM temp.reviewed WHERE cluster = :cluster AND user IS :user);
 
 -- name: take_fresh
 INSERT INTO temp.reviewed_findings
-SELECT workload, rule, severity, summary, fix, advised_cores, advised_mem_bytes, advised_wall_s
+SELECT
+    workload, rule, severity, summary, fix, advised_cores, advised_mem_bytes, advised_wall_s,
+    example_jobs, fix_instructions, fix_script, fix_command
 FROM temp.findings
 WHERE workload IN (SELECT workload FROM temp.reviewed WHERE cluster = :cluster AND user IS :user)
 ORDER BY cost DESC;
 
 -- name: requests
--- The workloads whose request no finding corrects.
-SELECT
-    w.scheduler, r.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, r.nodes, r.tasks, w.gpus,
-    w.stem, c.pe, c.resources, c.mem_resource, w.id, v.workload
+-- The workloads whose request no finding corrects. Bundling short jobs changes it too.
+SELECT DISTINCT v.workload, v.run, j.workload_id
 FROM temp.reviewed_workloads AS v
-CROSS JOIN runs AS r ON r.id = v.run
-CROSS JOIN workloads AS w ON w.id = r.workload
-LEFT JOIN contexts AS c ON c.id = r.context
-WHERE w.cluster = :cluster AND w.user IS :user
+JOIN temp.reviewed AS j USING (workload)
+WHERE j.cluster = :cluster AND j.user IS :user
   AND v.workload NOT IN (
       SELECT workload FROM temp.reviewed_findings
-      WHERE coalesce(advised_cores, advised_mem_bytes, advised_wall_s) IS NOT NULL);
+      WHERE coalesce(advised_cores, advised_mem_bytes, advised_wall_s) IS NOT NULL
+         OR rule = 'short-jobs');
 
 -- name: add_sizes
 UPDATE temp.reviewed_workloads
 SET advised_mem_bytes = :mem_bytes, advised_wall_s = :wall_s, mem_reason = :mem_reason,
-    wall_reason = :wall_reason, fix = :fix
+    wall_reason = :wall_reason, fix = :fix, fix_instructions = :fix_instructions,
+    fix_script = :fix_script, fix_command = :fix_command
 WHERE workload = :workload;
 
 -- name: rows
+WITH fixes AS (
+    SELECT workload, fix, fix_instructions, fix_script, fix_command FROM temp.reviewed_findings
+    UNION
+    SELECT workload, fix, fix_instructions, fix_script, fix_command FROM temp.reviewed_workloads
+)
 SELECT
-    j.*, f.findings, f.advised_cores,
+    cluster, schedd, job_id, user, group_name, account, queue, name, workload, jobs, state,
+    exit_code, submit_time, start_time, end_time, wait_s, hosts, cores, nodes, gpus, cpu_s, load,
+    cpu_efficiency_pct, wall_s, wall_mean_s, wall_req_s, time_used_pct, mem_peak_bytes,
+    mem_peak_mean_bytes, mem_req_bytes, mem_efficiency_pct, gpu_use_pct, io_bytes,
+    f.findings, f.advised_cores,
     coalesce(f.advised_mem_bytes, w.advised_mem_bytes) AS advised_mem_bytes,
     coalesce(f.advised_wall_s, w.advised_wall_s) AS advised_wall_s,
-    (SELECT group_concat(fix, char(10, 10)) FROM (
-        SELECT fix FROM temp.reviewed_findings WHERE workload = j.workload
-        UNION SELECT fix FROM temp.reviewed_workloads WHERE workload = j.workload)) AS fix
-FROM temp.reviewed AS j
+    x.fix, diagnosis, remedy, cause, gpu_type, gpu_mem_peak_bytes, gpu_use_basis, billing,
+    f.example_jobs, x.fix_instructions, x.fix_script, x.fix_command
+FROM temp.reviewed_in_order AS j
 JOIN temp.reviewed_workloads AS w USING (workload)
 LEFT JOIN (
     SELECT
         workload, group_concat(DISTINCT rule) AS findings, max(advised_cores) AS advised_cores,
-        max(advised_mem_bytes) AS advised_mem_bytes, max(advised_wall_s) AS advised_wall_s
-    FROM temp.reviewed_findings
+        max(advised_mem_bytes) AS advised_mem_bytes, max(advised_wall_s) AS advised_wall_s,
+        (SELECT example_jobs FROM temp.reviewed_findings
+         WHERE workload = own.workload AND example_jobs IS NOT NULL ORDER BY rowid) AS example_jobs
+    FROM temp.reviewed_findings AS own
     GROUP BY workload) AS f USING (workload)
-ORDER BY j.rowid;
+LEFT JOIN (
+    SELECT
+        workload, group_concat(fix, char(10, 10)) AS fix,
+        group_concat(fix_instructions, char(10)) AS fix_instructions,
+        group_concat(fix_script, char(10)) AS fix_script,
+        group_concat(fix_command, char(10)) AS fix_command
+    FROM fixes
+    GROUP BY workload) AS x USING (workload)
+ORDER BY j.place;
 
 -- name: runs_shown
 SELECT
-    j.*, j.jobs > 1 AS is_array, j.exit_code IS NOT NULL AS has_exit_code,
-    j.wait_s IS NOT NULL AS has_wait, j.load IS NOT NULL AS has_load,
-    j.gpu_use_pct IS NOT NULL AS has_gpu_use,
-    (SELECT peak_basis FROM runs WHERE id = w.run) = 1 AS peak_is_virtual,
-    (SELECT peak_basis FROM runs WHERE id = w.run) = 2 AS peak_is_lower_bound,
-    (SELECT peak_basis FROM runs WHERE id = w.run) = 3 AS peak_is_upper_bound
-FROM temp.reviewed AS j
-JOIN temp.reviewed_workloads AS w USING (workload)
-ORDER BY j.rowid;
+    *, jobs > 1 AS is_array,
+    (SELECT counted(cores_req, 'core') || coalesce(', ' || counted(nullif(gpus, 0), 'GPU'), '')
+     FROM workloads WHERE id = workload_id) AS processors,
+    exit_code IS NOT NULL AS has_exit_code, wait_s IS NOT NULL AS has_wait,
+    load IS NOT NULL AS has_load, start_time IS NOT NULL OR wall_s > 0 AS has_run,
+    gpu_use_basis = 'peak' AS gpu_use_is_peak, gpu_use_basis = 'mean' AS gpu_use_is_mean,
+    gpu_use_pct = 0 AND gpu_mem_peak_bytes > 1 << 30 AS gpu_only_holds_memory,
+    gpus > 0 OR flags & flag('gpu_shared') AS has_gpus, gpus > 1 AS has_several_gpus,
+    flags & flag('gpu_shared', 'gpu_slice') AS has_part_of_gpu,
+    flags & flag('mem_chosen') AS mem_is_chosen, flags & flag('mem_default') AS mem_is_default,
+    flags & flag('time_chosen') AS time_is_chosen, flags & flag('time_default') AS time_is_default,
+    peak_caveat = 'virtual' AS peak_is_virtual,
+    peak_caveat = 'one-task' AS peak_is_lower_bound,
+    peak_caveat = 'upper-bound' AS peak_is_upper_bound,
+    peak_caveat = 'shared-pages' AS peak_shares_pages,
+    peak_caveat = 'page-cache' AS peak_holds_cache,
+    peak_caveat = 'missed-spike' AS peak_missed_spike
+FROM temp.reviewed_in_order
+ORDER BY place;
 
 -- name: workloads_shown
 SELECT
     workload, period_start AS first_date, period_end - 1 AS last_date, mem_reason, wall_reason,
-    fix AS fix_lines
+    fix IS NOT NULL AS shows_fix, fix_instructions AS instructions_lines,
+    fix_script AS script_lines, fix_command AS command_lines
 FROM temp.reviewed_workloads
-ORDER BY (SELECT min(rowid) FROM temp.reviewed WHERE workload = reviewed_workloads.workload);
+JOIN (SELECT workload, min(place) AS place FROM temp.reviewed_in_order GROUP BY workload)
+    USING (workload)
+ORDER BY place;
 
 -- name: findings_shown
 -- Findings about one request share a fix, which is shown after the last of them.
 SELECT
-    rule, severity, summary,
-    CASE WHEN NOT EXISTS (
+    rule, severity, summary, example_jobs,
+    fix IS NOT NULL AND NOT EXISTS (
         SELECT 1 FROM temp.reviewed_findings
-        WHERE workload = f.workload AND fix = f.fix AND rowid > f.rowid) THEN fix END AS fix_lines
+        WHERE workload = f.workload AND fix = f.fix AND rowid > f.rowid) AS shows_fix,
+    fix_instructions AS instructions_lines,
+    -- A finding that was kept before fixes had parts has only the whole.
+    CASE WHEN coalesce(fix_instructions, fix_command) IS NULL THEN coalesce(fix_script, fix)
+        ELSE fix_script END AS script_lines,
+    fix_command AS command_lines
 FROM temp.reviewed_findings AS f
 WHERE workload = :workload
 ORDER BY rowid;
