@@ -7,8 +7,7 @@
 
 #include <math.h>
 
-/* The arguments of survey_run() in capacity/runs. A function is handed a million rows in half the
- * time that it takes to step through them. */
+/* The arguments of survey_run() in capacity/runs. */
 enum {
     ARG_ID,
     ARG_WORKLOAD,

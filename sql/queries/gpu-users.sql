@@ -1,28 +1,35 @@
 -- summary: users by GPU-hours, with how busy the GPUs were: a mean, or only a peak that bounds it
 WITH
 kinds AS (
-    SELECT cluster, user, gpu_type, gpu_use_basis, count(*) AS jobs,
-        total(gpus * 1.0 * wall_s) / 3600 AS hours,
-        total(gpus * 1.0 * wall_s * (gpu_use_pct IS NOT NULL)) / 3600 AS read_hours,
-        total(min(gpu_use_pct, 100 * gpus) / 100.0 * wall_s) / 3600 AS busy_hours
-    FROM selected_jobs
-    WHERE gpus > 0
-    GROUP BY cluster, user, gpu_type, gpu_use_basis
-),
--- A scheduler that cannot read a type of GPU records 0 for every job on it.
-read_types AS (
-    SELECT DISTINCT w.cluster, c.gpu_type
-    FROM runs AS r
+    SELECT w.cluster, w.user, c.gpu_type, r.gpu_use_basis,
+        CASE
+            WHEN :user NOT NULL AND :user IS NOT w.user THEN 0
+            WHEN :group NOT NULL AND :group IS NOT CASE :group_by
+                WHEN 'account' THEN c.account ELSE coalesce(c.group_name, c.account) END THEN 0
+            WHEN :node NOT NULL THEN hostlist_has((SELECT text FROM texts WHERE id = r.hosts), :node)
+            ELSE 1
+        END AS is_selected,
+        count(*) AS jobs,
+        total(w.gpus * 1.0 * r.wall_s) / 3600 AS hours,
+        total(w.gpus * 1.0 * r.wall_s * (r.gpu_use_pct IS NOT NULL)) / 3600 AS read_hours,
+        total(min(r.gpu_use_pct / 100.0, w.gpus) * r.wall_s) / 3600 AS busy_hours
+    FROM (
+        SELECT * FROM runs WHERE end_time >= :period_start AND end_time < :period_end
+        UNION ALL
+        SELECT * FROM runs WHERE end_time IS NULL AND :undated
+    ) AS r
     CROSS JOIN workloads AS w ON w.id = r.workload
     CROSS JOIN contexts AS c ON c.id = r.context
-    WHERE +r.workload IN (SELECT id FROM workloads WHERE gpus > 0) AND r.gpu_use_pct > 0
-      AND (r.end_time >= :period_start AND r.end_time < :period_end
-           OR r.end_time IS NULL AND :undated)
+    -- Answered from the index, this spares SQLite the rows of jobs without GPUs.
+    WHERE +r.workload IN (
+        SELECT id FROM workloads WHERE gpus > 0 AND (:cluster IS NULL OR cluster = :cluster))
+    GROUP BY 1, 2, 3, 4, 5
 ),
+-- A scheduler that cannot read a type of GPU records 0 for every job on it.
 measured AS (
-    SELECT k.*, CASE WHEN t.cluster IS NOT NULL THEN nullif(read_hours, 0) END AS measured_hours
-    FROM kinds AS k
-    LEFT JOIN read_types AS t ON t.cluster = k.cluster AND t.gpu_type IS k.gpu_type
+    SELECT *, CASE WHEN gpu_use_basis > 2 OR max(busy_hours) OVER (PARTITION BY cluster, gpu_type) > 0
+        THEN nullif(read_hours, 0) END AS measured_hours
+    FROM kinds
 )
 SELECT
     cluster,
@@ -31,8 +38,10 @@ SELECT
     round(sum(hours), 2) AS gpu_hours,
     round(100 * sum(busy_hours) / sum(measured_hours), 1) AS gpu_use_pct,
     -- With any peak among them, the figure is only an upper bound.
-    max(CASE WHEN measured_hours > 0 THEN gpu_use_basis END) AS gpu_use_basis,
+    max(CASE WHEN measured_hours > 0 THEN CASE gpu_use_basis WHEN 1 THEN 'peak' ELSE 'mean' END END)
+        AS gpu_use_basis,
     round(total(measured_hours), 2) AS measured_gpu_hours
 FROM measured
+WHERE is_selected
 GROUP BY cluster, user
 ORDER BY gpu_hours DESC, user;

@@ -4,6 +4,7 @@
 -- unit: core-hours
 -- cost: 2
 -- needs: queue mem_peak
+-- priced: held
 -- shows: memory
 -- fix: queue
 -- setting: queues *bigmem*,*big[-_]mem*,*himem*,*highmem*,*high[-_]mem*,*largemem*,*large[-_]mem*,*hugemem*,fat* large-memory queues

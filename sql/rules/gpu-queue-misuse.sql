@@ -4,6 +4,7 @@
 -- unit: core-hours
 -- cost: 2
 -- needs: queue gpus
+-- priced: held
 -- shows: cpu
 -- fix: gpu-queue
 -- setting: min_core_hours 100 core-hours for a warning

@@ -72,6 +72,7 @@ SELECT
     workload,
     count(*) AS jobs,
     total(blocked_gpus * hours) AS harm,
+    cost(cluster, queue, gpu_type, NULL, total(blocked_gpus * hours), NULL, NULL) AS price,
     these_runs(run, blocked_gpus * hours) AS runs,
     CASE WHEN max(is_estimate) THEN 'estimated' END AS evidence,
     nullif(min(fair_cores), cores) AS advised_cores,
