@@ -340,7 +340,7 @@ void capacity_survey_free(CapacitySurvey *survey)
     g_free(survey);
 }
 
-bool capacity_survey_finish(CapacitySurvey *survey, bool has_ended_runs, GError **error)
+static bool complete(CapacitySurvey *survey, bool has_ended_runs, GError **error)
 {
     if (!read_runs(survey, has_ended_runs, error)) {
         return false;
@@ -350,11 +350,30 @@ bool capacity_survey_finish(CapacitySurvey *survey, bool has_ended_runs, GError 
            && fullness_write(survey->fullness, survey->store, error);
 }
 
+bool capacity_survey_finish(CapacitySurvey *survey, bool has_ended_runs, GError **error)
+{
+    Store *store = survey->store;
+    int64_t kept = UNKNOWN;
+    if (!store_run(store, "kept_survey/note_basis", error)
+        || (survey->selection->user != NULL
+            && !store_read_integer(store, "kept_survey/find", &kept, error))) {
+        return false;
+    }
+    return is_known(kept) ? store_run_with(store, "kept_survey/restore", ":survey", kept, error)
+                                && store_run(store, "capacity/find_shapes", error)
+                          : complete(survey, has_ended_runs, error);
+}
+
+bool capacity_keep(Store *store, GError **error)
+{
+    return store_run(store, "kept_survey/keep", error);
+}
+
 static bool survey_alone(Store *store, const Config *config, const Selection *selection,
                          GError **error)
 {
     g_autoptr(CapacitySurvey) survey = capacity_survey_new(store, config, selection, error);
-    return survey != NULL && capacity_survey_finish(survey, false, error);
+    return survey != NULL && complete(survey, false, error);
 }
 
 bool capacity_survey(Store *store, const Config *config, const Selection *selection, GError **error)

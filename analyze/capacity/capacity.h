@@ -45,5 +45,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CapacitySurvey, capacity_survey_free)
 void capacity_survey_add(CapacitySurvey *survey, const SurveyedRun *run);
 
 /* Reads the runs that have not been added, and fills the tables. `has_ended_runs` says that every
- * run of the period was added; otherwise none may have been. */
+ * run of the period was added; otherwise none may have been. For one user it takes shapes and bad
+ * nodes from a kept survey of the same runs, if there is one, and leaves the other tables empty. */
 bool capacity_survey_finish(CapacitySurvey *survey, bool has_ended_runs, GError **error);
+
+/* Keeps the finished survey in the database, inside the caller's write transaction. */
+bool capacity_keep(Store *store, GError **error);

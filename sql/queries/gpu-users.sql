@@ -25,7 +25,8 @@ kinds AS (
         SELECT id FROM workloads WHERE gpus > 0 AND (:cluster IS NULL OR cluster = :cluster))
     GROUP BY 1, 2, 3, 4, 5
 ),
--- A scheduler that cannot read a type of GPU records 0 for every job on it.
+-- A scheduler that cannot read a type of GPU records 0 for every job on it. Of GpuUseBasis in
+-- core/job.h, 1 is a peak, and those over 2 are not the scheduler's.
 measured AS (
     SELECT *, CASE WHEN gpu_use_basis > 2 OR max(busy_hours) OVER (PARTITION BY cluster, gpu_type) > 0
         THEN nullif(read_hours, 0) END AS measured_hours

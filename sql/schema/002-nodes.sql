@@ -62,3 +62,39 @@ CREATE TABLE gpu_stay_devices (
     mem_peak_bytes INTEGER,
     PRIMARY KEY (stay, device)
 ) WITHOUT ROWID;
+
+-- What the latest analyses of whole periods learnt of the nodes, so that one user's analysis need not
+-- read everyone's runs. These can be deleted at any time. sql/statements/capacity.sql has the columns.
+CREATE TABLE kept_surveys (
+    id INTEGER PRIMARY KEY,
+    basis TEXT NOT NULL -- a survey is valid while the period and its runs give the same text
+);
+
+CREATE TABLE kept_node_grants (
+    survey INTEGER NOT NULL,
+    cluster TEXT NOT NULL,
+    queue TEXT,
+    node TEXT NOT NULL,
+    cores INTEGER,
+    mem_bytes INTEGER,
+    gpus INTEGER,
+    least_cores INTEGER,
+    queue_users INTEGER NOT NULL
+);
+
+CREATE TABLE kept_node_faults (
+    survey INTEGER NOT NULL,
+    id INTEGER NOT NULL,
+    cluster TEXT NOT NULL,
+    node TEXT NOT NULL,
+    is_crash INTEGER NOT NULL,
+    jobs INTEGER NOT NULL,
+    twins TEXT
+);
+
+CREATE TABLE kept_bad_node_runs (
+    survey INTEGER NOT NULL,
+    run INTEGER NOT NULL,
+    node TEXT NOT NULL,
+    fault INTEGER NOT NULL
+);
