@@ -1,5 +1,7 @@
 #include "analyze/standing.h"
 
+#include "analyze/capacity/capacity.h"
+
 static Statement *prepare(Store *store, const char *name, const Selection *selection,
                           GError **error)
 {
@@ -37,7 +39,7 @@ static bool replace_findings(Store *store, const Selection *selection, GError **
 {
     return run(store, "standing/forget_findings", selection, error)
            && store_run(store, "standing/add_findings", error)
-           && replace_totals(store, selection, error);
+           && replace_totals(store, selection, error) && capacity_keep(store, error);
 }
 
 bool standing_keep(Store *store, const Selection *selection, GError **error)

@@ -51,7 +51,7 @@ test_capacity_is_unknown_until_there_is_an_inventory() {
 test_storage_is_shown_as_it_stood_in_the_period() {
     jobaudit run --quiet "$ROOT"/sample-data/records/{sacct.txt,home.scan}.gz --out web
     words web/storage.html >text
-    grep -qE 'What fills /home Space on 2026-11-29 .* Full by 20[0-9-]{8} ' text
+    grep -qE 'What fills /home Space [0-9.]+ TiB on 2026-11-29, .* Full by 20[0-9-]{8} ' text
     grep -qE 'left:0%;width:[0-9.]+%"><span data-text>user25<' web/storage.html
     expect_text text '/home/user25/fits/out 2026-11-29 48,200'
     jobaudit report --quiet --out august --period 2026-08
