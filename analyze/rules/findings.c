@@ -93,9 +93,7 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     int64_t subjects = 0;
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
-        if (finding->workload != NULL) {
-            fixes_note(findings->fixes, finding);
-        }
+        fixes_note(findings->fixes, finding);
         if ((finding->workload == NULL && finding->path == NULL) || ++subjects <= most_workloads) {
             g_array_append_vals(findings->all, finding, 1);
         } else {

@@ -2,6 +2,7 @@
 
 #include "analyze/hours/hours.h"
 #include "analyze/rules/finding_price.h"
+#include "analyze/rules/fixes.h"
 #include "analyze/rules/totals.h"
 #include "core/setting.h"
 
@@ -121,22 +122,6 @@ static bool read_part(Judge *judge, RulePart part, RowReader read_row, GError **
     return step == STEP_DONE;
 }
 
-static Fix read_fix(Judge *judge, const RuleQuery *row)
-{
-    return (Fix){
-        .kind = kept(judge, row, "fix_kind", judge->rule->fix_kind),
-        .advised = {rule_query_integer(row, "advised_cores", UNKNOWN),
-                    rule_query_integer(row, "advised_mem_bytes", UNKNOWN),
-                    rule_query_integer(row, "advised_wall_s", UNKNOWN)},
-        .site.queue = kept(judge, row, "fix_queue", NULL),
-        .items = rule_query_integer(row, "items", rule_query_integer(row, "jobs", UNKNOWN)),
-        .bundle_items = rule_query_integer(row, "bundle_items", UNKNOWN),
-        .bundle_wall_s = rule_query_integer(row, "bundle_wall_s", UNKNOWN),
-        .max_running = rule_query_integer(row, "max_running", UNKNOWN),
-        .path = kept(judge, row, "path", NULL),
-    };
-}
-
 static bool check_choice(const Judge *judge, const char *column, const char *choices,
                          const char *value, GError **error)
 {
@@ -193,8 +178,7 @@ static void describe_finding(Judge *judge, const RuleQuery *row, const Subject *
         findings_keep_unique(judge->findings, rule_query_text(row, "summary", rule->title));
     finding->gain = kept(judge, row, "gain", rule->gain);
     finding->example_jobs = kept(judge, row, "example_jobs", NULL);
-    finding->fix_text = kept(judge, row, "fix", NULL);
-    finding->fix = read_fix(judge, row);
+    finding->fix = fix_of_row(judge->findings, rule, row);
 }
 
 static bool read_finding(Judge *judge, const RuleQuery *row, GError **error)

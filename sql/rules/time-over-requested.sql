@@ -25,7 +25,7 @@ SELECT
     some_jobs(completed_jobs, jobs, name) || ' asked for ' || human_duration(wall_req_s)
     || CASE WHEN advised_wall_s IS NULL
         THEN ' and took at most ' || human_duration(wall_max_s)
-        ELSE ' and did not need ' || (100 * (wall_req_s - wall_max_s) / wall_req_s) || '% of it'
+        ELSE ' and used at most ' || (100 * wall_max_s / wall_req_s + 1) || '% of it'
     END || '. ' || coalesce(wall_basis, 'The records do not show how much less would be safe.')
         AS summary
 FROM workload_shares AS w

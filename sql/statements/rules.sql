@@ -53,11 +53,14 @@ SELECT
         WHEN 'cpu' THEN counted(r.load, 'core')
         WHEN 'gpu' THEN CASE WHEN r.gpu_is_peak AND r.gpu_most > 0 THEN 'at most ' ELSE '' END
             || counted(r.gpu_most, 'GPU')
-        WHEN 'memory' THEN CASE WHEN r.mem_killed THEN 'ran out'
+        WHEN 'memory' THEN CASE WHEN r.mem_killed THEN 'all of it, and was killed'
             ELSE coalesce(human_bytes(r.mem_used_bytes), 'at most ' || human_bytes(r.mem_most_bytes))
         END
-        ELSE human_duration(r.wall_s) || CASE WHEN r.state = state('completed') THEN ''
-            ELSE coalesce(', ' || replace(state_name(r.state), '_', ' '), '') END
+        ELSE human_duration(r.wall_s) || CASE
+            WHEN r.state = state('failed') THEN ', and failed'
+            WHEN r.state IN (state('timeout'), state('out_of_memory')) THEN ', and was killed'
+            ELSE ''
+        END
     END,
     check_command(w.scheduler, :job_id)
 FROM measured_runs AS r
