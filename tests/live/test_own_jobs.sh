@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# An ordinary user asks about their own jobs, under a site configuration whose database is closed to
+# them. Another user's job has run too.
+# shellcheck source=tests/live/loop.sh
+source "$ROOT/tests/live/loop.sh"
+
+ASKER=user10
+OTHER=user11
+# shellcheck disable=SC2016
+PROGRAM='perl -e '\''$m = 1; $m x= 300 << 20; sleep 12'\'
+
+# set_up TOOL...: this machine has every scheduler's tools, and the user's PATH gets only these.
+set_up() {
+    SITE=$CLUSTER_DIR/own-jobs
+    mkdir -p "$SITE"/{bin,closed,home}
+    cp "$BUILD/jobaudit" "$SITE/bin/"
+    for tool in "$@"; do ln -s "$(cluster exec which "$tool")" "$SITE/bin/"; done
+    printf '%s\n' '[site]' "database = $SITE/closed/jobaudit.db" 'sampled_s = 5' \
+        'sizing_sampled_s = 5' 'sizing_min_runs = 1' 'sizing_min_days = 1' >"$SITE/conf"
+    printf '#!/bin/sh\n%s\n' "$PROGRAM" | tee "$SITE/mine" >"$SITE/theirs"
+    chmod -R a+rX "$SITE"
+    chmod 755 "$SITE"/{mine,theirs}
+    chmod 700 "$SITE/closed"
+    chown $ASKER "$SITE/home"
+}
+
+ask_as_user() {
+    as_user $ASKER env -C "$SITE/home" PATH="$SITE/bin" TMPDIR="$SITE/home" \
+        JOBAUDIT_CONFIG="$SITE/conf" jobaudit "$@"
+}
+
+# expect_own_advice ID PATTERN: of the one line that changes the job's memory.
+expect_own_advice() {
+    for _ in {1..60}; do
+        if ask_as_user advise >out 2>err && grep -qE "$2" out; then break; fi
+        sleep 2
+    done
+    grep -qE "$2" out || fail "no advice:"$'\n'"$(cat out err)"
+    expect_no_text out theirs
+    expect_status 0 ask_as_user job "$1" --format json
+    expect_equal "$(jq -r '.[] | "\(.user) \(.name) \(.state)"' out)" "$ASKER mine completed"
+    expect_equal "$(find "$SITE"/{home,closed} -mindepth 1)" ''
+}
+
+test_on_slurm() {
+    as_user() { (cd /scratch && cluster exec runuser -u "$1" -- "${@:2}"); }
+    start_cluster slurm
+    set_up sacct
+    as_user $OTHER sbatch --quiet --output=/dev/null --mem=4G "$SITE/theirs"
+    expect_own_advice "$(as_user $ASKER sbatch --parsable --output=/dev/null --mem=4G "$SITE/mine")" \
+        '^#SBATCH --mem=[56]00M$'
+}
+
+test_on_grid_engine() {
+    as_user() { SGE_USER=$1 cluster exec "${@:2}"; }
+    local submit=(qsub -terse -S /bin/sh -o /dev/null -j y -l 'h_rss=4G,h_rt=600')
+    start_cluster sge
+    set_up awk
+    as_user $OTHER "${submit[@]}" "$SITE/theirs" >/dev/null
+    expect_own_advice "$(as_user $ASKER "${submit[@]}" "$SITE/mine")" '^#\$ -l .*h_rss=[56]00M'
+}
+
+test_on_htcondor() {
+    as_user() { cluster exec env -C /tmp runuser -u "$1" -- "${@:2}"; }
+    submit() {
+        printf '%s\n' "executable = $SITE/$2" 'request_memory = 4GB' queue |
+            as_user "$1" condor_submit -terse - | cut -d ' ' -f 1
+    }
+    start_cluster condor
+    set_up condor_history condor_q
+    submit $OTHER theirs >/dev/null
+    expect_own_advice "$(submit $ASKER mine)" '^request_memory = [56]00MB$'
+}
