@@ -1,8 +1,6 @@
 #include "cli/own_jobs.h"
 
 #include "cli/loading.h"
-#include "core/prices.h"
-#include "core/sql_functions.h"
 
 #include <unistd.h>
 
@@ -30,17 +28,6 @@ static const struct {
      " && { condor_q \"$user\" -long 2>/dev/null || true; }"},
 };
 
-static Store *open_in_memory(const Invocation *invocation, GError **error)
-{
-    g_autoptr(Store) store = store_open_in_memory(error);
-    return store != NULL
-                   && sql_functions_add_zone(store_connection(store),
-                                             config_zone(invocation->config), error)
-                   && prices_add_functions(store_connection(store), invocation->config, error)
-               ? g_steal_pointer(&store)
-               : NULL;
-}
-
 /* Commits, and complains on standard error, since standard output may become a configuration. */
 static bool finish_load(Invocation *invocation, Ingest *ingest, GError **error)
 {
@@ -64,7 +51,7 @@ static bool finish_load(Invocation *invocation, Ingest *ingest, GError **error)
 
 Store *own_jobs_read(Invocation *invocation, char *const *paths, GError **error)
 {
-    g_autoptr(Store) store = open_in_memory(invocation, error);
+    g_autoptr(Store) store = invocation_open_memory(invocation, error);
     if (store == NULL) {
         return NULL;
     }
@@ -113,7 +100,7 @@ static char *describe_wanted(const Invocation *invocation, const char *user, GEr
 static Store *fetch_from(Invocation *invocation, size_t scheduler, const char *wanted,
                          GError **error)
 {
-    g_autoptr(Store) store = open_in_memory(invocation, error);
+    g_autoptr(Store) store = invocation_open_memory(invocation, error);
     if (store == NULL) {
         return NULL;
     }

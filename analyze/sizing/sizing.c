@@ -247,8 +247,8 @@ bool sizing_advise(Sizing *sizing, int64_t workload, WorkloadSizes *sizes, GErro
     return sizing_advise_process(sizing, workload, NULL, sizes, error);
 }
 
-bool sizing_month_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
-                          GError **error)
+bool sizing_week_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
+                         GError **error)
 {
     g_autoptr(History) history = history_new(store, config, NULL, &(Selection){0}, error);
     return history != NULL

@@ -4,24 +4,25 @@
 # shellcheck source=tests/live/loop.sh
 source "$ROOT/tests/live/loop.sh"
 
-ASKER=user10
-OTHER=user11
+ASKER=user03
+OTHER=user04
 # shellcheck disable=SC2016
 PROGRAM='perl -e '\''$m = 1; $m x= 300 << 20; sleep 12'\'
 
-# set_up TOOL...: this machine has every scheduler's tools, and the user's PATH gets only these.
+# set_up FOLDER SEEN_AS TOOL...: a folder, and its path inside the cluster. This machine has every
+# scheduler's tools, and the user's PATH gets only these.
 set_up() {
-    SITE=$CLUSTER_DIR/own-jobs
-    mkdir -p "$SITE"/{bin,closed,home}
-    cp "$BUILD/jobaudit" "$SITE/bin/"
-    for tool in "$@"; do ln -s "$(cluster exec which "$tool")" "$SITE/bin/"; done
+    FOLDER=$1 SITE=$2
+    mkdir -p "$FOLDER"/{bin,closed,home}
+    cp "$BUILD/jobaudit" "$FOLDER/bin/"
+    for tool in "${@:3}"; do ln -s "$(cluster exec which "$tool")" "$FOLDER/bin/"; done
     printf '%s\n' '[site]' "database = $SITE/closed/jobaudit.db" 'sampled_s = 5' \
-        'sizing_sampled_s = 5' 'sizing_min_runs = 1' 'sizing_min_days = 1' >"$SITE/conf"
-    printf '#!/bin/sh\n%s\n' "$PROGRAM" | tee "$SITE/mine" >"$SITE/theirs"
-    chmod -R a+rX "$SITE"
-    chmod 755 "$SITE"/{mine,theirs}
-    chmod 700 "$SITE/closed"
-    chown $ASKER "$SITE/home"
+        'sizing_sampled_s = 5' 'sizing_min_runs = 1' 'sizing_min_days = 1' >"$FOLDER/conf"
+    printf '#!/bin/sh\n%s\n' "$PROGRAM" | tee "$FOLDER/mine" >"$FOLDER/theirs"
+    chmod -R a+rX "$FOLDER"
+    chmod 755 "$FOLDER"/{mine,theirs}
+    chmod 700 "$FOLDER/closed"
+    chown $ASKER "$FOLDER/home"
 }
 
 ask_as_user() {
@@ -39,13 +40,13 @@ expect_own_advice() {
     expect_no_text out theirs
     expect_status 0 ask_as_user job "$1" --format json
     expect_equal "$(jq -r '.[] | "\(.user) \(.name) \(.state)"' out)" "$ASKER mine completed"
-    expect_equal "$(find "$SITE"/{home,closed} -mindepth 1)" ''
+    expect_equal "$(find "$FOLDER"/{home,closed} -mindepth 1)" ''
 }
 
 test_on_slurm() {
     as_user() { (cd /scratch && cluster exec runuser -u "$1" -- "${@:2}"); }
     start_cluster slurm
-    set_up sacct
+    set_up "$CLUSTER_DIR"/own-jobs{,} sacct
     as_user $OTHER sbatch --quiet --output=/dev/null --mem=4G "$SITE/theirs"
     expect_own_advice "$(as_user $ASKER sbatch --parsable --output=/dev/null --mem=4G "$SITE/mine")" \
         '^#SBATCH --mem=[56]00M$'
@@ -55,7 +56,7 @@ test_on_grid_engine() {
     as_user() { SGE_USER=$1 cluster exec "${@:2}"; }
     local submit=(qsub -terse -S /bin/sh -o /dev/null -j y -l 'h_rss=4G,h_rt=600')
     start_cluster sge
-    set_up awk
+    set_up "$CLUSTER_DIR"/own-jobs{,} awk
     as_user $OTHER "${submit[@]}" "$SITE/theirs" >/dev/null
     expect_own_advice "$(as_user $ASKER "${submit[@]}" "$SITE/mine")" '^#\$ -l .*h_rss=[56]00M'
 }
@@ -67,7 +68,7 @@ test_on_htcondor() {
             as_user "$1" condor_submit -terse - | cut -d ' ' -f 1
     }
     start_cluster condor
-    set_up condor_history condor_q
+    set_up "$CLUSTER_DIR/tmp/own-jobs" /tmp/own-jobs condor_history condor_q
     submit $OTHER theirs >/dev/null
     expect_own_advice "$(submit $ASKER mine)" '^request_memory = [56]00MB$'
 }
