@@ -169,7 +169,7 @@ static void figure_run(const Job *job, double *figures)
     figures[SUM_GPU_JOBS] = !isnan(figures[SUM_GPU_S]);
     figures[SUM_BILLING_S] = is_known(job->billing) ? (double)job->billing * run.wall_s : NAN;
     figures[SUM_BILLING_JOBS] = !isnan(figures[SUM_BILLING_S]);
-    figures[SUM_MIB_S] = floor(memory.granted * mib_s_per_byte);
+    figures[SUM_MIB_S] = rint(memory.granted * mib_s_per_byte);
     figures[SUM_MEASURED_MIB_S] = has_peak ? figures[SUM_MIB_S] : NAN;
     figures[SUM_USED_MIB_S] = has_peak ? rint(memory.used * mib_s_per_byte) : NAN;
     figures[SUM_SHARED_MIB_S] = has_peak ? rint((memory.used - least_used) * mib_s_per_byte) : NAN;

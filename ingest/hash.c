@@ -35,30 +35,49 @@ void hash_add_integer(Hash *hash, int64_t value)
     add_word(hash, (uint64_t)value);
 }
 
-void hash_add_text(Hash *hash, Text text)
+static inline void add_text(Hash *hash, Text text)
 {
-    Hash state = *hash;
-    add_word(&state, text.length);
+    add_word(hash, text.length);
     uint64_t word;
     size_t at = 0;
     for (; at + sizeof word <= text.length; at += sizeof word) {
         memcpy(&word, text.data + at, sizeof word);
-        add_word(&state, GUINT64_FROM_LE(word));
+        add_word(hash, GUINT64_FROM_LE(word));
     }
     if (at < text.length) {
         for (word = 0; at < text.length; at++) {
             word = word << 8 | (uint8_t)text.data[at];
         }
-        add_word(&state, word);
+        add_word(hash, word);
     }
+}
+
+void hash_add_text(Hash *hash, Text text)
+{
+    Hash state = *hash;
+    add_text(&state, text);
     *hash = state;
 }
 
 int64_t hash_finish(Hash hash)
 {
     hash.v[2] ^= 0xff;
-    for (int round = 0; round < 3; round++) {
-        mix(hash.v);
-    }
+    mix(hash.v);
+    mix(hash.v);
+    mix(hash.v);
     return (int64_t)(hash.v[0] ^ hash.v[1] ^ hash.v[2] ^ hash.v[3]);
+}
+
+__attribute__((flatten)) int64_t hash_row(int64_t kind, const Text *texts, int text_count,
+                                          const int64_t *numbers, int number_count)
+{
+    Hash hash = hash_start();
+    add_word(&hash, (uint64_t)kind);
+    for (int i = 0; i < text_count; i++) {
+        add_text(&hash, texts[i]);
+    }
+    for (int i = 0; i < number_count; i++) {
+        add_word(&hash, (uint64_t)numbers[i]);
+    }
+    return hash_finish(hash);
 }

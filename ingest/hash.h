@@ -12,3 +12,7 @@ Hash hash_start(void);
 void hash_add_integer(Hash *hash, int64_t value);
 void hash_add_text(Hash *hash, Text text);
 int64_t hash_finish(Hash hash);
+
+/* The hash of `kind`, the texts and the numbers, at half the cost of adding them one by one. */
+int64_t hash_row(int64_t kind, const Text *texts, int text_count, const int64_t *numbers,
+                 int number_count);

@@ -15,7 +15,7 @@ typedef enum {
     KIND_TEXT,
     KIND_COUNT,
     KIND_SIGHTING, /* is no row: the cache holds a count in place of an id */
-} Kind;
+} SharedKind;
 
 /* The statements take the hash, then a row's texts, then its numbers. */
 static const struct {
@@ -29,7 +29,7 @@ static const struct {
 };
 
 typedef struct {
-    Kind kind;
+    SharedKind kind;
     const Text *texts;
     int text_count;
     const int64_t *numbers;
@@ -65,7 +65,7 @@ Interner *interner_new(Store *store, GError **error)
 {
     Interner *interner = g_new0(Interner, 1);
     interner_forget(interner);
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+    for (SharedKind kind = 0; kind < KIND_COUNT; kind++) {
         const char *find = statement_names[kind].find;
         const char *add = statement_names[kind].add;
         interner->add[kind] =
@@ -82,7 +82,7 @@ Interner *interner_new(Store *store, GError **error)
 
 void interner_free(Interner *interner)
 {
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+    for (SharedKind kind = 0; kind < KIND_COUNT; kind++) {
         sqlite3_finalize(interner->find[kind]);
         sqlite3_finalize(interner->add[kind]);
     }
@@ -98,15 +98,8 @@ void interner_forget(Interner *interner)
 
 static int64_t hash_of(const SharedRow *row)
 {
-    Hash hash = hash_start();
-    hash_add_integer(&hash, row->kind);
-    for (int i = 0; i < row->text_count; i++) {
-        hash_add_text(&hash, row->texts[i]);
-    }
-    for (int i = 0; i < row->number_count; i++) {
-        hash_add_integer(&hash, row->numbers[i]);
-    }
-    return hash_finish(hash) & HASH_MASK;
+    return hash_row(row->kind, row->texts, row->text_count, row->numbers, row->number_count)
+           & HASH_MASK;
 }
 
 static CacheEntry *cache_set(const Interner *interner, int64_t hash)
