@@ -27,7 +27,7 @@ typedef struct {
     Statement *add_reject;
     int64_t new_rejects;
     GPtrArray *shown_rejects;
-} Transfer;
+} RecordTransfer;
 
 void bookmark_count(const Bookmark *bookmark, LoadCounts *counts)
 {
@@ -36,7 +36,7 @@ void bookmark_count(const Bookmark *bookmark, LoadCounts *counts)
     counts->rejected += bookmark->rejected;
 }
 
-static bool prepare_rejects(Transfer *transfer, GError **error)
+static bool prepare_rejects(RecordTransfer *transfer, GError **error)
 {
     Store *store = transfer->ingest->store;
     int64_t last_earlier;
@@ -54,7 +54,7 @@ static bool prepare_rejects(Transfer *transfer, GError **error)
     return true;
 }
 
-static bool store_reject(Transfer *transfer, Text reason, int64_t fingerprint, int64_t line,
+static bool store_reject(RecordTransfer *transfer, Text reason, int64_t fingerprint, int64_t line,
                          GError **error)
 {
     if (transfer->add_reject == NULL && !prepare_rejects(transfer, error)) {
@@ -79,7 +79,7 @@ static bool store_reject(Transfer *transfer, Text reason, int64_t fingerprint, i
     return statement_run(transfer->add_reject, error);
 }
 
-static bool store_record(Transfer *transfer, const QueuedRecord *record, GError **error)
+static bool store_record(RecordTransfer *transfer, const QueuedRecord *record, GError **error)
 {
     if (record->reason.length > 0) {
         return store_reject(transfer, record->reason, record->fingerprint, record->line, error);
@@ -99,7 +99,7 @@ static bool store_record(Transfer *transfer, const QueuedRecord *record, GError 
 
 static bool store_batch(void *state, const QueuedRecord *records, size_t count, GError **error)
 {
-    Transfer *transfer = state;
+    RecordTransfer *transfer = state;
     Ingest *ingest = transfer->ingest;
     if ((ingest->job_writer == NULL
          && (ingest->job_writer = job_writer_new(ingest->store, config_zone(ingest->config), error))
@@ -123,7 +123,7 @@ static bool store_batch(void *state, const QueuedRecord *records, size_t count, 
 
 static bool take_job(void *state, const Job *job, int64_t line, GError **error)
 {
-    Transfer *transfer = state;
+    RecordTransfer *transfer = state;
     transfer->passed.records++;
     /* The real cause replaces this message when the queue is finished. */
     return batch_queue_add_job(transfer->queue, job, line) || failure(error, "storing failed");
@@ -131,7 +131,7 @@ static bool take_job(void *state, const Job *job, int64_t line, GError **error)
 
 static bool take_fact(void *state, const void *fact, int64_t line G_GNUC_UNUSED, GError **error)
 {
-    Transfer *transfer = state;
+    RecordTransfer *transfer = state;
     transfer->passed.records++;
     transfer->ingest->uncommitted_records++;
     return transfer->source->format->writer->add(transfer->fact_writer, fact, error);
@@ -157,7 +157,7 @@ static Text taken_since(const Input *input, int64_t line)
 
 static void take_reject(void *state, int64_t line, const char *reason)
 {
-    Transfer *transfer = state;
+    RecordTransfer *transfer = state;
     transfer->passed.rejected++;
     Hash hash = hash_start();
     hash_add_text(&hash, text_trim(taken_since(transfer->source->input, line)));
@@ -167,19 +167,19 @@ static void take_reject(void *state, int64_t line, const char *reason)
 
 static void take_skip(void *state)
 {
-    Transfer *transfer = state;
+    RecordTransfer *transfer = state;
     transfer->passed.skipped++;
 }
 
 static void take_checkpoint(void *state, int64_t offset, int64_t line)
 {
-    Transfer *transfer = state;
+    RecordTransfer *transfer = state;
     transfer->passed.offset = offset;
     transfer->passed.next_line = line;
     transfer->source->bookmarks->resume = transfer->passed;
 }
 
-static bool read_all(Transfer *transfer, GError **error)
+static bool read_all(RecordTransfer *transfer, GError **error)
 {
     static const Sink sink = {take_job, take_fact, take_reject, take_skip, take_checkpoint};
     const RecordSource *source = transfer->source;
@@ -202,7 +202,7 @@ static bool read_all(Transfer *transfer, GError **error)
     return was_read && load_settle(transfer->ingest, error);
 }
 
-static bool read_facts(Transfer *transfer, GError **error)
+static bool read_facts(RecordTransfer *transfer, GError **error)
 {
     const FactWriter *writer = transfer->source->format->writer;
     transfer->ingest->has_facts = true;
@@ -216,7 +216,7 @@ static bool read_facts(Transfer *transfer, GError **error)
     return stored;
 }
 
-static bool log_load(const Transfer *transfer, GError **error)
+static bool log_load(const RecordTransfer *transfer, GError **error)
 {
     g_autoptr(Statement) add = statement_new(transfer->ingest->store, "loads/add_load", error);
     if (add == NULL) {
@@ -233,7 +233,7 @@ static bool log_load(const Transfer *transfer, GError **error)
     return statement_run(add, error);
 }
 
-static void add_report(const Transfer *transfer)
+static void add_report(const RecordTransfer *transfer)
 {
     InputReport *report = load_report(transfer->ingest, transfer->file, INPUT_READ);
     report->format = transfer->source->format->name;
@@ -270,7 +270,7 @@ bool records_load(Ingest *ingest, RecordSource *source, GError **error)
     g_autofree char *file = g_utf8_make_valid(source->name, -1);
     g_autoptr(GPtrArray) shown_rejects = g_ptr_array_new_with_free_func(g_free);
     Bookmarks *bookmarks = source->bookmarks;
-    Transfer transfer = {
+    RecordTransfer transfer = {
         .ingest = ingest,
         .source = source,
         .passed = bookmarks->resume,

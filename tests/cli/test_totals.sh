@@ -62,8 +62,9 @@ test_totals_follow_updates_a_new_zone_and_pruning() {
 
 test_an_input_that_fails_leaves_no_totals() {
     sacct_dump 1 9000 | gzip | head -c -4 >cut.gz
-    sacct_dump 9001 9003 >good
-    expect_status 1 jobaudit ingest cut.gz good
+    sacct_dump 9001 9001 >before
+    sacct_dump 9002 9003 >after
+    expect_status 1 jobaudit ingest before cut.gz after
     expect_sql 'SELECT total(jobs) FROM day_totals' 3.0
 }
 
