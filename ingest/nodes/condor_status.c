@@ -88,7 +88,10 @@ static bool is_slot_attribute(Text line)
 
 static Bid status_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
-    return inventory_has_line(head, is_slot_attribute) ? BID_CERTAIN : BID_NONE;
+    /* A site may copy a slot's attributes into its jobs' ads. */
+    return inventory_has_line(head, is_slot_attribute) && !text_contains(head, "\nQDate = ")
+               ? BID_CERTAIN
+               : BID_NONE;
 }
 
 static bool status_read(Reading *reading, GError **error)

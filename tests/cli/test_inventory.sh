@@ -58,6 +58,8 @@ test_a_busy_htcondor_machine_is_counted_whole_and_once() {
     expect_load 0 '1 0 0 0' "$NODES/condor-status.gz"
     expect_nodes 'node01|32|131072|4|Tesla V100-PCIE-16GB'
     expect_jobs 0
+    { echo 'TotalSlotCpus = 8' && condor_job 1; } | expect_load 0 '1 0 0 0' -
+    expect_jobs 1
 }
 
 test_unchanged_nodes_are_stored_once() {
