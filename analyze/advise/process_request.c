@@ -1,23 +1,29 @@
 #include "analyze/advise/process_request.h"
 
-/* The largest advice of some workloads, and the largest request of those that have none. */
+/* What some workloads say of one size. */
 typedef struct {
-    int64_t advised;
-    int64_t kept;
+    int64_t advised; /* the largest advice */
+    int64_t kept;    /* the largest request of those that have none */
+    int64_t usual;   /* the first one's request */
+    bool is_lacking; /* one is advised more than it asks for */
 } Extremes;
 
 static void take(Extremes *extremes, int64_t advised, int64_t present)
 {
+    extremes->usual = extremes->usual > 0 ? extremes->usual : present;
     if (advised > 0) {
         extremes->advised = MAX(extremes->advised, advised);
+        extremes->is_lacking |= advised >= present;
     } else {
         extremes->kept = MAX(extremes->kept, present);
     }
 }
 
+/* A cut in what the retries ask for must not become a rise for every first attempt. */
 static int64_t common_advice(Extremes extremes)
 {
-    return extremes.advised >= extremes.kept ? extremes.advised : 0;
+    bool is_needed = extremes.is_lacking || extremes.advised <= extremes.usual;
+    return extremes.advised >= extremes.kept && is_needed ? extremes.advised : 0;
 }
 
 Fix process_request_merge(const Fix *fixes, size_t count)
@@ -32,7 +38,9 @@ Fix process_request_merge(const Fix *fixes, size_t count)
         take(&memory, fix->advised.mem_bytes, present->mem_bytes);
         take(&time, fix->advised.wall_s, present->wall_s);
         for (size_t i = 0; i < FIX_TRIES; i++) {
-            take(&tries[i], fix->try_mem_bytes[i], MAX(fix->advised.mem_bytes, present->mem_bytes));
+            bool has_tries = fix->try_mem_bytes[0] > 0;
+            take(&tries[i], fix->try_mem_bytes[i],
+                 MAX(has_tries ? 0 : fix->advised.mem_bytes, present->mem_bytes));
         }
     }
     Fix merged = fixes[0];

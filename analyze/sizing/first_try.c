@@ -6,11 +6,15 @@
 #define SPREAD_DOUBT 8
 #define RETRY_MARGIN 1.15
 #define LEAST_FIRST_TRY_BYTES (256.0 * MIB)
-#define WORTHWHILE_SHARE 0.95 /* of what the tasks ask for now */
 #define GROWTH_AFTER_KILL 2
 #define LEAST_GROWTH 1.25 /* a retry with less would likely fail again */
 #define STEPS_PER_OCTAVE 32
 #define PLANNED_RETRY_PCT 3
+
+/* The most that a first try may be, of what is asked for now. A process's comes with the rest of
+ * its pipeline's file; other work has a script to change. */
+#define PROCESS_SHARE 0.95
+#define SCRIPT_SHARE 0.7
 
 /* The more the peaks are spread, and the fewer there are, the further the next may pass them. */
 static double amount_to_cover(const TaskPool *tasks)
@@ -53,6 +57,9 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
     }
     sizes->retries_as_planned =
         were_all_retried(tasks) && is_within_plan(tasks->retried_tasks, tasks);
+    if (sizes->retries_as_planned && sizes->needs[NEED_MEMORY].change == SIZE_LARGER) {
+        sizes->needs[NEED_MEMORY] = (Size){.change = SIZE_KEEP};
+    }
     bool is_too_small = !is_within_plan(tasks->retried_tasks + tasks->stranded_tasks, tasks)
                         || (memory->recent_kills > 0 && tasks->stranded_tasks > 0
                             && mishaps_are_frequent(memory->recent_kills, evidence));
@@ -69,8 +76,8 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
         first_try = MIN(first_try, tasks->highest_request); /* which was enough for every task */
     }
     int64_t retry = (int64_t)fmin(retry_amount(tasks, first_try), (double)ceiling);
-    bool saves =
-        (double)first_try <= WORTHWHILE_SHARE * tasks->mean_request && first_try < memory->request;
+    double share = evidence->is_process ? PROCESS_SHARE : SCRIPT_SHARE;
+    bool saves = (double)first_try <= share * tasks->mean_request && first_try < memory->request;
     if ((!saves && !is_too_small) || retry <= first_try || retry < memory->request) {
         return;
     }

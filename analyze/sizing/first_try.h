@@ -3,5 +3,6 @@
 
 #include "analyze/sizing/method.h"
 
-/* Sets the members of `sizes` that are about retries, where the evidence allows. */
+/* Sets the members of `sizes` that are about retries, where the evidence allows. Where
+ * retries already work as planned, it takes back the advice to give every task more. */
 void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence, Sizes *sizes);

@@ -83,6 +83,15 @@ test_each_process_is_sized_by_its_own_tasks_and_retries() {
     expect_equal "$(grep -c withName out)" 1
 }
 
+test_a_process_whose_rare_retries_work_is_left_alone() {
+    local task=('name=nf-DEDUP_(s)' gap=7200 wall=40000)
+    slurm_jobs 100 "${task[@]}" mem=36864 peak=35000
+    slurm_jobs 2 "${task[@]}" mem=36864 state=OUT_OF_MEMORY
+    slurm_jobs 2 "${task[@]}" mem=73728 peak=37888
+    expect_status 0 jobaudit advise sacct --for nextflow
+    expect_text out '// No change is advised'
+}
+
 test_processes_that_differ_in_a_digit_are_told_apart() {
     slurm_jobs 20 "${ONE_RUN[@]}" 'name=nf-PASS1_(s)' mem=65536 peak=2000
     slurm_jobs 20 "${ONE_RUN[@]}" 'name=nf-PASS2_(s)' mem=65536 peak=62000

@@ -132,3 +132,29 @@ test_job_shows_asked_used_and_advice() {
     expect_status 1 jobaudit job 999
     expect_status 2 jobaudit job '2; DROP'
 }
+
+test_a_sites_cap_on_cores_also_leaves_the_time_alone() {
+    slurm_jobs 20 cores=8 load=8 wall=3600
+    configure '[rule too-many-cores]' 'max_cores = 4'
+    expect_advice advised_cores 'ann|4'
+    expect_advice advised_wall_s
+}
+
+# HTCondor has one record for all starts, and its request is that of the last.
+test_a_restart_with_enough_memory_is_not_doubled() {
+    local start
+    for id in 1 2 3; do
+        start=$((1793577600 + id * 86400))
+        printf '%s\n' "ClusterId = $id" 'ProcId = 0' 'Owner = "ann"' 'Cmd = "fit"' 'JobStatus = 4' \
+            'ExitCode = 0' "QDate = $start" "JobCurrentStartDate = $start" 'NumJobStarts = 2' \
+            "CompletionDate = $((start + 3600))" 'RequestMemory = 8192' 'LastHoldReasonCode = 34' \
+            'ResidentSetSize_RAW = 3000000' '*** end'
+    done >history
+    expect_advice advised_mem_bytes "ann|$((8 << 30))"
+}
+
+test_a_step_killed_for_memory_in_a_completed_job_asks_for_more() {
+    slurm_jobs 20 "${LARGE[@]}"
+    sed -i '/^[0-9]*\.0|/s/COMPLETED/OUT_OF_MEMORY/' sacct
+    expect_advice advised_mem_bytes "ann|$((128 << 30))"
+}
