@@ -1,5 +1,15 @@
 -- summary: users by GPU-hours, with how busy the GPUs were: a mean, or only a peak that bounds it
 WITH
+gpu_workloads AS (
+    SELECT id FROM workloads WHERE gpus > 0 AND (:cluster IS NULL OR cluster = :cluster)
+),
+-- The index holds the workload, so the rows of jobs without GPUs are never read.
+gpu_runs AS (
+    SELECT * FROM runs
+    WHERE end_time >= :period_start AND end_time < :period_end AND +workload IN gpu_workloads
+    UNION ALL
+    SELECT * FROM runs WHERE end_time IS NULL AND :undated AND +workload IN gpu_workloads
+),
 kinds AS (
     SELECT w.cluster, w.user, c.gpu_type, r.gpu_use_basis,
         CASE
@@ -13,16 +23,9 @@ kinds AS (
         total(w.gpus * 1.0 * r.wall_s) / 3600 AS hours,
         total(w.gpus * 1.0 * r.wall_s * (r.gpu_use_pct IS NOT NULL)) / 3600 AS read_hours,
         total(min(r.gpu_use_pct / 100.0, w.gpus) * r.wall_s) / 3600 AS busy_hours
-    FROM (
-        SELECT * FROM runs WHERE end_time >= :period_start AND end_time < :period_end
-        UNION ALL
-        SELECT * FROM runs WHERE end_time IS NULL AND :undated
-    ) AS r
+    FROM gpu_runs AS r
     CROSS JOIN workloads AS w ON w.id = r.workload
     CROSS JOIN contexts AS c ON c.id = r.context
-    -- Answered from the index, this spares SQLite the rows of jobs without GPUs.
-    WHERE +r.workload IN (
-        SELECT id FROM workloads WHERE gpus > 0 AND (:cluster IS NULL OR cluster = :cluster))
     GROUP BY 1, 2, 3, 4, 5
 ),
 -- A scheduler that cannot read a type of GPU records 0 for every job on it. Of GpuUseBasis in

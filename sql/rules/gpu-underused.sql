@@ -57,6 +57,7 @@ needs AS (
         share,
         max(gpu_most) AS most_use,
         max(gpu_mem_peak_bytes) AS most_bytes,
+        count(*) >= 5 AND min(mem_judged AND mem_doubts = 0) AS knows_memory,
         CASE WHEN count(*) = count(needed_gpus) THEN max(needed_gpus) END AS needed_gpus
     FROM (
         SELECT r.*, CASE
@@ -84,6 +85,14 @@ SELECT
     CASE WHEN saw_one_gpu AND use_pct * w.gpus >= 100 * setting('ratio', w.cluster, w.queue)
         THEN 'note' END AS severity,
     CASE WHEN needed_gpus < w.gpus THEN needed_gpus END AS advised_gpus,
+    -- Fewer GPUs with all the old cores and memory would block the GPUs that were given up.
+    CASE WHEN needed_gpus < w.gpus AND 2 * (1 + load_max) <= w.cores_req
+        THEN max(1 + CAST(1.25 * load_max AS INTEGER), w.cores_req * needed_gpus / w.gpus)
+    END AS advised_cores,
+    CASE WHEN needed_gpus < w.gpus AND knows_memory AND 3 * mem_needed_bytes < w.mem_req_bytes
+            AND w.mem_req_bytes >= 16 << 30
+        THEN (1 + (max(3 * mem_needed_bytes / 2, w.mem_req_bytes * needed_gpus / w.gpus - 1) >> 30)) << 30
+    END AS advised_mem_bytes,
     -- The smallest MIG slice, such as 2g.20gb, with room to spare. A card has seven compute parts.
     CASE WHEN needed_gpus = 1 THEN (
         SELECT gpu_type FROM (

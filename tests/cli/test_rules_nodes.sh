@@ -108,6 +108,15 @@ test_gpus_are_not_cut_below_what_memory_or_other_runs_need() {
     expect_finding gpu-underused "user, fix GLOB '*gpu*[:=][1-3]*'" 'sharded|0' 'small|1' 'varied|0'
 }
 
+test_fewer_gpus_come_with_their_share_of_what_is_idle() {
+    gpu_jobs 5 gpus=4 gpu_use=390 user=busy
+    gpu_jobs 5 gpus=4 gpu_use=98 cores=64 load=3 mem=65536 peak=9000
+    gpu_jobs 5 gpus=4 gpu_use=98 cores=64 load=50 mem=65536 peak=60000 user=needs-them
+    configure '[rule memory-over-requested]' 'enabled = no'
+    expect_finding gpu-underused 'user, advised_cores, advised_mem_bytes >> 30' \
+        'ann|16|16' 'needs-them|null|null'
+}
+
 test_a_slice_is_advised_where_the_memory_fits() {
     gpu_jobs 20 gpus=1 gpu_use=10 user=fits
     with_gpus a100 3G
