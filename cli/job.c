@@ -40,7 +40,8 @@ static bool fail_unknown(const Selection *selection, const JobId *id, bool is_fe
         id->task[0] != '\0' ? "the number alone finds every task of a job"
         : is_fetched
             ? "it was asked for your last 30 days, unless --user or --period says otherwise"
-            : "\"jobaudit status\" shows what is loaded";
+            : "\"jobaudit status\" shows what is loaded, and a job that has been held since it was "
+              "submitted may not be";
     return failure(error, "there is no job %" G_GINT64_FORMAT "%s %s; %s", id->number, id->task,
                    place, cure);
 }

@@ -142,6 +142,22 @@ static void append_string(GString *lines, Text name, Text cell)
     g_string_append(lines, "\"\n");
 }
 
+/* As a spreadsheet writes 2048: "2,048", "2 048" or, in a column of whole numbers, "2.048". */
+static bool has_thousands_mark(Attribute attribute, Text number)
+{
+    if (number.length < strlen("2,048") || number.data[0] < '1' || number.data[0] > '9') {
+        return false;
+    }
+    char mark = number.data[number.length - 4];
+    bool has_fractions = attribute == ATTR_GPUS_AVERAGE_USAGE || attribute == ATTR_USER_CPU
+                         || attribute == ATTR_SYS_CPU || attribute == ATTR_TOTAL_USER_CPU
+                         || attribute == ATTR_TOTAL_SYS_CPU;
+    int64_t group;
+    return (mark == ',' || mark == ' ' || (mark == '.' && !has_fractions))
+           && g_ascii_isdigit(number.data[number.length - 5])
+           && text_to_integer(text_after(number, number.length - 3), &group);
+}
+
 /* False if the cell cannot be a value of its column. */
 static bool append_cell(Reader *reader, Text name, Text cell)
 {
@@ -161,7 +177,8 @@ static bool append_cell(Reader *reader, Text name, Text cell)
         g_string_append(reader->lines, " = ");
         g_string_append_len(reader->lines, value.data, (gssize)value.length);
         g_string_append_c(reader->lines, '\n');
-        return kind != KIND_NUMBER || is_undefined(bare) || text_to_number(bare, &number);
+        return (kind != KIND_NUMBER || is_undefined(bare) || text_to_number(bare, &number))
+               && (attribute == ATTR_NONE || !has_thousands_mark(attribute, bare));
     } else {
         append_string(reader->lines, name, cell);
     }
@@ -207,7 +224,8 @@ static bool take_row(Reader *reader, const Line *line, GError **error)
     g_string_truncate(reader->lines, 0);
     for (size_t i = 0; i < expected; i++) {
         if (!append_cell(reader, reader->names.at[i], cells.at[i])) {
-            reading_reject(reader->reading, line->number, "%.*s is not a number",
+            reading_reject(reader->reading, line->number,
+                           "%.*s is not a number, or has a thousands separator",
                            TEXT_ARGS(reader->names.at[i]));
             return true;
         }

@@ -299,6 +299,11 @@ char *row_problem(const Row *row)
 {
     const ColumnType *type = row->layout->types[row->layout->places[row->bad_column]];
     Text value = text_head(row_text(row, row->bad_column), QUOTED_BYTES);
+    if (type->kind == KIND_COUNT && text_ends(value, ".000")) {
+        return g_strdup_printf(
+            "%s \"%.*s\" may have a decimal point or a thousands separator; save the numbers plain",
+            type->name, TEXT_ARGS(value));
+    }
     /* Words in the wrong column may be part of a command line. */
     if (type->kind != KIND_DATE) {
         Text word = text_cut(&value, ' ');

@@ -89,6 +89,11 @@ static bool parse(Dump *dump, Text text, Record *record)
         && gatherer_has_just_seen(dump->gatherer, id)) {
         id->is_step = true;
         id->step = 0;
+    } else if (id->is_step && id->step == 0 && row_text(row, COLUMN_USER).length > 0
+               && !gatherer_has_just_seen(dump->gatherer, id)) {
+        /* pandas does the reverse, and saves the job 12 as 12.0. A step's row names no user. */
+        id->is_step = false;
+        id->step = UNKNOWN;
     }
     return (id->is_step || row_read_job(row, id, &record->job))
            && row_read_step(row, id, &record->step);

@@ -86,9 +86,10 @@ static bool takes_no_value(Text option)
 
 static void note_resource(Options *options, Text option, Text value)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(resource_options); i++) {
+    for (size_t i = 0; option.length >= 2 && i < G_N_ELEMENTS(resource_options); i++) {
         if (option.length == 2 ? option.data[1] == resource_options[i].letter
-                               : text_is(option, resource_options[i].name)) {
+                               : option.data[2] == resource_options[i].name[2]
+                                     && text_is(option, resource_options[i].name)) {
             word_list_add(options->resources, ' ', text_of(resource_options[i].name), value);
             return;
         }

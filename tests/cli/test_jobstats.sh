@@ -39,6 +39,11 @@ test_a_summary_that_comes_late_replaces_slurms_figures_for_good() {
     expect_sql 'SELECT idle_gpus FROM runs' 1
 }
 
+test_the_fixture_that_seeds_the_fuzzer_is_sound() {
+    expect_status 0 jobaudit ingest "$FIXTURES/slurm/cases/jobstats.txt"
+    expect_sql "$FIGURES" '7200.5|5|60|mean|3'
+}
+
 test_a_gpu_without_a_reading_is_not_idle() {
     expect_figures "$(summary '{"3":9.5}' | js1)" '7200.5|5|100|peak|7'
     expect_sql 'SELECT idle_gpus FROM runs' NULL

@@ -51,6 +51,7 @@ TEST(figures)
         {FIELD(cores), 1024, "JobID|AllocCPUS\n5|1,024\n"},
         {FIELD(cores), 1024, "JobID|AllocCPUS\n5|1.024\n"},
         {FIELD(cores), 1024, "JobID|AllocCPUS\n5|1\u00a0024\n"},
+        {FIELD(number), 801, "JobID,User\n801.0,ann\n"},
         {FIELD(cores), 4, "JobID|AllocCPUS\n5|4.0\n"},
         {FIELD(wall_s), 1000000, "JobID|ElapsedRaw\n5|1.000.000\n"},
         {FIELD(mem_req_bytes), 128000 * MIB, "JobID|ReqMem\n5|128,000M\n"},
@@ -99,11 +100,17 @@ TEST(figures)
     }
 }
 
-TEST(a_count_that_may_be_four_or_four_thousand_is_rejected)
+TEST(a_number_that_may_be_read_two_ways_is_rejected)
 {
     g_autoptr(ReadJobs) read = read_jobs(text_of("JobID|AllocCPUS\n5|4.000\n"), NULL, NULL);
     assert_int_equal(read->jobs->len, 0);
-    assert_string_equal(read->rejects->pdata[0], "2: AllocCPUS \"4.000\" is not a count");
+    assert_non_null(strstr(read->rejects->pdata[0], "or a thousands separator"));
+    g_autoptr(ReadJobs) table =
+        read_jobs(text_of("ClusterId\tProcId\tRequestMemory\tRemoteUserCpu\n"
+                          "1\t0\t2,048\t1\n2\t0\t2.048\t1\n3\t0\t2048\t2.048\n"),
+                  NULL, NULL);
+    assert_int_equal(table->rejects->len, 2);
+    assert_int_equal(read_jobs_find(table, 3, 0)->mem_req_bytes, 2 * GIB);
 }
 
 #define STEPS "JobID|State|ExitCode|ReqMem|MaxRSS\n"
@@ -227,10 +234,8 @@ TEST(texts)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(figures),
-        cmocka_unit_test(a_count_that_may_be_four_or_four_thousand_is_rejected),
-        cmocka_unit_test(endings),
-        cmocka_unit_test(launchers),
+        cmocka_unit_test(figures), cmocka_unit_test(a_number_that_may_be_read_two_ways_is_rejected),
+        cmocka_unit_test(endings), cmocka_unit_test(launchers),
         cmocka_unit_test(texts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
