@@ -130,6 +130,7 @@ Fix common_words_set(json_t *words, const Syntax *syntax, const Fix *fix)
     change.gpus.count = fix->gpus.count != fix->present.gpus ? MAX(fix->gpus.count, 0) : 0;
     change.gpus.type = word_is_plain(fix->gpus.type) ? fix->gpus.type : NULL;
     set_limits(words, fix, &change.advised);
+    words_set_count(words, "mem_without_retry_bytes", change.advised.mem_bytes);
     plan_tries(syntax, &change);
     set_sizes(words, syntax, &change);
     set_arrays(words, fix);

@@ -214,10 +214,3 @@ char *dialects_configure(Dialects *dialects, const Fix *fixes, size_t count)
     templates_append_part(dialects->wording, syntax->wording, "configuration", configuration, out);
     return g_string_free(out, FALSE);
 }
-
-char *dialect_render(const Fix *fix)
-{
-    g_autoptr(Dialects) dialects = dialects_new();
-    g_autoptr(FixText) text = dialects_render(dialects, fix);
-    return text != NULL ? g_steal_pointer(&text->whole) : NULL;
-}

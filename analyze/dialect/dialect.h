@@ -23,5 +23,3 @@ FixText *dialects_render(Dialects *dialects, const Fix *fix);
 /* A whole Nextflow configuration or Snakemake profile, with the requests of `count` processes of
  * one engine. Their kinds are not read. NULL if none has a name and a change. Free with g_free. */
 char *dialects_configure(Dialects *dialects, const Fix *fixes, size_t count);
-
-char *dialect_render(const Fix *fix);

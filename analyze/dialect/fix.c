@@ -64,6 +64,13 @@ static int64_t time_for_bundles(const Fix *fix, int64_t advised_s)
     return advised_s > 0 || fix->bundle_wall_s > present_s ? MAX(advised_s, fix->bundle_wall_s) : 0;
 }
 
+/* Work that used only its first node keeps that node's share, unless less is advised. */
+static int64_t advised_or_share(const Fix *fix, int64_t advised, int64_t present)
+{
+    bool loses_nodes = fix_has_kind(fix, "whole-node") && fix->present.nodes > 1;
+    return advised <= 0 && loses_nodes ? MAX(present, 0) / fix->present.nodes : advised;
+}
+
 FixSizes fix_changes(const Fix *fix)
 {
     const FixSizes *present = &fix->present.sizes;
@@ -73,9 +80,14 @@ FixSizes fix_changes(const Fix *fix)
         loses_cores && fix->advised.wall_s < present->wall_s && !fix_has_kind(fix, "session");
     int64_t wall_s = keeps_time ? 0 : fix->advised.wall_s;
     wall_s = fix_has_kind(fix, "bundle") ? time_for_bundles(fix, wall_s) : wall_s;
+    int64_t granted_cores = MAX(fix->present.least_cores, present->cores);
+    int64_t cores = advised_or_share(fix, fix->advised.cores, granted_cores);
+    int64_t mem_bytes = advised_or_share(fix, fix->advised.mem_bytes, present->mem_bytes);
+    /* A whole node gave the job more cores than it asked for. */
+    int64_t present_cores = fix_has_kind(fix, "whole-node") ? granted_cores : present->cores;
     return (FixSizes){
-        change_within(fix->advised.cores, present->cores, fix_core_limit(fix)),
-        change_within(fix->advised.mem_bytes, present->mem_bytes, fix_mem_limit_bytes(fix)),
+        change_within(cores, present_cores, fix_core_limit(fix)),
+        change_within(mem_bytes, present->mem_bytes, fix_mem_limit_bytes(fix)),
         change_within(wall_s, present->wall_s, 0),
     };
 }

@@ -86,6 +86,17 @@ static bool change_gpus(const Fix *fix, Text name, Text value, SgeResources *lis
     return true;
 }
 
+/* Without a number of slots, the job could be left with fewer cores than it uses. */
+static bool share_node(const Fix *fix, Text name, SgeResources *list)
+{
+    if (!fix_has_kind(fix, "whole-node") || fix->advised.cores <= 0
+        || !is_one_of(name, "exclusive excl")) {
+        return false;
+    }
+    add_resource(list->changed, name, "false");
+    return true;
+}
+
 static void carry_over(const Fix *fix, SgeResources *list)
 {
     for (Text rest = text_of(fix->present.resources); rest.length > 0;) {
@@ -95,7 +106,8 @@ static void carry_over(const Fix *fix, SgeResources *list)
         bool is_replaced = text_equal(name, text_of(list->mem_resource))
                            || text_equal(name, text_of(list->time_resource));
         if (name.length > 0 && !is_replaced && !scale_memory(fix, name, value, list)
-            && !shift_time(fix, name, value, list) && !change_gpus(fix, name, value, list)) {
+            && !shift_time(fix, name, value, list) && !change_gpus(fix, name, value, list)
+            && !share_node(fix, name, list)) {
             list_append(list->kept, ",", "%.*s", TEXT_ARGS(entry));
         }
     }

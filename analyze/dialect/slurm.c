@@ -71,7 +71,7 @@ static SlurmLayout layout_for(const Fix *fix)
     const FixRequest *present = &fix->present;
     int64_t tasks = MAX(present->tasks, 1);
     int64_t cores = fix_total_cores(fix);
-    if (fix_has_kind(fix, "whole-node")) {
+    if (fix_has_kind(fix, "whole-node") && fix->advised.cores > 0) {
         tasks = tasks <= cores ? tasks : 1;
         return (SlurmLayout){tasks, divide_up(cores, tasks), 1};
     }
@@ -81,10 +81,12 @@ static SlurmLayout layout_for(const Fix *fix)
     }
     /* mpirun shows as one task a node, whatever number of ranks it starts. */
     bool is_hidden = present->nodes > 1 && tasks <= present->nodes;
-    if (fix->advised.cores <= 0 || is_hidden || per_task * tasks == present->sizes.cores) {
+    int64_t nodes = nodes_for(fix, tasks, per_task * tasks);
+    if (fix->advised.cores <= 0 || is_hidden || per_task * tasks == present->sizes.cores
+        || (nodes == 0 && present->gpus > 0)) {
         return (SlurmLayout){0};
     }
-    return (SlurmLayout){tasks, per_task, nodes_for(fix, tasks, per_task * tasks)};
+    return (SlurmLayout){tasks, per_task, nodes};
 }
 
 /* Whether the job asked for just the tasks that it ran. If it did not, --ntasks-per-node may hold

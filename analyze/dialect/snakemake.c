@@ -48,6 +48,18 @@ static void size_memory(const Fix *fix, json_t *words)
                         count_label(divide_up(fix->try_mem_bytes[1], shares * MIB)).text,
                         count_label(divide_up(fix->try_mem_bytes[2], shares * MIB)).text);
     words_set(words, "attempts", attempts);
+
+    /* A profile of Snakemake 7 takes only plain numbers. */
+    bool takes_attempts = json_is_true(json_object_get(words, "is_plugin"));
+    bool retries = fix->try_mem_bytes[0] > 0;
+    int64_t plain_bytes =
+        retries ? json_integer_value(json_object_get(words, "mem_without_retry_bytes")) : bytes;
+    words_set_flag(words, "retries_in_profile", retries && takes_attempts);
+    words_set_flag(words, "retries_in_rule", retries && !takes_attempts);
+    words_set_count(words, "profile_mib",
+                    retries && takes_attempts ? 0 : divide_up(plain_bytes, shares * MIB));
+    words_set_flag(words, "has_profile_resources",
+                   (retries && takes_attempts) || plain_bytes > 0 || fix->advised.wall_s > 0);
     syntax_share_memory(words, fix, "core", changes ? shares : 1);
 }
 
@@ -68,17 +80,10 @@ static void snakemake_describe(const Fix *fix, json_t *words)
 
     bool has_sizes = words_have(words, "mib") || words_have(words, "time");
     bool has_resources = has_sizes || (is_slurm && words_have(words, "new_queue"));
-    bool is_in_profile = json_is_true(json_object_get(words, "is_plugin"));
-    bool retries = fix->try_mem_bytes[0] > 0;
     words_set_flag(words, "has_threads", fix->advised.cores > 0);
     words_set_flag(words, "has_resources", has_resources);
     words_set_flag(words, "has_settings",
                    has_resources || fix->advised.cores > 0 || fix_has_kind(fix, "bundle"));
-    words_set_flag(words, "retries_in_profile", retries && is_in_profile);
-    words_set_flag(words, "retries_in_rule", retries && !is_in_profile);
-    words_set_flag(words, "has_profile_memory", words_have(words, "mib") && !retries);
-    words_set_flag(words, "has_profile_resources",
-                   words_have(words, "time") || (has_sizes && (is_in_profile || !retries)));
     words_set_flag(words, "is_configurable",
                    (has_sizes || fix->advised.cores > 0)
                        && json_array_size(json_object_get(words, "rules")) > 0);

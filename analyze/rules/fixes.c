@@ -94,8 +94,7 @@ static bool is_about_arrays(const Finding *finding)
 /* What only admins may see stays out of the user's fix. */
 static bool is_shared(const Finding *finding)
 {
-    return dialect_changes_request(&finding->fix) && finding->fix_text == NULL
-           && strcmp(finding->audience, "user") == 0
+    return dialect_changes_request(&finding->fix) && strcmp(finding->audience, "user") == 0
            && (finding->workload != NULL || is_about_arrays(finding));
 }
 
@@ -184,6 +183,8 @@ static bool choose_queue(Fixes *fixes, const WorkloadRequest *request, Fix *fix,
     statement_bind_text(row, ":cluster", text_of(request->cluster));
     statement_bind_text(row, ":own", text_of(request->queue));
     statement_bind_text(row, ":wanted", text_of(fix->site.queue));
+    statement_bind_text(row, ":gpu_type",
+                        text_of(fix->gpus.type != NULL ? fix->gpus.type : request->gpu_type));
     statement_bind_integer(row, ":may_choose", may_choose);
     statement_bind_integer(row, ":cores", MAX(cores, 0) / nodes);
     statement_bind_integer(row, ":mem_bytes", MAX(bytes, 0) / nodes);
@@ -299,7 +300,6 @@ static bool make_fix(Fixes *fixes, const Finding *finding, Wish *wish, Fix *fix,
     Wish own = {.fix = finding->fix};
     wish_take_advice(&own, finding->rule->advises & ~sizes_known(&own.fix.advised), &request.fix);
     *fix = own.fix;
-    fix->own.whole = fix->own.whole != NULL ? fix->own.whole : finding->fix_text;
     fix->present = request.fix.present;
     fix->site.node = request.fix.site.node;
     if (is_shared(finding) && !sum_wishes(fixes, finding, workload, wish, &request, error)) {

@@ -28,15 +28,15 @@ static char *process_in(Statement *row)
 static void add_process(Requests *requests, const char *workload, const char *process)
 {
     const char *names = g_hash_table_lookup(requests->processes, workload);
-    g_auto(GStrv) known = g_strsplit(text_of(names).data, " ", -1);
-    if (g_strv_contains((const char *const *)known, process)) {
-        return;
+    size_t at = 0;
+    for (Text rest = text_of(names); rest.length > 0;) {
+        Text name = text_cut(&rest, ' ');
+        if (text_is(name, process)) {
+            return;
+        }
+        at += strncmp(name.data, process, name.length) <= 0 ? name.length + 1 : 0;
     }
     g_autoptr(GString) longer = g_string_new(names);
-    size_t at = 0;
-    for (GStrv name = known; *name != NULL && strcmp(*name, process) < 0; name++) {
-        at += strlen(*name) + 1;
-    }
     g_string_append(longer, names != NULL ? " " : "");
     g_string_insert_c(longer, (gssize)at, ' ');
     g_string_insert(longer, (gssize)at, process);
@@ -102,9 +102,20 @@ void requests_free(Requests *requests)
     g_free(requests);
 }
 
+/* The cores of --cpus-per-gpu are granted but not recorded as asked for. So are those of a whole
+ * node, and the records cannot tell the two apart. */
+static void count_cores_of_gpus(FixRequest *request)
+{
+    if (request->gpus > 0 && request->least_cores > request->sizes.cores) {
+        request->flags |=
+            request->least_cores > 2 * MAX(request->sizes.cores, 1) ? JOB_EXCLUSIVE : 0;
+        request->sizes.cores = request->least_cores;
+    }
+}
+
 static FixRequest request_in(Statement *row, GStringChunk *strings)
 {
-    return (FixRequest){
+    FixRequest request = {
         .scheduler = scheduler_by_name(row_string(row, "scheduler")),
         .flags = (uint64_t)row_integer(row, "flags"),
         .sizes = {row_integer(row, "cores_req"), row_integer(row, "mem_req_bytes"),
@@ -120,6 +131,8 @@ static FixRequest request_in(Statement *row, GStringChunk *strings)
         .mem_resource = keep(strings, row_string(row, "mem_resource")),
         .time_resource = keep(strings, row_string(row, "time_resource")),
     };
+    count_cores_of_gpus(&request);
+    return request;
 }
 
 bool requests_find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
@@ -152,6 +165,7 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
     }
     request->cluster = keep(requests->strings, row_string(row, "cluster"));
     request->queue = keep(requests->strings, row_string(row, "queue"));
+    request->gpu_type = keep(requests->strings, row_string(row, "gpu_type"));
     request->fix = (Fix){
         .present = request_in(row, requests->strings),
         .advised = {row_integer(row, "advised_cores"), row_integer(row, "advised_mem_bytes"),

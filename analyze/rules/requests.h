@@ -9,6 +9,7 @@ typedef struct Requests Requests;
 typedef struct {
     const char *cluster;
     const char *queue;
+    const char *gpu_type;
     Fix fix; /* the present request, all of the workload's advice, and its queue's largest node */
 } WorkloadRequest;
 

@@ -2,7 +2,8 @@
 
 -- name: workload
 SELECT
-    w.cluster, w.queue, w.scheduler, w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, w.nodes,
+    w.cluster, w.queue, w.gpu_type,
+    w.scheduler, w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, w.nodes,
     w.least_nodes, w.least_cores, w.tasks, w.gpus, r.task, w.pe, w.resources, w.mem_resource,
     (SELECT time_resource FROM contexts WHERE id = r.context) AS time_resource,
     w.advised_cores, w.advised_mem_bytes, w.advised_wall_s,
@@ -86,30 +87,38 @@ LIMIT 1;
 -- name: queue
 -- The wanted queue if one of its nodes can run the job; else, with :may_choose, the largest ordinary
 -- one that can. An estimate is the least that a node has, so it rules out only a want of GPUs.
-WITH able AS (
-    SELECT queue, nodes
+WITH
+able AS (
+    SELECT queue, nodes, is_estimate,
+        :gpus > 0 AND queue IN (SELECT queue FROM workloads WHERE cluster = :cluster AND gpus > 0)
+            AS runs_gpu_jobs
     FROM temp.queue_shapes
     WHERE cluster = :cluster AND queue IS NOT :own AND coalesce(gpus, 0) >= :gpus
+      AND coalesce(instr(',' || gpu_type || ',', ',' || :gpu_type || ','), 1)
       AND ((is_estimate AND (queue = :wanted OR :gpus > 0))
           OR (coalesce(cores >= :cores, 1) AND coalesce(mem_bytes >= :mem_bytes, 1)))
-      -- Queues share nodes, so a GPU seen on a node does not show that this queue grants it.
-      AND (:gpus = 0 OR NOT is_estimate
-          OR queue IN (SELECT queue FROM workloads WHERE cluster = :cluster AND gpus > 0))
     UNION ALL
-    SELECT :wanted, 0
+    SELECT :wanted, 0, 0, 0
     WHERE :gpus = 0 AND :wanted IS NOT :own
       AND NOT EXISTS (SELECT 1 FROM temp.queue_shapes WHERE cluster = :cluster AND queue = :wanted)
+),
+named AS (
+    SELECT *, listed(site('gpu_queues', :cluster), queue) AS is_for_gpus
+    FROM able
+    -- Queues share nodes, so a GPU seen on a node does not show that this queue grants it.
+    WHERE queue IS NOT NULL AND (:gpus = 0 OR runs_gpu_jobs OR NOT is_estimate)
 )
 SELECT queue
-FROM able
+FROM named
 WHERE queue = :wanted OR (
-    :may_choose AND queue IS NOT NULL
+    :may_choose AND (:gpus > 0 OR NOT is_for_gpus)
     AND NOT listed(site('test_queues', :cluster), queue)
     AND NOT listed(site('requeue_queues', :cluster), queue)
-    AND (:gpus > 0 OR NOT listed(site('gpu_queues', :cluster), queue))
 )
 GROUP BY queue
-ORDER BY queue = :wanted DESC, sum(nodes) DESC, queue
+ORDER BY
+    :may_choose AND :gpus > 0 AND is_for_gpus DESC, runs_gpu_jobs DESC, queue IS :wanted DESC,
+    sum(nodes) DESC, queue
 LIMIT 1;
 
 -- name: update

@@ -2,5 +2,5 @@
 .PHONY: live
 
 live: $(PROGRAM)
-	@scripts/install-deps.sh test
+	@scripts/install-deps.sh test live
 	@BUILD=$(abspath $(BUILD)) tests/run.sh $(call only,$(wildcard tests/live/test_*.sh))

@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# Submits faulty jobs to a real scheduler, then the same jobs with the fixes as they are printed.
+# Submits a table of faulty scripts to a real scheduler, and mends each as its fix says.
+# user01 runs the script as it is, user02 mends it in the queue, and user03 mends its text.
 # A scheduler's file defines:
-#   request CORES MIB       the lines that ask for them
-#   submit USER NAME held?  submits NAME.request with the program in NAME.work; prints the id
+#   directives OPTION...    the lines of a script's head
+#   mend NAME               prints NAME.head, changed as NAME.instructions and NAME.script say
+#   submit USER NAME held?  submits NAME.head with the commands of NAME.work; prints the id
 #   as_user USER COMMAND..., release USER ID, is_idle, load_records
 
-FAULTS=(oversubscribed killed oversized)
-declare -A RULE=([oversubscribed]=cpu-oversubscribed [killed]=memory-under-requested
-    [oversized]=memory-over-requested)
+SCRIPTS=()
+declare -A RULE
 
 start_cluster() {
     SCHEDULER=$1
@@ -15,9 +16,13 @@ start_cluster() {
     chmod 755 "$CLUSTER_DIR"
     trap 'cluster down >/dev/null && rm -rf "$CLUSTER_DIR"' EXIT
     cluster up >up.log 2>&1 || fail "the cluster did not start:"$'\n'"$(tail up.log)"
-    # These jobs run for seconds, and once.
+    # These jobs run for seconds, and once. The rules of this folder stand in for faults that would
+    # need many CPUs, a real GPU, or cgroups to tell that one node of several ran out of memory.
     printf '%s\n' '[site]' 'sampled_s = 5' 'sizing_sampled_s = 5' 'sizing_min_runs = 1' \
-        'sizing_min_days = 1' 'confines_cpus = no' >live.conf
+        'sizing_min_days = 1' 'confines_cpus = no' 'workloads_per_finding = 50' \
+        "rules_dir = $ROOT/tests/live/rules" '[rule too-many-cores]' 'max_cores = 4' \
+        '[rule short-time-request]' 'note_jobs = 1' \
+        '[rule test-queue-production]' 'note_runs = 1' 'note_core_hours = 0' >live.conf
     export JOBAUDIT_CONFIG=$PWD/live.conf
 }
 
@@ -26,92 +31,118 @@ cluster() {
     "$ROOT/tests/live/clusters/$SCHEDULER.sh" "$1" "$CLUSTER_DIR" "${@:2}"
 }
 
-# work PROCESSES MIB REST_S: each holds that much for 15 s, and is busy but for its rests.
-work() {
-    echo "perl -e 'fork || last for 2 .. $1; \$m = 1; \$m x= $2 << 20; \$end = time + 15;" \
-        "$3 && sleep $3 while time < \$end; 1 while wait > 0'"
+# hold MIB [PROCESSES]: a command whose processes each hold that much for 12 s, and rest.
+hold() {
+    echo "perl -e 'fork || last for 2 .. ${2:-1}; \$m = 1; \$m x= $1 << 20; sleep 12; 1 while wait > 0'"
 }
 
-# Jobs run one at a time, so that each gets the CPUs that it tries to use.
-wait_until_idle() {
-    local deadline=$((SECONDS + 180))
-    until is_idle; do
-        ((SECONDS < deadline)) || fail "the jobs did not end"
-        sleep 1
-    done
+# spin PROCESSES: a command that keeps that many CPUs busy for 8 s.
+spin() {
+    echo "perl -e 'fork || last for 2 .. $1; \$end = time + 8; 1 while time < \$end; 1 while wait > 0'"
 }
 
-# wait_for_records COUNT: schedulers write them a little after the end.
-wait_for_records() {
-    for _ in {1..30}; do
-        load_records
-        [[ $(ask "SELECT count(*) FROM jobs WHERE end_time IS NOT NULL") == "$1" ]] && return
-        sleep 1
-    done
-    fail "not $1 jobs:"$'\n'"$(jobaudit query jobs)"
+# script NAME RULE COMMAND OPTION...: a row of the table. RULE must find it.
+script() {
+    SCRIPTS+=("$1")
+    RULE[$1]=$2
+    echo "$3" >"$1.work"
+    directives "${@:4}" >"$1.head"
 }
 
 ask() {
     sqlite3 jobaudit.db "$1"
 }
 
-# findings USER: of the rules that the faults break.
-findings() {
-    jobaudit analyze --user "$1" --format json |
-        jq '[.[] | select(.rule | test("^(cpu-over|memory-)"))]'
+# wait_for_records COUNT: of scripts. Schedulers write them a little after the end.
+wait_for_records() {
+    local deadline=$((SECONDS + 400))
+    until is_idle; do
+        ((SECONDS < deadline)) || fail "the jobs did not end"
+        sleep 2
+    done
+    for _ in {1..30}; do
+        load_records
+        [[ $(ask "SELECT count(DISTINCT user || name) || '/' || (count(*) - count(end_time))
+                  FROM jobs") == "$1/0" ]] && return
+        sleep 1
+    done
+    fail "not $1 scripts:"$'\n'"$(jobaudit query jobs)"
 }
 
-submit_faulty_jobs() {
-    request 1 500 >oversubscribed.request
-    work 2 100 0 >oversubscribed.work
-    request 1 200 >killed.request
-    work 2 130 1 >killed.work
-    request 1 16000 >oversized.request
-    work 1 700 1 >oversized.work
-    for fault in "${FAULTS[@]}"; do
-        submit user01 "$fault" >/dev/null
-        wait_until_idle
-    done
-    wait_for_records 3
-    findings user01 >found.json
-    for fault in "${FAULTS[@]}"; do
-        jq -er --arg rule "${RULE[$fault]}" --arg name "\"$fault\"" \
-            '.[] | select(.rule == $rule and (.summary | contains($name))) | .fix // empty' \
-            found.json >"$fault.fix" || fail "no fix for $fault of:"$'\n'"$(jobaudit query jobs)"
+read_fixes() {
+    local name part
+    jobaudit analyze --quiet --period all --user user01
+    for name in "${SCRIPTS[@]}"; do
+        for part in instructions script command; do
+            ask "SELECT fix_$part FROM findings WHERE rule = '${RULE[$name]}' AND fix_$part NOT NULL
+                 AND workload IN (SELECT workload FROM jobs WHERE name = '$name')" >"$name.$part"
+        done
+        [[ -s $name.script ]] ||
+            fail "${RULE[$name]} has no lines for $name:"$'\n'"$(jobaudit query jobs; cat "$name.instructions")"
     done
 }
 
-# The command of a fix, run on a job that waits with the faulty request.
-alter_held_jobs() {
+# removals NAME: the options that the prose says must go, one to a line.
+removals() {
+    sed -n 's/^First remove these options, .* has them: \(.*\)\.$/\1/p' "$1.instructions" |
+        sed 's/ (-.)//g; s/, /\n/g'
+}
+
+mend_in_the_queue() {
     local id command
-    for fault in "${FAULTS[@]}"; do
-        id=$(submit user02 "$fault" held)
-        command=$(grep JOBID "$fault.fix" | grep -v '^#')
-        as_user user02 sh -ec "${command//JOBID/$id}" >altered 2>&1 || fail "$command: $(cat altered)"
-        release user02 "$id" >/dev/null
-        wait_until_idle
-    done
+    id=$(submit user02 "$1" held)
+    command=$(<"$1.command")
+    as_user user02 sh -ec "${command//JOBID/$id}" >altered 2>&1 || fail "$command: $(cat altered)"
+    release user02 "$id" >/dev/null
 }
 
-# The lines of a fix, pasted below the faulty request.
-resubmit_with_fixes() {
-    for fault in "${FAULTS[@]}"; do
-        if grep -q -- --mem "$fault.fix"; then sed -i /--mem/d "$fault.request"; fi
-        sed '/^# Not for the/,$d' "$fault.fix" >>"$fault.request"
-        submit user03 "$fault" >/dev/null
-        wait_until_idle
-    done
+# promised NAME PATTERN: the first group of that pattern in the prose.
+promised() {
+    sed -nE "s/.*$2.*/\\1/p" "$1.instructions"
+}
+
+# expect_grant USER NAME: the job completed with what the prose promised, and else what it had.
+# The last component of a heterogeneous job is the one that changes.
+expect_grant() {
+    local columns="cores, human_bytes(mem_req_bytes) AS memory, human_duration(wall_req_s) AS time,
+                   gpus, queue, state"
+    local before after cores memory time gpus queue
+    before=$(last_job user01 "$2" "$columns")
+    after=$(last_job "$1" "$2" "$columns")
+    IFS=, read -r cores memory time gpus queue _ <<<"$before"
+    cores=$(promised "$2" '^Cores: ([0-9]+)' | grep . || echo "$cores")
+    memory=$(promised "$2" '^Memory: ([0-9.]+ .iB) in all' | grep . || echo "$memory")
+    time=$(promised "$2" '^Time limit: ([0-9.]+ [a-z]+)' | grep . || echo "$time")
+    gpus=$(promised "$2" '^Ask for ([0-9]+) of the' | grep . || echo "$gpus")
+    queue=$(promised "$2" 'to the queue ([a-z.]+[a-z])' | grep . || echo "$queue")
+    [[ $after == "$cores,$memory,$time,$gpus,$queue,completed" ]] ||
+        echo "$2 of $1 had $before and then $after, after:"$'\n'"$(cat "$2".{instructions,script})" >>faults
+}
+
+# last_job USER NAME COLUMNS
+last_job() {
+    jobaudit query --format csv --period all "SELECT $3 FROM jobs WHERE user = '$1' AND name = '$2'
+        ORDER BY job_id DESC LIMIT 1" | tail -n 1 | tr -d '\r'
 }
 
 close_the_loop() {
-    submit_faulty_jobs
-    alter_held_jobs
-    resubmit_with_fixes
-    wait_for_records 9
-    for user in user02 user03; do
-        expect_sql "SELECT name, state, cores, mem_req_bytes BETWEEN mem_peak_bytes AND 4e9
-                    FROM jobs WHERE user = '$user' ORDER BY name" \
-            $'killed|completed|1|1\noversized|completed|1|1\noversubscribed|completed|2|1'
-        expect_equal "$(findings "$user")" '[]'
+    local name queued=()
+    for name in "${SCRIPTS[@]}"; do submit user01 "$name" >/dev/null; done
+    wait_for_records ${#SCRIPTS[@]}
+    cluster exec sh -s "$SCHEDULER" <"$ROOT/scripts/site/jobaudit-nodes.sh" | jobaudit ingest --quiet -
+    read_fixes
+    for name in "${SCRIPTS[@]}"; do
+        if [[ -s $name.command ]]; then
+            queued+=("$name")
+            mend_in_the_queue "$name"
+        fi
+        mend "$name" >mended
+        mv mended "$name.head"
+        submit user03 "$name" >/dev/null || fail "$name was refused:"$'\n'"$(cat "$name.head")"
     done
+    wait_for_records $((2 * ${#SCRIPTS[@]} + ${#queued[@]}))
+    for name in "${queued[@]}"; do expect_grant user02 "$name"; done
+    for name in "${SCRIPTS[@]}"; do expect_grant user03 "$name"; done
+    [[ ! -s faults ]] || fail "$(cat faults)"
+    expect_equal "${queued[*]}" "$*"
 }

@@ -82,6 +82,13 @@ TEST(grid_engine_keeps_total_memory_and_repeats_every_resource)
          "#$ -l h_rt=0:20:00",
          NULL,
          "20 min"},
+    };
+    check(cases, G_N_ELEMENTS(cases));
+}
+
+TEST(grid_engine_changes_slots_and_gpus_only_where_it_is_sure)
+{
+    const DialectCase cases[] = {
         {{SGE(.sizes = {32, 0, 0}, .nodes = 2, .pe = "mpi"), .advised = {64, 0, 0}},
          NULL,
          NULL,
@@ -100,6 +107,11 @@ TEST(grid_engine_keeps_total_memory_and_repeats_every_resource)
          NULL,
          NULL,
          "count it per slot"},
+        {{"whole-node", SGE(.sizes = {1, 0, 0}, .least_cores = 32, .resources = "exclusive=TRUE"),
+          .advised = {2, 0, 0}},
+         "#$ -pe shared 2 -l exclusive=false",
+         "qalter -pe shared 2 -l exclusive=false JOBID",
+         "-l exclusive."},
         {{"requeue", SGE(), .site.queue = "idle.q"},
          "#$ -q idle.q\n#$ -r y",
          "qalter -q idle.q JOBID",
@@ -161,6 +173,24 @@ TEST(slurm_names_what_must_go_and_changes_a_queued_job_only_where_that_works)
          "#SBATCH --mem=64G\n#SBATCH --gres=gpu:1g.10gb:1",
          NULL,
          "--gpus-per-node"},
+        {{"whole-node", SLURM(.sizes = {128, 512 * GIB, 0}, .nodes = 2)},
+         "#SBATCH --nodes=1\n#SBATCH --ntasks=1\n#SBATCH --cpus-per-task=64\n#SBATCH --mem=256G",
+         NULL,
+         "Cores: 64"},
+        {{"whole-node", SLURM(.sizes = {1, 512 * GIB, 0}, .nodes = 1, .least_cores = 64)},
+         NULL,
+         NULL,
+         "the most cores"},
+        {{"whole-node", SLURM(.sizes = {1, 0, 0}, .nodes = 1, .least_cores = 64),
+          .advised = {1, 0, 0}},
+         "#SBATCH --cpus-per-task=1",
+         NULL,
+         "Cores: 1, in place of 64."},
+        {{SLURM(.sizes = {6, 0, 0}, .nodes = 4, .least_nodes = 4, .tasks = 6, .gpus = 4),
+          .advised = {12, 0, 0}},
+         NULL,
+         NULL,
+         "about 12 cores busy"},
         {{"requeue", SLURM(), .site.queue = "idle"},
          "#SBATCH --partition=idle\n#SBATCH --requeue\n#SBATCH --open-mode=append",
          UPDATE " Partition=idle",
@@ -452,6 +482,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grid_engine_keeps_total_memory_and_repeats_every_resource),
+        cmocka_unit_test(grid_engine_changes_slots_and_gpus_only_where_it_is_sure),
         cmocka_unit_test(slurm_names_what_must_go_and_changes_a_queued_job_only_where_that_works),
         cmocka_unit_test(slurm_gives_the_promised_total_on_any_number_of_nodes),
         cmocka_unit_test(no_line_asks_for_more_than_a_node_has),

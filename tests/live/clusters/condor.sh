@@ -165,6 +165,14 @@ DAGMAN_USER_LOG_SCAN_INTERVAL = 1
 
 use POLICY : Hold_If_Memory_Exceeded
 
+# A site's own time limit, as at CERN.
+SYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - JobCurrentStartDate > MaxRuntime
+
+# For the parallel universe.
+DedicatedScheduler = "DedicatedScheduler@$(FULL_HOSTNAME)"
+STARTD_ATTRS = $(STARTD_ATTRS) DedicatedScheduler
+UNUSED_CLAIM_TIMEOUT = 5
+
 HISTORY = $(SPOOL)/history
 MAX_HISTORY_LOG = 400000
 MAX_HISTORY_ROTATIONS = 100
