@@ -8,7 +8,9 @@ SELECT min(day) AS first_raw_day, max(day) AS last_day FROM nfs_days WHERE NOT i
 CREATE TEMP TABLE IF NOT EXISTS due_nfs_days (id INTEGER NOT NULL);
 DELETE FROM temp.due_nfs_days;
 INSERT INTO temp.due_nfs_days
-SELECT id FROM nfs_days WHERE NOT is_rolled_up AND day < :end_day ORDER BY host, day;
+SELECT id FROM nfs_days INDEXED BY nfs_days_to_roll_up
+WHERE NOT is_rolled_up AND day < :end_day
+ORDER BY host, day;
 
 -- name: listed_nfs_days
 SELECT d.id, host, samples, (SELECT max(cluster) FROM nfs_boots WHERE host = d.host) AS cluster

@@ -145,3 +145,12 @@ test_the_script_writes_what_ingest_reads() {
     load stats
     expect_equal "$(rows nfs-load)" ,lab,unattributed,0,0,42,42
 }
+
+test_line_ends_and_a_byte_order_mark_change_nothing() {
+    { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$SIGNALS/job_stats.txt"; } >saved
+    for file in "$SIGNALS/job_stats.txt" saved; do
+        rm -f jobaudit.db
+        expect_counts "$file" 'lustre 4 0 0 0'
+        expect_equal "$(rows nfs-load)" ",lab,unattributed,0,$((100 << 20)),1012,912"
+    done
+}
