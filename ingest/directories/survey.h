@@ -75,7 +75,8 @@ typedef struct {
 /* Reads "I/N". */
 bool shard_parse(Text text, Shard *shard);
 
-/* The days without use after which a file is cold. */
+/* The days without use after which a file is cold: cold_days of [rule cold-data], else of [site].
+ * Ages are not stored, so the scan applies it, and the rule cannot. */
 int64_t survey_cold_days(const Config *config);
 
 /* The survey copies every string that it is given. */
