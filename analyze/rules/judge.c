@@ -15,7 +15,8 @@ typedef struct {
     Findings *findings;
     HourClaims *claims;
     Statement *subject;
-    Statement *price; /* NULL if nothing has one */
+    GHashTable *subjects; /* its answers so far */
+    Statement *price;     /* NULL if nothing has one */
 
     /* Of the rule at hand. */
     const Rule *rule;
@@ -42,6 +43,36 @@ static Subject own_subject(Judge *judge, const RuleQuery *row, Subject otherwise
     };
 }
 
+/* Every rule asks after every user, so the answers are kept. NULL on failure. */
+static const Subject *known_subject(Judge *judge, const char *workload, const char *cluster,
+                                    const char *user, GError **error)
+{
+    g_autofree char *key =
+        g_strjoin("\x1f", text_of(workload).data, text_of(cluster).data, text_of(user).data, NULL);
+    Subject *subject = g_hash_table_lookup(judge->subjects, key);
+    if (subject != NULL) {
+        return subject;
+    }
+    Statement *row = judge->subject;
+    statement_bind_text(row, ":workload", text_of(workload));
+    statement_bind_text(row, ":cluster", text_of(cluster));
+    statement_bind_text(row, ":user", text_of(user));
+    if (statement_step(row, error) != STEP_ROW) {
+        return NULL;
+    }
+    subject = g_new(Subject, 1);
+    *subject = (Subject){
+        .cluster = findings_keep(judge->findings, row_string(row, "cluster")),
+        .queue = findings_keep(judge->findings, row_string(row, "queue")),
+        .user = findings_keep(judge->findings, row_string(row, "user")),
+        .group = findings_keep(judge->findings, row_string(row, "group_name")),
+        .qos = findings_keep(judge->findings, row_string(row, "qos")),
+    };
+    sqlite3_reset(row);
+    g_hash_table_insert(judge->subjects, g_steal_pointer(&key), subject);
+    return subject;
+}
+
 /* What the row leaves out comes from `run` if it is about a workload's runs, else from its
  * workload, else from its user. */
 static bool read_subject(Judge *judge, const RuleQuery *row, const Run *run, Subject *subject,
@@ -55,19 +86,13 @@ static bool read_subject(Judge *judge, const RuleQuery *row, const Run *run, Sub
                                          workload->user, run->context->group, run->context->qos});
         return true;
     }
-    Statement *known = judge->subject;
-    statement_bind_text(known, ":workload", text_of(public_id));
-    statement_bind_text(known, ":cluster", text_of(rule_query_text(row, "cluster", NULL)));
-    statement_bind_text(known, ":user", text_of(rule_query_text(row, "user", NULL)));
-    if (statement_step(known, error) != STEP_ROW) {
-        return false;
+    const char *cluster = rule_query_text(row, "cluster", NULL);
+    const char *user = rule_query_text(row, "user", NULL);
+    const Subject *known = known_subject(judge, public_id, cluster, user, error);
+    if (known != NULL) {
+        *subject = own_subject(judge, row, *known);
     }
-    *subject = own_subject(judge, row,
-                           (Subject){row_string(known, "cluster"), row_string(known, "queue"),
-                                     row_string(known, "user"), row_string(known, "group_name"),
-                                     row_string(known, "qos")});
-    sqlite3_reset(known);
-    return true;
+    return known != NULL;
 }
 
 static bool passes(const char *filter, const char *value)
@@ -362,6 +387,7 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
     g_autoptr(Statement) subject = statement_new(inputs->store, "rules/subject", error);
     g_autoptr(Statement) price =
         subject != NULL ? statement_new(inputs->store, "rules/price", error) : NULL;
+    g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Judge judge = {
         .store = inputs->store,
         .selection = inputs->selection,
@@ -371,6 +397,7 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
         .findings = findings,
         .claims = claims,
         .subject = subject,
+        .subjects = subjects,
         .price = finding_prices_exist(inputs->config, census) ? price : NULL,
     };
     return price != NULL && for_each_rule(&judge, inputs->functions, judge_rule, error)

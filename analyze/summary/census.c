@@ -1,5 +1,15 @@
 #include "analyze/summary/census.h"
 
+#include "analyze/summary/runs.h"
+#include "core/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+
+/* More runs than this are kept in a scratch file, which the kernel can page out. */
+#define RUNS_IN_MEMORY_MAX 2000000
+
 #define SAMPLE_SIZE_MAX 4096
 #define COUNT_RUN "count_run"
 
@@ -137,8 +147,9 @@ static void count_run(const Counter *counter, Workload *workload, int64_t run)
             g_ptr_array_add(census->selected, workload);
         }
     }
-    if (census->user_runs != NULL && workload->is_selected) {
-        g_array_append_val(census->user_runs, run);
+    if (workload->is_selected) {
+        CountedRun counted = {run, (uint32_t)workload->id, (uint32_t)workload->period_runs - 1};
+        g_array_append_val(census->selected_runs, counted);
     }
 }
 
@@ -208,7 +219,7 @@ Census *census_take(Store *store, const Selection *selection, GError **error)
         .shares = g_ptr_array_new_with_free_func(g_free),
         .day_times = g_array_new(FALSE, FALSE, sizeof(double)),
         .selected = g_ptr_array_new(),
-        .user_runs = selection->user != NULL ? g_array_new(FALSE, FALSE, sizeof(int64_t)) : NULL,
+        .selected_runs = g_array_new(FALSE, FALSE, sizeof(CountedRun)),
         .strings = g_string_chunk_new(65536),
     };
     if (!count_runs(census, store, selection, error)) {
@@ -216,6 +227,41 @@ Census *census_take(Store *store, const Selection *selection, GError **error)
     }
     g_ptr_array_sort(census->selected, compare_workloads);
     return g_steal_pointer(&census);
+}
+
+static bool map_runs(Census *census, GError **error)
+{
+    FILE *file = scratch_file_new(error);
+    if (file == NULL) {
+        return false;
+    }
+    size_t size = census->run_places * sizeof(Run);
+    errno = posix_fallocate(fileno(file), 0, (off_t)size);
+    void *runs = errno == 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fileno(file), 0)
+                            : MAP_FAILED;
+    census->runs_are_mapped = runs != MAP_FAILED
+                              || errno_failure(error, "a period of %zu jobs needs %s in TMPDIR",
+                                               census->run_places, human_bytes((double)size).text);
+    census->runs = census->runs_are_mapped ? runs : NULL;
+    fclose(file);
+    return census->runs_are_mapped;
+}
+
+bool census_make_places(Census *census, GError **error)
+{
+    census->run_places = census->selected_runs->len;
+    if (census->run_places <= RUNS_IN_MEMORY_MAX) {
+        census->runs = g_new0(Run, census->run_places);
+    } else if (!map_runs(census, error)) {
+        return false;
+    }
+    Run *place = census->runs;
+    for (unsigned i = 0; i < census->selected->len; i++) {
+        Workload *workload = g_ptr_array_index(census->selected, i);
+        workload->runs = place;
+        place += workload->period_runs;
+    }
+    return true;
 }
 
 void census_free(Census *census)
@@ -226,8 +272,12 @@ void census_free(Census *census)
     g_ptr_array_unref(census->shares);
     g_ptr_array_unref(census->selected);
     g_array_unref(census->day_times);
-    g_free(census->runs);
-    g_clear_pointer(&census->user_runs, g_array_unref);
+    if (census->runs_are_mapped) {
+        munmap(census->runs, census->run_places * sizeof(Run));
+    } else {
+        g_free(census->runs);
+    }
+    g_clear_pointer(&census->selected_runs, g_array_unref);
     g_string_chunk_free(census->strings);
     g_free(census);
 }

@@ -100,14 +100,21 @@ typedef struct {
 } Workload;
 
 typedef struct {
+    int64_t id;
+    uint32_t workload;
+    uint32_t rank; /* among its workload's */
+} CountedRun;
+
+typedef struct {
     GPtrArray *clusters;
     GPtrArray *queues;
-    GPtrArray *workloads; /* of Workload, by id; NULL for those with no runs */
-    GPtrArray *shares;    /* of Workload: those with the ids -1, -2 and so on */
-    GPtrArray *selected;  /* those of the selected cluster and user, by cluster, user and stem */
-    GArray *user_runs;    /* their runs' ids, in the order of their ends; NULL without a user */
-    Run *runs;            /* of all the workloads, once read; some places may stay empty */
+    GPtrArray *workloads;  /* of Workload, by id; NULL for those with no runs */
+    GPtrArray *shares;     /* of Workload: those with the ids -1, -2 and so on */
+    GPtrArray *selected;   /* those of the selected cluster and user, by cluster, user and stem */
+    GArray *selected_runs; /* of CountedRun: theirs, in the order of their ends, until read */
+    Run *runs;             /* of all the workloads, once read; some places may stay empty */
     size_t run_places;
+    bool runs_are_mapped; /* from a scratch file */
     GArray *day_times;    /* of double: the midnights of the runs' days; the first is NAN */
     WorkloadTable *table; /* their summaries; census_tables.c makes and frees it */
     GStringChunk *strings;
@@ -117,6 +124,9 @@ Census *census_take(Store *store, const Selection *selection, GError **error);
 
 void census_free(Census *census);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
+
+/* Makes `runs`, all empty, and gives each selected workload its part of them. */
+bool census_make_places(Census *census, GError **error);
 
 /* The census's own copy of a text. NULL gives NULL. */
 const char *census_keep(Census *census, const char *text);
@@ -132,6 +142,11 @@ static inline Workload *census_workload(const Census *census, int64_t id)
 static inline bool workloads_have_one_owner(const Workload *a, const Workload *b)
 {
     return a->user == b->user && a->queue->cluster == b->queue->cluster;
+}
+
+static inline bool selects_whole_clusters(const Selection *selection)
+{
+    return selection->user == NULL && selection->group == NULL && selection->node == NULL;
 }
 
 /* Added if it is new. */

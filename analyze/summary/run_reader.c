@@ -3,8 +3,13 @@
 #include "analyze/capacity/capacity.h"
 #include "analyze/rules/rulebook.h"
 
-#define IS_WANTED "workload_is_wanted"
 #define TAKE_RUN "take_run"
+
+/* Stepping over this many unwanted rows costs about as much as seeking past them. */
+#define GAP_ROWS_MAX 8
+
+/* Runs lie by workload, so in the order of their ends each would be a cache miss. */
+#define PREFETCH_RUNS 8
 
 typedef enum {
     AS_INT64,
@@ -54,31 +59,23 @@ static const struct {
     MEMBER(gpu_mem_peak_bytes),
     MEMBER(gpu_use_basis),
     MEMBER(billing),
+    MEMBER(hosts),
 };
 
-/* TAKE_RUN gets the members, and then these. */
+/* TAKE_RUN gets the members, of which the first is the id, and then the context. */
 enum {
     ARGUMENT_CONTEXT = G_N_ELEMENTS(members),
-    ARGUMENT_HOSTS,
     ARGUMENT_COUNT
 };
 
+/* The table is read in the order of its ids: following the index would take twice as long. */
 typedef struct {
     Census *census;
-    GTimeZone *zone;
     Statement *context;
-    CapacitySurvey *survey; /* NULL unless all the period's runs are read */
-    int64_t day_end_time;
+    int64_t first_id;
+    size_t id_count;
+    uint32_t *places; /* by id from the first: 1 + the run's place; 0 if it is not wanted */
 } RunReader;
-
-/* Answered from the index, this spares SQLite the rows of other users. */
-static void call_is_wanted(sqlite3_context *context, int count G_GNUC_UNUSED,
-                           sqlite3_value **arguments)
-{
-    const Workload *workload =
-        census_workload(sqlite3_user_data(context), sqlite3_value_int64(arguments[0]));
-    sqlite3_result_int(context, workload != NULL && workload->is_selected);
-}
 
 static const RunContext *find_context(RunReader *reader, Cluster *cluster, int64_t id,
                                       GError **error)
@@ -105,24 +102,8 @@ static const RunContext *find_context(RunReader *reader, Cluster *cluster, int64
     sqlite3_reset(row);
     context->pe_spans_nodes = name_is_listed(cluster->distributed_pes, context->pe);
     context->caps_address_space = mem_resource_caps_address_space(text_of(context->mem_resource));
-    context->gpu_type_is_read = g_hash_table_contains(cluster->read_gpu_types, context->gpu_type);
     g_hash_table_insert(cluster->contexts, GSIZE_TO_POINTER(id), context);
     return context;
-}
-
-/* Runs come in the order of their ends, so the calendar is asked once a day. */
-static uint16_t find_day(RunReader *reader, double end_time)
-{
-    GArray *day_times = reader->census->day_times;
-    if (isnan(end_time)) {
-        return 0;
-    }
-    if (end_time >= (double)reader->day_end_time && day_times->len <= UINT16_MAX) {
-        double day_time = (double)zone_day_start(reader->zone, (int64_t)end_time, 0);
-        g_array_append_val(day_times, day_time);
-        reader->day_end_time = zone_day_start(reader->zone, (int64_t)end_time, 1);
-    }
-    return (uint16_t)(day_times->len - 1);
 }
 
 static double number_of(sqlite3_value *value)
@@ -158,30 +139,15 @@ static void read_members(sqlite3_value **arguments, Run *run)
     }
 }
 
-static void survey_run(CapacitySurvey *survey, const Run *run, int64_t hosts)
-{
-    capacity_survey_add(survey, &(SurveyedRun){
-                                    .id = run->id,
-                                    .workload = run->workload,
-                                    .hosts = hosts,
-                                    .state = run->state,
-                                    .flags = (uint64_t)run->flags,
-                                    .ready_time = run_ready_time(run),
-                                    .start_time = run->start_time,
-                                    .end_time = run->end_time,
-                                    .wall_s = run->wall_s,
-                                    .cores = run->cores,
-                                    .nodes = run->nodes,
-                                    .pe = run->context->pe,
-                                    .is_selected = true,
-                                });
-}
-
 /* A call for each run costs far less than a row of results. */
 static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
                           sqlite3_value **arguments)
 {
     RunReader *reader = sqlite3_user_data(context);
+    uint32_t place = reader->places[sqlite3_value_int64(arguments[0]) - reader->first_id];
+    if (place == 0) {
+        return;
+    }
     Run run = {0};
     read_members(arguments, &run);
     Workload *workload = census_workload(reader->census, run.workload);
@@ -190,30 +156,44 @@ static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
                                sqlite3_value_int64(arguments[ARGUMENT_CONTEXT]), &error);
     if (run.context == NULL) {
         sqlite3_result_error(context, error->message, -1);
-        return;
     }
-    run.day = find_day(reader, run.end_time);
     if (run.flags & JOB_NO_SLOT) {
         run.cores = 0;
     } else if (isnan(run.cores)) {
         run.cores = (float)workload->cores_req;
     }
-    /* The census was taken in the same transaction. */
-    g_assert(workload->run_count < workload->period_runs);
-    workload->runs[workload->run_count++] = run;
-    if (reader->survey != NULL) {
-        survey_run(reader->survey, &run, sqlite3_value_int64(arguments[ARGUMENT_HOSTS]));
+    reader->census->runs[place - 1] = run;
+}
+
+static Run *run_of(const Census *census, const CountedRun *counted)
+{
+    return census_workload(census, counted->workload)->runs + counted->rank;
+}
+
+static void map_ids(RunReader *reader)
+{
+    const Census *census = reader->census;
+    const CountedRun *counted = (const CountedRun *)census->selected_runs->data;
+    int64_t last_id = reader->first_id = census->run_places > 0 ? counted[0].id : 0;
+    for (size_t i = 0; i < census->run_places; i++) {
+        reader->first_id = MIN(reader->first_id, counted[i].id);
+        last_id = MAX(last_id, counted[i].id);
+    }
+    reader->id_count = (size_t)(last_id - reader->first_id) + 1;
+    reader->places = g_new0(uint32_t, reader->id_count);
+    for (size_t i = 0; i < census->run_places; i++) {
+        reader->places[counted[i].id - reader->first_id] =
+            (uint32_t)(run_of(census, &counted[i]) - census->runs) + 1;
     }
 }
 
 static Statement *runs_statement(Store *store, GError **error)
 {
-    g_autoptr(GString) sql = g_string_new("SELECT " TAKE_RUN "(");
+    g_autoptr(GString) sql = g_string_new("SELECT count(" TAKE_RUN "(");
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         g_string_append_printf(sql, "%s, ", members[i].column);
     }
-    g_string_append_printf(sql, "context, hosts) FROM (%.*s)",
-                           TEXT_ARGS(statement_sql("summary/runs")));
+    g_string_append_printf(sql, "context)) FROM (%.*s)", TEXT_ARGS(statement_sql("summary/runs")));
     return statement_from_sql(store, text_of(sql->str), "summary/runs", error);
 }
 
@@ -228,36 +208,97 @@ static bool read_selected(RunReader *reader, Store *store, const Selection *sele
     reader->context = context;
     selection_bind(selection, context);
     selection_bind(selection, runs);
-    const GArray *ids = reader->census->user_runs;
-    if (ids == NULL) {
-        return statement_run(runs, error);
-    }
-    /* One user's runs are found sooner by id than by a second pass over the period. */
-    int parameter = sqlite3_bind_parameter_index(runs, ":id");
     bool succeeded = true;
-    for (guint i = 0; succeeded && i < ids->len; i++) {
-        sqlite3_bind_int64(runs, parameter, g_array_index(ids, int64_t, i));
+    for (size_t first = 0; succeeded && first < reader->id_count; first++) {
+        if (reader->places[first] == 0) {
+            continue;
+        }
+        size_t last = first;
+        for (size_t i = first; i < reader->id_count && i - last <= GAP_ROWS_MAX; i++) {
+            last = reader->places[i] != 0 ? i : last;
+        }
+        statement_bind_integer(runs, ":first", reader->first_id + (int64_t)first);
+        statement_bind_integer(runs, ":last", reader->first_id + (int64_t)last);
         succeeded = statement_run(runs, error);
+        first = last;
     }
     return succeeded;
 }
 
-static bool read_with_functions(RunReader *reader, Store *store, const Selection *selection,
-                                GError **error)
+static bool fill_places(Census *census, Store *store, const Selection *selection, GError **error)
 {
     sqlite3 *connection = store_connection(store);
-    bool has_functions = sqlite3_create_function(connection, IS_WANTED, 1, SQLITE_UTF8,
-                                                 reader->census, call_is_wanted, NULL, NULL)
-                             == SQLITE_OK
-                         && sqlite3_create_function(connection, TAKE_RUN, ARGUMENT_COUNT,
-                                                    SQLITE_UTF8, reader, call_take_run, NULL, NULL)
-                                == SQLITE_OK;
-    bool succeeded = has_functions ? read_selected(reader, store, selection, error)
-                                   : sqlite_failure(connection, error);
-    sqlite3_create_function(connection, IS_WANTED, 1, SQLITE_UTF8, NULL, NULL, NULL, NULL);
+    RunReader reader = {.census = census};
+    if (sqlite3_create_function(connection, TAKE_RUN, ARGUMENT_COUNT, SQLITE_UTF8, &reader,
+                                call_take_run, NULL, NULL)
+        != SQLITE_OK) {
+        return sqlite_failure(connection, error);
+    }
+    map_ids(&reader);
+    bool succeeded = read_selected(&reader, store, selection, error);
     sqlite3_create_function(connection, TAKE_RUN, ARGUMENT_COUNT, SQLITE_UTF8, NULL, NULL, NULL,
                             NULL);
+    g_free(reader.places);
     return succeeded;
+}
+
+static void survey_run(CapacitySurvey *survey, const Run *run)
+{
+    capacity_survey_add(survey, &(SurveyedRun){
+                                    .id = run->id,
+                                    .workload = run->workload,
+                                    .hosts = run->hosts,
+                                    .state = run->state,
+                                    .flags = (uint64_t)run->flags,
+                                    .ready_time = run_ready_time(run),
+                                    .start_time = run->start_time,
+                                    .end_time = run->end_time,
+                                    .wall_s = run->wall_s,
+                                    .cores = run->cores,
+                                    .nodes = run->nodes,
+                                    .pe = run->context->pe,
+                                    .is_selected = true,
+                                });
+}
+
+/* In the order of their ends, the calendar is asked once a day. `survey` may be NULL. */
+static void date_and_survey(Census *census, GTimeZone *zone, CapacitySurvey *survey)
+{
+    const CountedRun *counted = (const CountedRun *)census->selected_runs->data;
+    GArray *day_times = g_array_append_vals(census->day_times, &(double){NAN}, 1);
+    double day_end_time = -INFINITY;
+    for (size_t i = 0; i < census->run_places; i++) {
+        if (i + PREFETCH_RUNS < census->run_places) {
+            const Run *ahead = run_of(census, &counted[i + PREFETCH_RUNS]);
+            __builtin_prefetch(ahead);
+            __builtin_prefetch(&ahead->wall_s);
+            __builtin_prefetch(&ahead->state);
+        }
+        Run *run = run_of(census, &counted[i]);
+        if (run->context == NULL) {
+            continue;
+        }
+        if (run->end_time >= day_end_time && day_times->len <= UINT16_MAX) {
+            double day_time = (double)zone_day_start(zone, (int64_t)run->end_time, 0);
+            g_array_append_val(day_times, day_time);
+            day_end_time = (double)zone_day_start(zone, (int64_t)run->end_time, 1);
+        }
+        run->day = isnan(run->end_time) ? 0 : (uint16_t)(day_times->len - 1);
+        if (survey != NULL) {
+            survey_run(survey, run);
+        }
+    }
+}
+
+/* The runs of other groups and nodes have left empty places. */
+static void close_gaps(Workload *workload)
+{
+    for (Run *run = workload->runs; run < workload->runs + workload->period_runs; run++) {
+        if (run->context != NULL && run != &workload->runs[workload->run_count++]) {
+            workload->runs[workload->run_count - 1] = *run;
+            run->context = NULL;
+        }
+    }
 }
 
 static bool mark_bad_node_runs(Census *census, Store *store, GError **error)
@@ -277,39 +318,23 @@ static bool mark_bad_node_runs(Census *census, Store *store, GError **error)
     return step == STEP_DONE;
 }
 
-static void make_places(Census *census)
-{
-    Workload **selected = (Workload **)census->selected->pdata;
-    for (unsigned i = 0; i < census->selected->len; i++) {
-        census->run_places += selected[i]->period_runs;
-    }
-    Run *place = census->runs = g_new0(Run, census->run_places);
-    for (unsigned i = 0; i < census->selected->len; i++) {
-        selected[i]->runs = place;
-        place += selected[i]->period_runs;
-    }
-    g_array_append_vals(census->day_times, &(double){NAN}, 1);
-}
-
 bool runs_read(Census *census, Store *store, const Config *config, const Selection *selection,
                GError **error)
 {
     g_autoptr(CapacitySurvey) survey = capacity_survey_new(store, config, selection, error);
-    if (survey == NULL) {
+    if (survey == NULL || !census_make_places(census, error)
+        || !fill_places(census, store, selection, error)) {
         return false;
     }
-    bool reads_all = selection->user == NULL && selection->group == NULL && selection->node == NULL;
-    RunReader reader = {.census = census,
-                        .zone = config_zone(config),
-                        .survey = reads_all ? survey : NULL,
-                        .day_end_time = INT64_MIN};
-    make_places(census);
-    if (!read_with_functions(&reader, store, selection, error)
-        || !capacity_survey_finish(survey, reads_all, error)
+    bool has_all = selects_whole_clusters(selection);
+    date_and_survey(census, config_zone(config), has_all ? survey : NULL);
+    g_clear_pointer(&census->selected_runs, g_array_unref);
+    if (!capacity_survey_finish(survey, has_all, error)
         || !mark_bad_node_runs(census, store, error)) {
         return false;
     }
     for (unsigned i = 0; i < census->selected->len; i++) {
+        close_gaps(g_ptr_array_index(census->selected, i));
         runs_arrange(census, g_ptr_array_index(census->selected, i));
     }
     return true;

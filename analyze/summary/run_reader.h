@@ -3,6 +3,6 @@
 
 #include "analyze/summary/runs.h"
 
-/* The clusters' GPU facts must be known. The same pass surveys the nodes: see capacity.h. */
+/* Surveys the nodes too: see capacity.h. */
 bool runs_read(Census *census, Store *store, const Config *config, const Selection *selection,
                GError **error);

@@ -44,6 +44,7 @@ struct Run {
     uint32_t workload;
     int32_t task; /* -1 if there is none */
     uint32_t workdir;
+    uint32_t hosts;
     uint16_t day; /* a place in the census's `day_times` */
     uint16_t origin;
     uint8_t state;

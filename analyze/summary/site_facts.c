@@ -139,34 +139,64 @@ static Statement *cluster_statement(Store *store, const char *name, const Cluste
     return statement;
 }
 
-static bool learn_gpus(Census *census, Cluster *cluster, Store *store, Period period,
-                       GError **error)
+static void note_reading(Cluster *cluster, const char *gpu_type, bool is_sum)
 {
-    g_autoptr(Statement) first =
-        cluster_statement(store, "site_facts/first_gpu", cluster, period, error);
-    if (first == NULL || statement_step(first, error) != STEP_ROW) {
-        return false;
-    }
-    cluster->first_gpu_time = row_number(first, "time");
+    g_hash_table_add(cluster->read_gpu_types, NULL);
+    g_hash_table_add(cluster->read_gpu_types, (gpointer)gpu_type);
+    cluster->sums_gpus = cluster->sums_gpus || is_sum;
+}
+
+static bool fetch_readings(Census *census, Cluster *cluster, Store *store, Period period,
+                           GError **error)
+{
     g_autoptr(Statement) row =
         cluster_statement(store, "site_facts/gpu_readings", cluster, period, error);
     Step step = STEP_FAILED;
     while (row != NULL && (step = statement_step(row, error)) == STEP_ROW) {
-        g_hash_table_add(cluster->read_gpu_types, NULL);
-        g_hash_table_add(cluster->read_gpu_types,
-                         (gpointer)census_keep(census, row_string(row, "gpu_type")));
-        cluster->sums_gpus = cluster->sums_gpus || row_integer(row, "is_sum") == 1;
+        note_reading(cluster, census_keep(census, row_string(row, "gpu_type")),
+                     row_integer(row, "is_sum") == 1);
     }
     return step == STEP_DONE;
 }
 
-bool site_facts_learn_gpus(Census *census, Store *store, Period period, GError **error)
+/* As site_facts/gpu_readings, of the selected runs. Returns whether any of them has a reading. */
+static bool note_selected_readings(const Census *census, Cluster *cluster)
 {
-    for (unsigned i = 0; i < census->clusters->len; i++) {
-        Cluster *cluster = g_ptr_array_index(census->clusters, i);
-        if (cluster->grants_gpus && !learn_gpus(census, cluster, store, period, error)) {
-            return false;
+    bool has_readings = false;
+    for (unsigned i = 0; i < census->selected->len; i++) {
+        const Workload *workload = g_ptr_array_index(census->selected, i);
+        if (!(workload->gpus > 0) || workload->queue->cluster != cluster) {
+            continue;
         }
+        for (const Run *run = workload->runs; run < runs_end(workload); run++) {
+            has_readings = has_readings || run->gpu_use_pct >= 0;
+            if (run->gpu_use_pct > 0 && run->gpu_use_basis <= GPU_USE_MEAN) {
+                note_reading(cluster, run->context->gpu_type, run->gpu_use_pct > 100);
+            }
+        }
+    }
+    return has_readings;
+}
+
+static bool learn_gpus(Census *census, Cluster *cluster, Store *store, const Selection *selection,
+                       GError **error)
+{
+    g_autoptr(Statement) first =
+        cluster_statement(store, "site_facts/first_gpu", cluster, selection->period, error);
+    if (first == NULL || statement_step(first, error) != STEP_ROW) {
+        return false;
+    }
+    cluster->first_gpu_time = row_number(first, "time");
+    if (note_selected_readings(census, cluster) && !selects_whole_clusters(selection)
+        && !fetch_readings(census, cluster, store, selection->period, error)) {
+        return false;
+    }
+    GHashTableIter contexts;
+    g_hash_table_iter_init(&contexts, cluster->contexts);
+    for (gpointer value; g_hash_table_iter_next(&contexts, NULL, &value);) {
+        RunContext *context = value;
+        context->gpu_type_is_read =
+            g_hash_table_contains(cluster->read_gpu_types, context->gpu_type);
     }
     return true;
 }
@@ -186,25 +216,20 @@ static bool has_peak_over_request(const Census *census, const Cluster *cluster)
 }
 
 /* It can cost a pass over the period, and matters only to a peak that is over its request. */
-bool site_facts_learn_memory(Census *census, Store *store, Period period, GError **error)
+static bool learn_memory(const Census *census, Cluster *cluster, Store *store, Period period,
+                         GError **error)
 {
-    for (unsigned i = 0; i < census->clusters->len; i++) {
-        Cluster *cluster = g_ptr_array_index(census->clusters, i);
-        if (!has_peak_over_request(census, cluster)) {
-            continue;
-        }
-        g_autoptr(Statement) kill =
-            cluster_statement(store, "site_facts/memory_kill", cluster, period, error);
-        Step step = kill != NULL ? statement_step(kill, error) : STEP_FAILED;
-        if (step == STEP_FAILED) {
-            return false;
-        }
-        cluster->kills_for_memory = step == STEP_ROW;
+    if (!has_peak_over_request(census, cluster)) {
+        return true;
     }
-    return true;
+    g_autoptr(Statement) kill =
+        cluster_statement(store, "site_facts/memory_kill", cluster, period, error);
+    Step step = kill != NULL ? statement_step(kill, error) : STEP_FAILED;
+    cluster->kills_for_memory = step == STEP_ROW;
+    return step != STEP_FAILED;
 }
 
-bool site_facts_learn_nodes(Census *census, Store *store, GError **error)
+static bool learn_nodes(Census *census, Store *store, GError **error)
 {
     g_autoptr(Statement) row = statement_new(store, "site_facts/node_cores", error);
     for (unsigned i = 0; row != NULL && i < census->queues->len; i++) {
@@ -218,4 +243,16 @@ bool site_facts_learn_nodes(Census *census, Store *store, GError **error)
         sqlite3_reset(row);
     }
     return row != NULL;
+}
+
+bool site_facts_learn_from_runs(Census *census, Store *store, const Selection *selection,
+                                GError **error)
+{
+    bool succeeded = learn_nodes(census, store, error);
+    for (unsigned i = 0; succeeded && i < census->clusters->len; i++) {
+        Cluster *cluster = g_ptr_array_index(census->clusters, i);
+        succeeded = (!cluster->grants_gpus || learn_gpus(census, cluster, store, selection, error))
+                    && learn_memory(census, cluster, store, selection->period, error);
+    }
+    return succeeded;
 }

@@ -8,10 +8,7 @@
 bool site_facts_learn(Census *census, Store *store, const Config *config,
                       const Selection *selection, GError **error);
 
-/* What the measure needs is learnt from all of a cluster's runs in the period, whoever is selected.
- * The first of these goes before the runs are read, and the second after. */
-bool site_facts_learn_gpus(Census *census, Store *store, Period period, GError **error);
-bool site_facts_learn_memory(Census *census, Store *store, Period period, GError **error);
-
-/* Each queue's `node_cores`, once the nodes are surveyed. */
-bool site_facts_learn_nodes(Census *census, Store *store, GError **error);
+/* Once the runs are read: what the measure needs, and each queue's `node_cores`. These go by all of
+ * a cluster's runs in the period, whoever is selected. */
+bool site_facts_learn_from_runs(Census *census, Store *store, const Selection *selection,
+                                GError **error);

@@ -165,10 +165,8 @@ bool summarize_period(Census *census, Store *store, const Config *config,
                       const Selection *selection, const Rulebook *book, Sizing *sizing,
                       GError **error)
 {
-    if (!site_facts_learn_gpus(census, store, selection->period, error)
-        || !runs_read(census, store, config, selection, error)
-        || !site_facts_learn_nodes(census, store, error)
-        || !site_facts_learn_memory(census, store, selection->period, error)) {
+    if (!runs_read(census, store, config, selection, error)
+        || !site_facts_learn_from_runs(census, store, selection, error)) {
         return false;
     }
     g_autoptr(SummaryTables) tables = summary_tables_new(store, error);

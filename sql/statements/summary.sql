@@ -11,21 +11,15 @@ FROM workloads
 WHERE id = :id;
 
 -- name: runs
--- Those of the period, or the one with :id. It is used as a subquery.
+-- It is used as a subquery.
 SELECT
     id, number, task, origin, workload, context, state, flags, submit_time,
     coalesce(held_s, 0) AS held_s, start_time, end_time, wall_s, cpu_ms / 1000.0 AS cpu_s,
     coalesce(lost_wall_s, 0) AS lost_wall_s, cores, nodes, tasks, mem_peak_bytes, peak_basis,
     io_bytes, gpu_use_pct, workdir, idle_nodes, idle_gpus, gpu_mem_peak_bytes, gpu_use_basis,
     billing, hosts
-FROM (
-    SELECT * FROM runs WHERE id = :id
-    UNION ALL
-    SELECT * FROM runs WHERE :id IS NULL AND end_time IS NULL AND :undated
-    UNION ALL
-    SELECT * FROM runs WHERE :id IS NULL AND end_time >= :period_start AND end_time < :period_end
-)
-WHERE workload_is_wanted(workload)
+FROM runs
+WHERE id BETWEEN :first AND :last
   AND (:group IS NULL OR :group = (
         SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
         FROM contexts

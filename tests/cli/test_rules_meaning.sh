@@ -56,6 +56,8 @@ test_gpu_use_is_measurable_by_type() {
     expect_found gpu-idle 'guilty|warning'
     expect_rows "SELECT user, cause FROM reserved_hours WHERE class = 'unmeasured' ORDER BY 1" \
         ann,gpu-unread mig,gpu-slice
+    for user in ann guilty; do jobaudit analyze --user $user --period 2026-11 --format json; done >alone
+    expect_equal "$(jq -r '.[].user' alone)" guilty
 }
 
 test_shards_are_gpu_work() {

@@ -9,7 +9,7 @@ use_rules() {
 }
 
 test_a_copy_of_a_rule_obeys_its_own_ratio() {
-    slurm_jobs 20 cores=16 load=10
+    slurm_jobs 20 cores=16 load=10 limit=48000
     use_rules '[rule half-idle]' 'ratio = 0.8'
     cp "$ROOT/sql/rules/cpu-idle.sql" rules/half-idle.sql
     expect_found half-idle 'ann|warning'
@@ -112,4 +112,12 @@ test_work_that_is_busy_under_one_group_is_not_idle_under_another() {
     slurm_jobs 15 cores=16 group=labA
     slurm_jobs 10 cores=16 load=15 group=labB day=10
     expect_found cpu-idle
+}
+
+test_a_selected_group_has_only_its_own_runs() {
+    slurm_jobs 15 cores=16 group=labA
+    slurm_jobs 10 cores=16 group=labB wait=99
+    analyze
+    expect_equal "$(jobaudit query --group labB --period 2026-11 --format csv "SELECT count(*),
+        min(id), (SELECT jobs FROM temp.findings) FROM measured_runs" | tail -n 1 | tr -d '\r')" 10,16,10
 }
