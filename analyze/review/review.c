@@ -63,7 +63,7 @@ static bool find_kept(Store *store, const Config *config, int64_t end_time, Sele
         return step == STEP_DONE;
     }
     Period period = {row_integer(kept, "period_start"), row_integer(kept, "period_end")};
-    bool checked = sizing_month_is_kept(store, config, end_time, is_kept, error);
+    bool checked = sizing_week_is_kept(store, config, end_time, is_kept, error);
     selection->period = *is_kept ? period : selection->period;
     return checked;
 }
