@@ -45,7 +45,7 @@ placed AS (
     CROSS JOIN node_shapes AS n
         ON n.cluster = w.cluster
         AND n.node = first_host((SELECT text FROM texts WHERE id = stored.hosts))
-    WHERE n.gpus > w.gpus AND NOT r.flags & flag('exclusive')
+    WHERE n.gpus > w.gpus
       AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short', 'hidden-ranks')
       AND (NOT doubted(r.cpu_doubts, 'unfinished') OR r.state = state('timeout'))
       -- A job that does not use its GPU at all should leave the node, as gpu-idle says.
@@ -75,6 +75,8 @@ SELECT
     cost(cluster, queue, gpu_type, NULL, total(blocked_gpus * hours), NULL, NULL) AS price,
     these_runs(run, blocked_gpus * hours) AS runs,
     CASE WHEN max(is_estimate) THEN 'estimated' END AS evidence,
+    CASE WHEN flags & flag('exclusive') OR cores > 2 * cores_req THEN 'gpu-share whole-node' END
+        AS fix_kind,
     nullif(min(fair_cores), cores) AS advised_cores,
     -- Sizing's own figure, where it has one, is the tighter.
     CASE WHEN min(fair_bytes) < mem_req_bytes

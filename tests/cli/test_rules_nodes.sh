@@ -144,6 +144,15 @@ test_gpu_stranded_needs_idle_cores_or_memory_that_block_gpus() {
     expect_found gpu-stranded
 }
 
+test_a_whole_node_for_one_gpu_is_to_be_given_up() {
+    gpu_jobs 5 gpus=1 gpu_use=90 cores=1 granted=64 'line=sbatch --exclusive job.sh'
+    on g1
+    slurm_nodes g1 64 512 4 gpu | jobaudit ingest --quiet -
+    expect_rules 'ann|gpu-stranded|warning'
+    expect_fix gpu-stranded '#SBATCH --cpus-per-task=16'
+    expect_text fix --exclusive
+}
+
 test_the_largest_job_seen_need_not_fill_its_node() {
     gpu_jobs 5 gpus=4 gpu_use=390 cores=8 load=4 mem=65536 user=busy
     gpu_jobs 20 gpus=1 gpu_use=90 cores=8 load=1
@@ -280,6 +289,21 @@ test_the_rules_on_htcondor() {
         'strands|gpu-stranded|warning'
     expect_fix gpu-stranded 'request_cpus = 8'
     expect_finding idle-session advised_cores 4
+}
+
+test_a_bad_node_on_grid_engine() {
+    local number=0 user node
+    for user in ann bob cy dee; do
+        for node in node1 node2 node3 node1 node2 node3 node1 node2 node3; do
+            number=$((number + 1))
+            # The bad node cannot even start a job, so the record has no start or end.
+            echo "all.q:$node:lab:$user:fit:$number:sge:0:$((1793491200 + number * 60)):$(
+                [[ $node == node2 ]] && echo 0:0:8:0:0 ||
+                    echo "$((1793491200 + number * 60)):$((1793491230 + number * 60)):0:0:30"
+            ):0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:0:NONE:dept:NONE:1:0:0:0:0:NONE:0:NONE:0:0:0"
+        done
+    done >accounting
+    expect_finding bad-node 'path, jobs' 'node2|12'
 }
 
 test_the_rules_on_grid_engine() {
