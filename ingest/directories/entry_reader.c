@@ -7,7 +7,6 @@
 static const Entry blank = {
     .uid = UNKNOWN,
     .device = UNKNOWN,
-    .links = UNKNOWN,
     .size_bytes = UNKNOWN,
     .modified_us = UNKNOWN,
     .accessed_us = UNKNOWN,

@@ -18,7 +18,7 @@ typedef struct {
     int64_t uid;
     int64_t device;
     uint64_t inode;
-    int64_t links;
+    bool may_be_linked; /* another record may have the same device and inode */
     int64_t size_bytes; /* allocated, at most ENTRY_LIMIT_BYTES */
     int64_t modified_us;
     int64_t accessed_us;

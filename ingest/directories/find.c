@@ -2,7 +2,6 @@
 #include "ingest/directories/entry_reader.h"
 #include "ingest/directories/subtree.h"
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
 
 #define FIELDS "%y %U %s %b %T@ %D %i %n %p"
 #define GOOD_COMMAND "find DIR -xdev -printf '%y %U %s %b %T@,%A@,%C@ %D %i %n %p\\0'"
@@ -32,8 +31,10 @@ static bool parse_identity(Text *rest, Entry *entry)
         inode = links;
         links = text_cut(rest, ' ');
     }
+    entry->may_be_linked = !text_is(links, "1") && !text_is(links, "%n");
+    uint64_t count;
     return (text_is(inode, "%i") && text_is(links, "%n"))
-           || (entry_parse_digits(inode, &entry->inode) && field_count(links, &entry->links));
+           || (entry_parse_digits(inode, &entry->inode) && entry_parse_digits(links, &count));
 }
 
 static bool parse_printf(Text record, Entry *entry, GString *buffer G_GNUC_UNUSED)

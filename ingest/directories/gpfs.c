@@ -30,18 +30,24 @@ static bool parse_time(Text text, int64_t *time_us)
     return true;
 }
 
+/* A size or a time in another form stays unknown, and the entry is still counted. */
 static bool take_shown(Text key, Text value, Entry *entry)
 {
+    int64_t links = 0;
     if (text_is_caseless(key, "mode")) {
         entry->type = text_starts(value, "d") ? ENTRY_DIRECTORY : ENTRY_OTHER;
+    } else if (text_is_caseless(key, "kb")) {
+        entry_parse_size(value, KIB, &entry->size_bytes);
+    } else if (text_is_caseless(key, "nlink") && field_count(value, &links)) {
+        entry->may_be_linked = links > 1;
+    } else if (text_is_caseless(key, "mtime")) {
+        parse_time(value, &entry->modified_us);
+    } else if (text_is_caseless(key, "atime")) {
+        parse_time(value, &entry->accessed_us);
+    } else if (text_is_caseless(key, "ctime")) {
+        parse_time(value, &entry->changed_us);
     }
-    return text_is_caseless(key, "uid")     ? entry_parse_uid(value, &entry->uid)
-           : text_is_caseless(key, "kb")    ? entry_parse_size(value, KIB, &entry->size_bytes)
-           : text_is_caseless(key, "nlink") ? field_count(value, &entry->links)
-           : text_is_caseless(key, "mtime") ? parse_time(value, &entry->modified_us)
-           : text_is_caseless(key, "atime") ? parse_time(value, &entry->accessed_us)
-           : text_is_caseless(key, "ctime") ? parse_time(value, &entry->changed_us)
-                                            : true;
+    return !text_is_caseless(key, "uid") || entry_parse_uid(value, &entry->uid);
 }
 
 /* Leaves the path as it is written. */
@@ -54,6 +60,7 @@ static bool split_line(Text line, Entry *entry)
     }
     Text words = text_head(line, (size_t)(separator - line.data));
     entry->path = text_after(line, words.length + strlen(SEPARATOR));
+    entry->may_be_linked = true;
     int64_t unused;
     if (!entry_parse_digits(text_word(&words), &entry->inode)
         || !text_to_integer(text_word(&words), &unused)

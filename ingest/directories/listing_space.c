@@ -137,7 +137,7 @@ bool listing_space_add(ListingSpace *space, Text directory, const Entry *entry, 
     space->lacks_dates |= !is_known(entry->modified_us);
     space->lacks_reads |= !is_known(entry->accessed_us);
     if (space->lacks_sizes
-        || (entry->type != ENTRY_DIRECTORY && entry->links > 1
+        || (entry->type != ENTRY_DIRECTORY && entry->may_be_linked
             && !link_set_add(space->links, (uint64_t)entry->device, entry->inode))) {
         return true;
     }

@@ -132,8 +132,8 @@ test_space_goes_to_the_owner_of_each_file_and_is_aged_by_the_listing() {
 
 test_gpfs_lists_and_old_lfs_listings_give_sizes() {
     cat >list <<'END'
-7 1 0  uid=71001 kb=1024 nlink=2 mtime=2024-01-05 10:00:00.000000 atime=2024-01-05 10:00:00.000000 -- /gpfs/lab/x/a
-7 1 0  uid=71001 kb=1024 nlink=2 mtime=2024-01-05 10:00:00.000000 atime=2024-01-05 10:00:00.000000 -- /gpfs/lab/x/b
+7 1 0  uid=71001 kb=1024 mtime=2024-01-05 10:00:00.000000 atime=2024-01-05 10:00:00.000000 -- /gpfs/lab/x/a
+7 1 0  uid=71001 kb=1024 ctime=lately mtime=2024-01-05 10:00:00.000000 atime=2024-01-05 10:00:00.000000 -- /gpfs/lab/x/b
 8 1 0  uid=71001 kb=16 nlink=1 mtime=2024-01-05 10:00:00.000000 atime=2026-11-03 10:00:00.000000 -- /gpfs/lab/y/z/c
 END
     printf '%s\n' "d 71001 4096 8 $NOON %i %n /lustre/a" "f 71001 10 8 $NOON %i %n /lustre/a/"{1,2} >lfs
