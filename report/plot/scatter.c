@@ -12,6 +12,8 @@
 #define FULL_ROW (100 / ROW_PCT)
 #define OVERLOADED_ROW (FULL_ROW + 3)
 #define ROWS (OVERLOADED_ROW + 2)
+#define MOST_COLUMNS_MOVED 3
+#define MOST_ROWS_MOVED 2
 
 /* In pixels. */
 #define CELL 9
@@ -81,23 +83,31 @@ static GridCell own_cell(const ScatterGrid *grid, const json_t *user)
     };
 }
 
-/* Moves `cell` to the nearest that is free, if there is one. */
+static bool is_free(const ScatterGrid *grid, GridCell cell)
+{
+    return cell.column >= 0 && cell.column < COLUMNS && cell.row >= 0 && cell.row < grid->rows
+           && !grid->is_taken[cell.column][cell.row];
+}
+
+/* Moves `cell` to the nearest that is free, if there is one. A step sideways misleads less than one
+ * up or down, and none crosses 100%. */
 static bool take_cell(ScatterGrid *grid, GridCell *cell)
 {
-    static const GridCell moves[] = {
-        {0, 0}, {-1, 0}, {1, 0}, {0, -1},  {0, 1},  {-1, -1}, {1, -1}, {-1, 1},
-        {1, 1}, {-2, 0}, {2, 0}, {-2, -1}, {2, -1}, {-2, 1},  {2, 1},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
-        GridCell near = {cell->column + moves[i].column, cell->row + moves[i].row};
-        if (near.column >= 0 && near.column < COLUMNS && near.row >= 0 && near.row != FULL_ROW + 1
-            && !grid->is_taken[near.column][near.row]) {
-            grid->is_taken[near.column][near.row] = true;
-            *cell = near;
-            return true;
+    GridCell own = *cell;
+    int least_cost = INT_MAX;
+    for (int across = -MOST_COLUMNS_MOVED; across <= MOST_COLUMNS_MOVED; across++) {
+        for (int up = -MOST_ROWS_MOVED; up <= MOST_ROWS_MOVED; up++) {
+            GridCell near = {own.column + across, own.row + up};
+            int cost = across * across + 2 * up * up;
+            if (cost < least_cost && is_free(grid, near)
+                && (near.row > FULL_ROW) == (own.row > FULL_ROW)) {
+                least_cost = cost;
+                *cell = near;
+            }
         }
     }
-    return false;
+    grid->is_taken[cell->column][cell->row] = true;
+    return least_cost < INT_MAX;
 }
 
 static int height_of(const ScatterGrid *grid)

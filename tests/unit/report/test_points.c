@@ -46,16 +46,17 @@ TEST(a_point_lies_where_its_figures_say)
 TEST(a_crowd_shares_no_cell_stays_in_the_plot_and_is_counted)
 {
     json_auto_t *users = json_array();
+    add_user(users, 10, 100, true);
     for (int i = 0; i < 100; i++) {
         add_user(users, 10, 100, false);
     }
     json_auto_t *plot = plot_of(users);
     size_t drawn = json_array_size(json_object_get(plot, "points"));
-    assert_int_equal(drawn, 6);
-    assert_int_equal((int)values_number(plot, "crowded_out"), 94);
-    for (size_t i = 0; i < drawn; i++) {
-        assert_in_range(point_value(plot, i, "x"), 0, 2);
-        assert_in_range(point_value(plot, i, "y"), 24, 25);
+    assert_int_equal(drawn, 13);
+    assert_int_equal((int)values_number(plot, "crowded_out"), 88);
+    for (size_t i = 1; i < drawn; i++) {
+        assert_in_range(point_value(plot, i, "x"), 0, 3);
+        assert_in_range(point_value(plot, i, "y"), 23, 25);
         for (size_t j = 0; j < i; j++) {
             assert_true(point_value(plot, i, "x") != point_value(plot, j, "x")
                         || point_value(plot, i, "y") != point_value(plot, j, "y"));
