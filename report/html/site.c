@@ -67,7 +67,7 @@ static bool write_images(Site *site, const char *home, const json_t *values, GEr
 
 /* The ways from a page to its `home`, to its plots (`archive`), from any home to the main page of
  * this period (`file`), and to the sections, whose names follow `prefix`. */
-static json_t *place_values(const Site *site, const char *home, bool is_copy)
+static json_t *path_values(const Site *site, const char *home, bool is_copy)
 {
     const char *stem = archive_stem(site->archive);
     json_t *others = json_object_get(archive_homes(site->archive), home);
@@ -86,7 +86,7 @@ static bool write_html(Site *site, const char *home, const char *template, json_
     g_autofree char *name =
         is_copy ? name_in_archive(site, section) : g_strdup(section != NULL ? section : "index");
     g_autofree char *path = g_strconcat(home, is_copy ? ARCHIVE_FOLDER : "", name, ".html", NULL);
-    json_object_set_new(values, "place", place_values(site, home, is_copy));
+    json_object_set_new(values, "paths", path_values(site, home, is_copy));
     json_object_set_new(values, "lacks_plots", json_boolean(site->cannot_plot));
     g_autoptr(GString) html = g_string_new("");
     return templates_render(site->templates, template, values, html, error)
@@ -164,7 +164,7 @@ static bool relist_periods(Site *site, const char *home, GError **error)
     if (html == NULL) {
         return write_quiet_page(site, home, error);
     }
-    json_auto_t *values = json_pack("{so}", "place", place_values(site, home, false));
+    json_auto_t *values = json_pack("{so}", "paths", path_values(site, home, false));
     g_autoptr(GString) list = g_string_new("");
     g_autofree char *relisted =
         templates_render(site->templates, "html/periods.html", values, list, error)

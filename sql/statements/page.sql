@@ -30,8 +30,7 @@ SELECT owner FROM temp.page_owners WHERE kind = :kind;
 SELECT
     *,
     failed_jobs = jobs AS all_failed,
-    failed_jobs >= 0.25 * jobs AS many_failed,
-    cpu_pct < 60 AND idle_core_hours >= 10 AS much_idle
+    failed_jobs >= 0.25 * jobs AS many_failed
 FROM temp.page_usage
 WHERE kind = :kind AND owner IS :owner;
 
@@ -98,7 +97,7 @@ ORDER BY rank;
 -- name: pipelines
 SELECT
     CASE engine WHEN 'nextflow' THEN 'Nextflow configuration' ELSE 'Snakemake profile' END AS title,
-    engine, file_name, processes, changed_processes, text AS text_lines
+    engine, file_name, processes, changed_processes, rtrim(text, char(10)) AS text_lines
 FROM temp.pipeline_files
 WHERE user = :owner AND text IS NOT NULL
 ORDER BY engine;

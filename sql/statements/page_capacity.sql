@@ -16,14 +16,14 @@ LEFT JOIN (SELECT * FROM temp.bottlenecks WHERE queue IS NULL) AS b ON b.cluster
 LEFT JOIN temp.page_resources AS r ON r.resource = b.resource
 WHERE u.queue IS NULL
 GROUP BY u.cluster
+HAVING max(u.allocated_hours) > 0
 ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC;
 
 -- name: queues
--- `is_drawn` for the dozen busiest, unless the only one is as good as the whole cluster.
+-- The dozen busiest are drawn, and so have a `pool`; a cluster's only queue would just repeat it.
 SELECT
     *,
-    rank <= 12 AND count(*) OVER () > 1 AS is_drawn,
-    CASE WHEN rank <= 12 AND count(*) OVER () > 1 THEN any_row END AS pool
+    CASE WHEN rank <= 12 AND core_hours > 0 AND count(*) OVER () > 1 THEN any_row END AS pool
 FROM (
     SELECT
         min(u.rowid) AS any_row,

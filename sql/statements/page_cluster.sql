@@ -87,9 +87,10 @@ LIMIT 100;
 SELECT
     s.cluster, s.user, o.page, r.title, r.harm_unit, s.earlier_harm,
     period_words(s.earlier_start, s.earlier_end) AS earlier_words,
-    CASE WHEN s.severity = 'note' THEN 'now a note' ELSE s.standing END AS outcome,
+    CASE WHEN has_gone_blind THEN 'unchecked' WHEN s.severity = 'note' THEN 'now a note' ELSE s.standing END
+        AS outcome,
     s.standing = 'fixed' AS is_fixed,
-    CASE WHEN s.severity = 'note' OR s.standing = 'fixed' THEN s.harm END AS harm
+    CASE WHEN s.severity = 'note' AND NOT has_gone_blind OR s.standing = 'fixed' THEN s.harm END AS harm
 FROM temp.standings AS s
 JOIN temp.rules AS r USING (rule)
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = s.user
@@ -190,5 +191,8 @@ WHERE (b.reason, coalesce(b.cure, '')) IN (
 ORDER BY title;
 
 -- name: checks
+-- No row if there was no job to check.
 SELECT count(*) AS rules, total(is_blind) AS blind_rules, total(NOT is_blind) AS seeing_rules
-FROM (SELECT rule IN (SELECT rule FROM temp.blind_rules) AS is_blind FROM temp.rules);
+FROM (SELECT rule IN (SELECT rule FROM temp.blind_rules) AS is_blind FROM temp.rules)
+WHERE EXISTS (SELECT 1 FROM temp.page_members)
+GROUP BY NULL;

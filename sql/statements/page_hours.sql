@@ -28,11 +28,23 @@ CREATE INDEX temp.page_hours_by_page ON page_hours (kind, owner, resource, class
 CREATE INDEX temp.page_hours_by_user ON page_hours (user, kind, owner);
 
 -- name: resources
-SELECT resource, title, unit, sum(hours) AS all_hours
-FROM temp.page_hours
+-- An all-clear owns up to a large share that was unused or unmeasured. Memory needs more headroom.
+SELECT
+    *,
+    all_hours >= 10 AND unused_hours >= all_hours * CASE resource WHEN 'memory' THEN 0.75 ELSE 0.4 END
+        AS is_much_unused,
+    unmeasured_hours >= 0.5 * all_hours AS is_much_unmeasured
+FROM (
+    SELECT
+        resource,
+        sum(hours) AS all_hours,
+        total(hours * (class IN ('finding', 'excused'))) AS unused_hours,
+        total(hours * (class = 'unmeasured')) AS unmeasured_hours
+    FROM temp.page_hours
+    WHERE kind = :kind AND owner IS :owner
+    GROUP BY resource
+)
 JOIN temp.page_resources USING (resource)
-WHERE kind = :kind AND owner IS :owner
-GROUP BY resource
 ORDER BY place;
 
 -- name: classes

@@ -15,6 +15,7 @@ CREATE TEMP TABLE IF NOT EXISTS standings (
     earlier_harm REAL,
     earlier_start INTEGER,
     earlier_end INTEGER,
+    has_gone_blind INTEGER, -- the rule lacks evidence that it had then, so less harm proves nothing
     is_improved INTEGER, -- as for fixed, though a finding may remain
     acknowledged_until_time INTEGER -- NULL unless an acknowledgement is in force
 );
@@ -243,16 +244,11 @@ WHERE r.severity IS NOT NULL;
 -- name: vanished
 INSERT INTO temp.standings (cluster, user, rule, standing, harm, periods)
 SELECT
-    cluster, user, rule,
-    CASE WHEN has_gone_blind THEN 'unchecked' ELSE 'inactive' END,
+    cluster, user, rule, 'inactive',
     (SELECT total(harm) FROM temp.rule_totals
      WHERE user IS t.user AND rule = t.rule AND cluster IS t.cluster),
     0
-FROM (
-    SELECT cluster, user, rule, max(has_gone_blind) AS has_gone_blind
-    FROM temp.recent_totals
-    GROUP BY user, rule, cluster
-) AS t
+FROM (SELECT DISTINCT cluster, user, rule FROM temp.recent_totals) AS t
 WHERE rule IN (SELECT rule FROM temp.rules)
   AND (:cluster IS NULL OR cluster = :cluster)
   AND (:user IS NULL OR user = :user)
@@ -264,8 +260,8 @@ WHERE rule IN (SELECT rule FROM temp.rules)
 
 -- name: improved
 UPDATE temp.standings
-SET (earlier_severity, earlier_harm, earlier_start, earlier_end, is_improved) = (
-    SELECT severity, harm, period_start, period_end, is_improved
+SET (earlier_severity, earlier_harm, earlier_start, earlier_end, has_gone_blind, is_improved) = (
+    SELECT severity, harm, period_start, period_end, has_gone_blind, is_improved
     FROM temp.recent_totals AS was
     WHERE was.user IS standings.user AND was.rule = standings.rule
       AND was.cluster IS standings.cluster
@@ -275,7 +271,11 @@ SET (earlier_severity, earlier_harm, earlier_start, earlier_end, is_improved) = 
 
 -- name: conclude
 UPDATE temp.standings
-SET standing = CASE WHEN severity IS NULL AND is_improved THEN 'fixed' ELSE standing END,
+SET standing = CASE
+        WHEN severity IS NULL AND is_improved THEN 'fixed'
+        WHEN severity IS NULL AND has_gone_blind THEN 'unchecked'
+        ELSE standing
+    END,
     is_improved = coalesce(is_improved, 0),
     acknowledged_until_time = (
         SELECT until_time FROM acknowledgements AS a

@@ -4,5 +4,5 @@ BROWSER_PYTHON ?= /usr/bin/python3
 .PHONY: test-browser
 
 test-browser: $(PROGRAM)
-	@BUILD=$(abspath $(BUILD)) $(BROWSER_PYTHON) -B -m unittest discover -s tests/browser \
+	@BUILD=$(abspath $(BUILD)) $(BROWSER_PYTHON) -B -m unittest discover --failfast -s tests/browser \
 	    $(if $(ONLY),-k $(ONLY))

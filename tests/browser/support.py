@@ -56,10 +56,10 @@ def crowded_report() -> Path:
 
 
 def pages_of_each_kind() -> list[Path]:
-    """The admins' pages, and the longest user's and group's, of both reports."""
+    """The admins' pages, and the longest user's and group's: of the sample, and with long names."""
     pages = []
-    for report in sample_report(), crowded_report():
-        pages += [report / f"{section}.html" for section in SECTIONS]
+    for report, sections in (sample_report(), SECTIONS), (crowded_report(), SECTIONS[:3]):
+        pages += [report / f"{section}.html" for section in sections]
         for kind in "users", "groups":
             pages.append(max(report.glob(f"{kind}/*/index.html"), key=lambda page: page.stat().st_size))
     return pages
@@ -106,7 +106,7 @@ class BrowserTest(unittest.TestCase):
 
     def open(self, page: Path) -> None:
         """As on a first visit: opening the same address again would keep its filters."""
-        self.browser.get("about:blank")
+        self.script("history.replaceState(null, '')")
         self.browser.get(page.as_uri())
 
     def script(self, source: str, *arguments: Any) -> Any:

@@ -1,5 +1,8 @@
 """Copy buttons, filters and sorting."""
 
+import html
+import re
+
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -15,19 +18,18 @@ class Copying(BrowserTest):
         return self.script("arguments[0].remove(); return arguments[0].value", area)
 
     def test_each_copy_gives_exactly_its_box(self) -> None:
-        """Of the sample's boxes, one for each different opening, which is each kind of fix."""
-        openings = set()
-        for page in sorted(sample_report().glob("users/*/index.html")):
-            if 'class="fix"' not in page.read_text():
+        """On enough of the sample's pages to meet each way in which a box opens."""
+        openings: set[str] = set()
+        for page in sorted(sample_report().glob("users/*/index.html"), key=lambda page: -page.stat().st_size):
+            texts = [html.unescape(text) for text in re.findall("<pre data-text>(.*?)</pre>", page.read_text(), re.S)]
+            if openings.issuperset(text[:3] for text in texts):
                 continue
+            openings.update(text[:3] for text in texts)
             self.open(page)
             self.unfold()
-            for box, button in zip(self.find_all(".fix pre"), self.find_all(".fix button"), strict=True):
-                text = box.get_attribute("textContent")
-                if text[:12] not in openings:
-                    openings.add(text[:12])
-                    button.click()
-                    self.assertEqual(self.pasted(), text)
+            for text, button in zip(texts, self.find_all(".fix button"), strict=True):
+                button.click()
+                self.assertEqual(self.pasted(), text)
         self.assertGreater(len(openings), 5)
 
     def test_copied_turns_back_to_copy(self) -> None:

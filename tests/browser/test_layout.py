@@ -59,7 +59,8 @@ class Phone(BrowserTest):
         self.emulate(320)
         self.open(sample_report() / "index.html")
         self.emulate(round(self.find("figure img").rect["width"]))
-        images = sorted(sample_report().glob("periods/*.svg")) + sorted(sample_report().glob("groups/*/periods/*.svg"))[:2]
+        images = [image for pattern in ("periods/*_[1-4].svg", "groups/physics/periods/*.svg")
+                  for image in sample_report().glob(pattern)]
         self.assertGreater(len(images), 4)
         for image in images:
             self.browser.get(image.as_uri())

@@ -57,6 +57,15 @@ class Links(BrowserTest):
             self.find_all("header nav a")[place].click()
             self.assertEqual(path_of(self.browser.current_url).stem, section)
 
+    def test_an_excused_reason_opens_to_its_users(self) -> None:
+        self.open(sample_report() / "index.html")
+        self.assertEqual(self.shown_texts("#hours a"), [])
+        self.find("#hours details.excused > summary").click()
+        self.find("#hours details.excused .cause > summary").click()
+        user = self.shown_texts("#hours a")[0]
+        self.find("#hours details.excused .cause a").click()
+        self.assertEqual(self.find("h1").text, user)
+
     def test_each_link_and_image_leads_to_what_it_names(self) -> None:
         copies = sorted(sample_report().glob("periods/*.html"))
         self.assertEqual(len(copies), len(SECTIONS))

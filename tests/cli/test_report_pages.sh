@@ -54,9 +54,9 @@ test_an_all_clear_is_no_praise() {
     words web/users/user01/index.html >sound
     grep -qE 'No warning. [1-9][0-9]? of the [0-9]+ checks had work of yours to judge, and [0-9]+ lacked' sound
     expect_no_text sound But
-    expect_no_text sound 'were idle'
+    expect_no_text sound 'no use of'
     expect_words web/users/user02/index.html 'But every job failed'
-    expect_words web/users/user03/index.html 'Of the 120 core-hours granted, 90 were idle'
+    expect_words web/users/user03/index.html 'no use of 90 of the 120 core-hours'
     expect_equal "$(grep -rli 'thank you' web || true)" ''
 }
 
@@ -107,6 +107,7 @@ test_thin_records_still_give_a_page() {
     expect_text web/index.html 'CPU time is not recorded'
     jobaudit report --quiet --out web --period 2001-01
     expect_text web/index.html 'No job ended in this period'
+    expect_no_text web/index.html 'had all the evidence'
     expect_links_resolve web
 }
 

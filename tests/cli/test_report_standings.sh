@@ -46,8 +46,8 @@ test_acknowledged_findings_come_last_and_say_so() {
     expect_text web/index.html '<li data-user="user02"'
 }
 
-# report_after_a_warning SQL: October has a warning from a rule that is always a little blind. The
-# warning is gone in November, when SQL gives the rule's further blind rows.
+# report_after_a_warning REASON: October has warnings from a rule that is always a little blind. In
+# November user01's is gone and user02's is a note, and REASON, in SQL, blinds the rule further.
 report_after_a_warning() {
     mkdir -p rules
     cat >rules/collected.sql <<SQL
@@ -56,7 +56,10 @@ report_after_a_warning() {
 -- unit: things
 -- part: findings
 SELECT cluster, user, 9 AS harm, 'warning' AS severity, 'Seen.' AS summary
-FROM user_summary WHERE local_date(:period_start) < '2026-11';
+FROM user_summary WHERE local_date(:period_start) < '2026-11'
+UNION ALL
+SELECT cluster, user, 1, 'note', 'Seen.'
+FROM user_summary WHERE local_date(:period_start) >= '2026-11' AND user = 'user02';
 -- part: judged
 SELECT cluster, user, 1 AS judged FROM user_summary;
 -- part: blind
@@ -69,11 +72,15 @@ SQL
 }
 
 test_a_finding_is_not_fixed_by_losing_its_evidence() {
-    add_jobs user01 physics solve 1 1 2026-10
-    add_jobs user01 physics solve 1 1 2026-11
+    for user in user01 user02; do
+        add_jobs $user physics solve 1 1 2026-10
+        add_jobs $user physics solve 1 1 2026-11
+    done
     report_after_a_warning NULL
     expect_text web/users/user01/index.html 'Fixed, thank you'
+    expect_text web/users/user02/index.html 'was a warning'
     report_after_a_warning "'the collector stopped'"
     expect_no_text web/users/user01/index.html 'Fixed'
-    grep -q '>user01<.*>unchecked<' web/findings.html
+    expect_equal "$(grep -E 'was a warning|>improving<' web/users/user02/index.html || true)" ''
+    expect_equal "$(grep -c '>user0[12]<.*>unchecked<' web/findings.html)" 2
 }
