@@ -1,5 +1,6 @@
 #include "report/mail/compose.h"
 
+#include "core/totals.h"
 #include "core/values.h"
 #include "report/html/page_name.h"
 #include "report/mail/mime.h"
@@ -36,9 +37,10 @@ typedef struct {
     Statement *examples;
 } Composer;
 
-bool compose_gather(Store *store, GError **error)
+bool compose_gather(Store *store, const Config *config, const Selection *selection, GError **error)
 {
-    return store_run(store, "mail/create", error);
+    return totals_publish(store, config, selection, error)
+           && store_run(store, "mail/create", error);
 }
 
 bool compose_narrow_to_notices(Store *store, const Selection *selection, GStrv rules,

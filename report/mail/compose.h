@@ -5,7 +5,7 @@
 #include "report/mail/letter.h"
 
 /* Gathers the warnings that mail may speak of. It comes before the other calls. */
-bool compose_gather(Store *store, GError **error);
+bool compose_gather(Store *store, const Config *config, const Selection *selection, GError **error);
 
 /* Keeps only the warnings of `rules` of which their users have had no notice since `cooled_time`.
  */

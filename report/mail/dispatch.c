@@ -35,7 +35,7 @@ static bool list_letters(const MailBatch *batch, GPtrArray *letters, GError **er
 {
     g_auto(GStrv) notice_rules = config_list(batch->round->config, "mail", "notice_rules");
     bool succeeded =
-        compose_gather(batch->round->store, error)
+        compose_gather(batch->round->store, batch->round->config, &batch->selection, error)
         && (batch->kinds != LETTER_BIT(LETTER_NOTICE)
             || compose_narrow_to_notices(batch->round->store, &batch->selection, notice_rules,
                                          batch->round->ledger.cooled_time, error));

@@ -12,6 +12,7 @@ CREATE TEMP TABLE IF NOT EXISTS mail_items (
     group_name TEXT,
     cost REAL,
     harm REAL,
+    price REAL,
     findings INTEGER,
     worst INTEGER -- a rowid of findings
 );
@@ -21,12 +22,14 @@ DELETE FROM temp.mail_items;
 DELETE FROM temp.notice_rules;
 
 INSERT INTO temp.mail_items
-SELECT is_for_group, cluster, user, rule, audience, group_name, all_cost, all_harm, findings, finding
+SELECT is_for_group, cluster, user, rule, audience, group_name, all_cost, all_harm, all_price,
+    findings, finding
 FROM (
     SELECT
         is_for_group, f.rowid AS finding, f.cluster, f.user, f.rule, f.audience, f.group_name,
         sum(f.cost) OVER item AS all_cost,
         sum(f.harm) OVER item AS all_harm,
+        sum(f.price) OVER item AS all_price,
         count(*) OVER item AS findings,
         row_number() OVER item AS place
     FROM temp.findings AS f, (SELECT 0 AS is_for_group UNION ALL SELECT 1)
@@ -47,7 +50,7 @@ WHERE place = 1;
 CREATE TEMP VIEW IF NOT EXISTS mail_details AS
 SELECT
     i.is_for_group, i.cluster, i.user, i.rule, i.audience, i.group_name, i.cost, i.harm,
-    i.worst AS finding,
+    i.worst AS finding, money(i.price) AS price,
     i.findings > 1 AS has_more,
     r.title, r.explanation,
     f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines, f.example_jobs,
@@ -85,6 +88,13 @@ SELECT
     sum(measured_core_hours) AS measured_core_hours,
     sum(measured_core_hours - idle_core_hours) AS used_core_hours
 FROM temp.member_summary
+GROUP BY user, group_name;
+
+DROP TABLE IF EXISTS temp.mail_prices;
+CREATE TEMP TABLE mail_prices AS
+SELECT user, group_name,
+    sum(cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours)) AS price
+FROM temp.day_usage
 GROUP BY user, group_name;
 
 -- name: add_notice_rule
@@ -147,6 +157,10 @@ SELECT
     coalesce(sum(jobs), 0) = 1 AS is_one_job,
     total(core_hours) AS core_hours,
     total(gpu_hours) AS gpu_hours,
+    total(gpu_hours) > 0 AS has_gpus,
+    (SELECT money(sum(price)) FROM temp.mail_prices
+     WHERE CASE :kind WHEN 'admins' THEN 1 WHEN 'group' THEN group_name = :name ELSE user = :name END
+    ) AS use_price,
     EXISTS (SELECT 1 FROM temp.earlier_periods) AS was_compared,
     count(DISTINCT user) AS users,
     (SELECT count(DISTINCT cluster) > 1 FROM temp.cluster_summary) AS has_clusters
@@ -218,7 +232,8 @@ LIMIT 20;
 -- Those whose findings cost most come first.
 SELECT
     user, jobs, core_hours, gpu_hours,
-    100 * used_core_hours / measured_core_hours AS cpu_pct
+    100 * used_core_hours / measured_core_hours AS cpu_pct,
+    (SELECT money(price) FROM temp.mail_prices WHERE user IS m.user AND group_name = :name) AS price
 FROM temp.mail_members AS m
 WHERE :kind = 'group' AND group_name = :name
 ORDER BY (

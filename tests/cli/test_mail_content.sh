@@ -98,6 +98,20 @@ test_a_pi_with_no_warning_gets_a_statement_if_the_site_says_so() {
     expect_text text 'Nothing that we could check gave a warning'
 }
 
+test_prices_put_money_on_use_and_on_findings() {
+    load_march
+    echo 'group:chem pi@example.org' >map
+    configure 'address_map = map' '[site]' 'currency = EUR' 'core_hour_price = 0.5'
+    preview_march --quiet
+    open_mail previews/user-user01.eml
+    expect_text text '124 core-hours (62.00 EUR)'
+    expect_text text 'that is 434 EUR'
+    open_mail previews/group-chem.eml
+    expect_text text '248 core-hours (124 EUR)'
+    expect_text text 'Cost: 434 EUR'
+    expect_text html '<td>62.00 EUR</td>'
+}
+
 test_a_user_is_greeted_by_the_name_in_the_account() {
     IFS=: read -r login name < <(getent passwd | awk -F '[:,]' '$5 != "" && $5 != $1 { print $1 ":" $5; exit }')
     daily "$login" chem solve 2024-03-01 31 8 | load
