@@ -74,6 +74,8 @@ typedef enum {
 
     JOB_GPU_SHARED = INT64_C(1) << 31, /* holds shards or MPS; `gpus` is UNKNOWN */
     JOB_GPU_SLICE = INT64_C(1) << 32,  /* `gpus` counts MIG slices */
+
+    JOB_TIMES_IN_UTC = INT64_C(1) << 62, /* its times need no zone; this one is not stored */
 } JobFlag;
 
 /* Its texts are borrowed. */

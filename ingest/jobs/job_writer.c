@@ -209,15 +209,15 @@ static bool is_repeated(const JobWriter *writer, const Job *job)
     return writer->has_many;
 }
 
-/* Within one input, only equal CPU times show a double. */
-static char *zone_rejection(const JobWriter *writer, const Job *job)
+/* Within one input, a double shows only by equal CPU times, and needs times that have a zone. */
+static char *zone_rejection(const JobWriter *writer, const Job *job, bool is_local)
 {
     const GArray *stored = writer->stored;
     for (guint i = 0; i < stored->len && runs_with_key(stored, job) == NULL; i++) {
         const StoredRun *other = runs_at(stored, i);
         int64_t shift_s = identity_zone_shift(&other->job, job);
         bool is_telling = other->id <= writer->source->last_earlier_id
-                          || (job->cpu_ms > 0 && job->cpu_ms == other->job.cpu_ms);
+                          || (is_local && job->cpu_ms > 0 && job->cpu_ms == other->job.cpu_ms);
         if (shift_s != 0 && is_telling && !is_repeated(writer, job)) {
             return g_strdup_printf("job %s is already stored with times %g h %s: give the zone "
                                    "that this dump was written in with --timezone",
@@ -299,7 +299,7 @@ bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError 
         return false;
     }
     runs_keep_cluster(writer->stored, run.job.cluster);
-    if ((*rejection = zone_rejection(writer, &run.job)) != NULL) {
+    if ((*rejection = zone_rejection(writer, &run.job, !(job->flags & JOB_TIMES_IN_UTC))) != NULL) {
         writer->source->may_differ_next_time = true;
         return true;
     }

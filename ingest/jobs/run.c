@@ -57,6 +57,7 @@ StoredRun run_of(const Job *job)
 {
     StoredRun run = {.job = *job, .readers_version = READERS_VERSION};
     Job *own = &run.job;
+    own->flags &= ~(uint64_t)JOB_TIMES_IN_UTC;
     if (job_state_is_open(job->state)) {
         own->end_time = own->exit_code = UNKNOWN;
         own->peak_basis = MIN(job->peak_basis, PEAK_LOWER_BOUND);

@@ -48,6 +48,10 @@ static bool merge_into(const RunKeeper *keeper, RunTable table, const StoredRun 
         return run_rows_insert(keeper->rows, table, run, error);
     }
     bool corrects = keeper->corrects && old->readers_version < run->readers_version;
+    if (!corrects && run_equal(old, run)) {
+        *change = RUN_UNCHANGED;
+        return true;
+    }
     return replace_row(keeper, table, old, corrects ? run_correct(old, run) : run_merge(old, run),
                        change, error);
 }
