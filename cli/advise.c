@@ -22,7 +22,7 @@ static bool check_usage(const Invocation *invocation, GError **error)
 /* In a site's database, someone who has jobs there means their own. */
 static bool narrow_to_caller(Store *store, Selection *selection, GError **error)
 {
-    g_autoptr(Statement) row = statement_new(store, "advise/has_jobs", error);
+    g_autoptr(Statement) row = statement_new(store, "advise/has_user", error);
     if (row == NULL) {
         return false;
     }
@@ -35,8 +35,9 @@ static bool narrow_to_caller(Store *store, Selection *selection, GError **error)
 static Store *open_jobs(Invocation *invocation, Selection *selection, GError **error)
 {
     bool is_in_memory = invocation->arguments[0] != NULL;
-    g_autoptr(Store) store = is_in_memory ? own_jobs_read(invocation, invocation->arguments, error)
-                                          : own_jobs_open(invocation, &is_in_memory, error);
+    g_autoptr(Store) store = is_in_memory
+                                 ? own_jobs_read(invocation, invocation->arguments, error)
+                                 : own_jobs_find(invocation, UNKNOWN, &is_in_memory, error);
     bool is_open =
         store != NULL
         && invocation_select(invocation, store, is_in_memory ? "all" : NULL, selection, error)

@@ -6,27 +6,50 @@
 
 #define DEFAULT_PERIOD "30d"
 
-/* Each command is for sh, and finds the user's name in $user, and the earliest end in $since (Unix
- * time) and $since_date (local). */
-static const struct {
+/* ALL, since sacct refuses a field that its version lacks. */
+#define SACCT                                                                                     \
+    "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 exec sacct --user \"$user\" --duplicates --parsable" \
+    " --delimiter=\"$(printf '\\037')\" --noconvert --format ALL"
+
+/* The commands are for sh. They find the user's name in $user, the earliest end in $since (Unix
+ * time) and $since_date (local), and a job's number in $job. */
+typedef struct {
     const char *name;
     const char *program; /* that shows the scheduler to be here; NULL if `variable` does */
     const char *variable;
     const char *command;
-} local_schedulers[] = {
-    /* ALL, since sacct refuses a field that its version lacks. */
-    {"sacct", "sacct", NULL,
-     "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 exec sacct --user \"$user\" --duplicates --parsable"
-     " --delimiter=\"$(printf '\\037')\" --noconvert --starttime \"$since_date\" --format ALL"},
-    {"the accounting file", NULL, "SGE_ROOT",
-     "cd \"$SGE_ROOT/${SGE_CELL:-default}/common\" && file=accounting"
-     " && { [ ! -f accounting.jsonl ] || file=accounting.jsonl; }"
-     " && exec awk -F: -v user=\"$user\""
-     " '/^[{]/ ? index($0, \"\\\"owner\\\":\\\"\" user \"\\\"\") : $4 == user' \"$file\""},
-    {"condor_history", "condor_history", NULL,
-     "condor_history \"$user\" -long -completedsince \"$since\""
-     " && { condor_q \"$user\" -long 2>/dev/null || true; }"},
+    const char *job_command; /* for a job that `command` leaves out, such as a held one; or NULL */
+} LocalScheduler;
+
+static const LocalScheduler local_schedulers[] = {
+    {
+        .name = "sacct",
+        .program = "sacct",
+        .command = SACCT " --starttime \"$since_date\"",
+        .job_command = SACCT " --jobs \"$job\"",
+    },
+    {
+        .name = "the accounting file",
+        .variable = "SGE_ROOT",
+        .command =
+            "cd \"$SGE_ROOT/${SGE_CELL:-default}/common\" && file=accounting"
+            " && { [ ! -f accounting.jsonl ] || file=accounting.jsonl; }"
+            " && exec awk -F: -v user=\"$user\""
+            " '/^[{]/ ? index($0, \"\\\"owner\\\":\\\"\" user \"\\\"\") : $4 == user' \"$file\"",
+    },
+    {
+        .name = "condor_history",
+        .program = "condor_history",
+        .command = "condor_history \"$user\" -long -completedsince \"$since\""
+                   " && { condor_q \"$user\" -long 2>/dev/null || true; }",
+    },
 };
+
+typedef struct {
+    const char *user;
+    int64_t job_number; /* UNKNOWN if no one job is wanted */
+    char *assignments;  /* of the commands' variables */
+} WantedJobs;
 
 /* Commits, and complains on standard error, since standard output may become a configuration. */
 static bool finish_load(Invocation *invocation, Ingest *ingest, GError **error)
@@ -65,18 +88,18 @@ Store *own_jobs_read(Invocation *invocation, char *const *paths, GError **error)
     return finish_load(invocation, ingest, error) ? g_steal_pointer(&store) : NULL;
 }
 
-static bool is_here(size_t scheduler)
+static bool is_here(const LocalScheduler *scheduler)
 {
-    const char *program = local_schedulers[scheduler].program;
-    if (program == NULL) {
-        return text_of(g_getenv(local_schedulers[scheduler].variable)).length > 0;
+    if (scheduler->program == NULL) {
+        return text_of(g_getenv(scheduler->variable)).length > 0;
     }
-    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *path = g_find_program_in_path(scheduler->program);
     return path != NULL;
 }
 
-/* The assignments that come before a scheduler's command. Free with g_free. */
-static char *describe_wanted(const Invocation *invocation, const char *user, GError **error)
+/* Free with g_free. */
+static char *make_assignments(const Invocation *invocation, const WantedJobs *wanted,
+                              GError **error)
 {
     const char *text = invocation_option(invocation, "period");
     Period period;
@@ -84,62 +107,88 @@ static char *describe_wanted(const Invocation *invocation, const char *user, GEr
                       g_get_real_time() / G_USEC_PER_SEC, &period, error)) {
         return NULL;
     }
-    if (user[0] == '-') {
-        usage_failure(error, "\"%s\" is no user's name", user);
+    if (wanted->user[0] == '-' || wanted->user[0] == '\0') {
+        usage_failure(error, "\"%s\" is no user's name", wanted->user);
         return NULL;
     }
     /* sacct reads a time of 0 as none, and then gives only today's jobs. */
     int64_t since = MAX(period.start, DAY_S);
     g_autoptr(GTimeZone) local = zone_new(NULL, NULL);
-    g_autofree char *quoted = g_shell_quote(user);
-    return g_strdup_printf("user=%s since=%" G_GINT64_FORMAT " since_date=%s; ", quoted, since,
-                           zone_format(local, since, "%FT%T").text);
+    g_autofree char *user = g_shell_quote(wanted->user);
+    return g_strdup_printf(
+        "user=%s since=%" G_GINT64_FORMAT " since_date=%s job=%" G_GINT64_FORMAT "; ", user, since,
+        zone_format(local, since, "%FT%T").text, wanted->job_number);
+}
+
+static bool load_command(Invocation *invocation, Store *store, const char *name,
+                         const char *command, const WantedJobs *wanted, GError **error)
+{
+    g_autoptr(Ingest) ingest = ingest_new(store, invocation->config, NULL, NULL);
+    g_autofree char *script = g_strconcat(wanted->assignments, command, NULL);
+    int64_t wait_s = config_integer(invocation->config, "site", "scheduler_wait_s");
+    IngestOptions options = {.cluster = invocation_option(invocation, "cluster")};
+    return ingest_output(ingest, name, script, wait_s, &options, error)
+           && finish_load(invocation, ingest, error);
+}
+
+/* With an UNKNOWN number, whether it has any. */
+static bool has_job(Store *store, int64_t number, bool *is_there, GError **error)
+{
+    g_autoptr(Statement) row = statement_new(store, "advise/has_job", error);
+    if (row == NULL) {
+        return false;
+    }
+    statement_bind_integer(row, ":number", number);
+    Step step = statement_step(row, error);
+    *is_there = step == STEP_ROW;
+    return step != STEP_FAILED;
 }
 
 /* NULL with no error if it has no such jobs. */
-static Store *fetch_from(Invocation *invocation, size_t scheduler, const char *wanted,
-                         GError **error)
+static Store *fetch_from(Invocation *invocation, const LocalScheduler *scheduler,
+                         const WantedJobs *wanted, GError **error)
 {
     g_autoptr(Store) store = invocation_open_memory(invocation, error);
-    if (store == NULL) {
+    bool is_there = false;
+    if (store == NULL
+        || !load_command(invocation, store, scheduler->name, scheduler->command, wanted, error)
+        || !has_job(store, wanted->job_number, &is_there, error)) {
         return NULL;
     }
-    g_autoptr(Ingest) ingest = ingest_new(store, invocation->config, NULL, NULL);
-    g_autofree char *command = g_strconcat(wanted, local_schedulers[scheduler].command, NULL);
-    int64_t wait_s = config_integer(invocation->config, "site", "scheduler_wait_s");
-    IngestOptions options = {.cluster = invocation_option(invocation, "cluster")};
-    int64_t runs = 0;
-    bool fetched =
-        ingest_output(ingest, local_schedulers[scheduler].name, command, wait_s, &options, error)
-        && finish_load(invocation, ingest, error)
-        && store_read_integer(store, "sizing/run_count", &runs, error);
-    return fetched && runs > 0 ? g_steal_pointer(&store) : NULL;
+    if (!is_there && is_known(wanted->job_number) && scheduler->job_command != NULL
+        && !load_command(invocation, store, scheduler->name, scheduler->job_command, wanted,
+                         error)) {
+        return NULL;
+    }
+    return has_job(store, UNKNOWN, &is_there, error) && is_there ? g_steal_pointer(&store) : NULL;
 }
 
 /* A machine may have the tools of several schedulers: the first that has jobs answers. */
-static Store *fetch(Invocation *invocation, GError **error)
+static Store *fetch(Invocation *invocation, int64_t job_number, GError **error)
 {
     const char *user = invocation_option(invocation, "user");
-    user = user != NULL ? user : g_get_user_name();
-    g_autofree char *wanted = describe_wanted(invocation, user, error);
-    if (wanted == NULL) {
+    WantedJobs wanted = {user != NULL ? user : g_get_user_name(), job_number, NULL};
+    g_autofree char *assignments = wanted.assignments =
+        make_assignments(invocation, &wanted, error);
+    if (assignments == NULL) {
         return NULL;
     }
     g_autoptr(GString) outcomes = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(local_schedulers); i++) {
-        g_autoptr(GError) problem = NULL;
-        if (!is_here(i)) {
+        const LocalScheduler *scheduler = &local_schedulers[i];
+        if (!is_here(scheduler)) {
             continue;
         }
-        Store *store = fetch_from(invocation, i, wanted, &problem);
+        g_autoptr(GError) problem = NULL;
+        Store *store = fetch_from(invocation, scheduler, &wanted, &problem);
         if (store != NULL) {
             return store;
         }
         if (problem != NULL) {
             g_string_append_printf(outcomes, "%s; ", problem->message);
         } else {
-            g_string_append_printf(outcomes, "%s has no jobs of %s in that time; ",
-                                   local_schedulers[i].name, user);
+            g_string_append_printf(outcomes, "%s has no jobs of %s in that time; ", scheduler->name,
+                                   wanted.user);
         }
     }
     failure(error, "there is no database that you can read at %s, and %s%s",
@@ -150,13 +199,10 @@ static Store *fetch(Invocation *invocation, GError **error)
     return NULL;
 }
 
-Store *own_jobs_open(Invocation *invocation, bool *is_fetched, GError **error)
+Store *own_jobs_find(Invocation *invocation, int64_t job_number, bool *is_fetched, GError **error)
 {
-    bool has_database =
-        invocation_flag(invocation, "db") || access(invocation_database(invocation), R_OK) == 0;
-    if (is_fetched != NULL) {
-        *is_fetched = !has_database;
-    }
-    return has_database ? invocation_open_store(invocation, STORE_READ, error)
-                        : fetch(invocation, error);
+    *is_fetched =
+        !invocation_flag(invocation, "db") && access(invocation_database(invocation), R_OK) != 0;
+    return *is_fetched ? fetch(invocation, job_number, error)
+                       : invocation_open_store(invocation, STORE_READ, error);
 }

@@ -1,12 +1,11 @@
 #include "analyze/sizing/first_try.h"
 
 #define FEWEST_TASKS 2
-#define LEAST_MARGIN 1.06
+#define LEAST_MARGIN 1.06 /* even like tasks drift in the course of a run */
 #define LEVEL_DOUBT 0.5
 #define SPREAD_DOUBT 8
 #define RETRY_MARGIN 1.15
 #define LEAST_FIRST_TRY_BYTES (256.0 * MIB)
-#define GROWTH_AFTER_KILL 2
 #define LEAST_GROWTH 1.25 /* a retry with less would likely fail again */
 #define STEPS_PER_OCTAVE 32
 #define PLANNED_RETRY_PCT 3
@@ -48,11 +47,41 @@ static double retry_amount(const TaskPool *tasks, int64_t first_try)
     return known_need > amount ? (double)need_round_up(NEED_MEMORY, known_need) : amount;
 }
 
+/* Kills are too frequent to leave to retries, or the retries are not happening. */
+static bool asks_too_little(const SizingEvidence *evidence)
+{
+    const TaskPool *tasks = &evidence->tasks;
+    if (!tasks->has_recent_kills) {
+        return false;
+    }
+    return !is_within_plan(tasks->retried_tasks + tasks->stranded_tasks, tasks)
+           || (tasks->stranded_tasks > 0
+               && mishaps_are_frequent(evidence->needs[NEED_MEMORY].recent_kills, evidence));
+}
+
+static int64_t first_amount(const TaskPool *tasks)
+{
+    double amount = amount_to_cover(tasks);
+    if (!is_within_plan(tasks->stranded_tasks, tasks)) {
+        amount = fmax(amount, GROWTH_AFTER_KILL * (double)tasks->stranded_bound);
+    }
+    bool one_request_sufficed = were_all_retried(tasks) && tasks->highest < tasks->highest_request;
+    return MIN(round_finely(amount), one_request_sufficed ? tasks->highest_request : INT64_MAX);
+}
+
+static bool saves_enough(const SizingEvidence *evidence, int64_t first_try)
+{
+    double share = evidence->is_process ? PROCESS_SHARE : SCRIPT_SHARE;
+    return evidence->tasks.measured_tasks >= FEWEST_TASKS
+           && (double)first_try <= share * evidence->tasks.mean_request
+           && first_try < evidence->needs[NEED_MEMORY].request;
+}
+
 void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence, Sizes *sizes)
 {
     const TaskPool *tasks = &evidence->tasks;
-    const NeedEvidence *memory = &evidence->needs[NEED_MEMORY];
-    if (!evidence->can_retry || memory->request == 0) {
+    int64_t request = evidence->needs[NEED_MEMORY].request;
+    if (!evidence->can_retry || request == 0) {
         return;
     }
     sizes->retries_as_planned =
@@ -60,25 +89,11 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
     if (sizes->retries_as_planned && sizes->needs[NEED_MEMORY].change == SIZE_LARGER) {
         sizes->needs[NEED_MEMORY] = (Size){.change = SIZE_KEEP};
     }
-    bool is_too_small = !is_within_plan(tasks->retried_tasks + tasks->stranded_tasks, tasks)
-                        || (memory->recent_kills > 0 && tasks->stranded_tasks > 0
-                            && mishaps_are_frequent(memory->recent_kills, evidence));
-    if (tasks->measured_tasks < FEWEST_TASKS && !is_too_small) {
-        return;
-    }
-    double amount = amount_to_cover(tasks);
-    if (!is_within_plan(tasks->stranded_tasks, tasks)) {
-        amount = fmax(amount, GROWTH_AFTER_KILL * (double)tasks->stranded_bound);
-    }
     int64_t ceiling = method_ceiling(method, NEED_MEMORY, 1);
-    int64_t first_try = round_finely(amount);
-    if (were_all_retried(tasks) && tasks->highest < tasks->highest_request) {
-        first_try = MIN(first_try, tasks->highest_request); /* which was enough for every task */
-    }
+    int64_t first_try = first_amount(tasks);
     int64_t retry = (int64_t)fmin(retry_amount(tasks, first_try), (double)ceiling);
-    double share = evidence->is_process ? PROCESS_SHARE : SCRIPT_SHARE;
-    bool saves = (double)first_try <= share * tasks->mean_request && first_try < memory->request;
-    if ((!saves && !is_too_small) || retry <= first_try || retry < memory->request) {
+    if (!(saves_enough(evidence, first_try) || asks_too_little(evidence)) || retry <= first_try
+        || retry < request) {
         return;
     }
     sizes->first_try = (Grounds){

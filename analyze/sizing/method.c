@@ -6,8 +6,7 @@
 #define LEAST_MARGIN 1.15
 #define FEWEST_MARGIN_DAYS 3
 
-#define STEADY_SPREAD 2 /* a steady workload's highest use, over its median */
-#define GROWTH_AFTER_KILL 2
+#define STEADY_SPREAD 2     /* a steady workload's highest use, over its median */
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
 #define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
@@ -17,7 +16,7 @@
 #define UNSTEADY_DAYS_RATIO 3
 #define UNSTEADY_TIME_MARGIN 1.5
 
-#define IDLE_RUNS_PER_BUSY 10
+#define IDLE_RUNS_PER_BUSY 10 /* work is idle in spite of fewer busy runs */
 #define LARGEST_CEILING 1e18
 
 static const struct {

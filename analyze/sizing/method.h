@@ -5,13 +5,15 @@
 #include "analyze/sizing/sizing.h"
 
 /* Raise this with any change to the smaller sizes that the method gives. */
-#define METHOD_VERSION 1
+#define METHOD_VERSION 2
+
+#define GROWTH_AFTER_KILL 2
 
 /* What holds on a cluster. */
 typedef struct {
     int64_t min_runs;
     int64_t min_days;
-    int64_t ceilings[NEED_COUNT]; /* the most that one node's job is granted, or UNKNOWN */
+    int64_t ceilings[NEED_COUNT]; /* the most that one job is granted, or UNKNOWN */
     int64_t node_mem_bytes;       /* of the queue's largest node, or UNKNOWN */
     bool kills_for_memory;
 } SizingMethod;

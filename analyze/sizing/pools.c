@@ -240,6 +240,7 @@ static TaskPool pool_tasks(UserPools *pools, Grouping grouping, guint start)
         const SizingTally *tally = tally_at(pools, place);
         const NeedTally *part = &tally->needs[NEED_MEMORY];
         tasks.runs += tally->runs;
+        tasks.has_recent_kills |= part->kills > 0 && pools->links[place].is_recent;
         tasks.measured_tasks += part->trusted_runs + tally->rough_peaks;
         tasks.highest_request = MAX(tasks.highest_request, part->request);
         tasks.mean_request += (double)part->request * (double)tally->runs;

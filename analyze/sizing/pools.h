@@ -28,6 +28,7 @@ typedef struct {
     int64_t highest;
     int64_t highest_request;
     double mean_request;
+    bool has_recent_kills;
 } TaskPool;
 
 /* Some were killed, and each of those ran again with more. */

@@ -6,7 +6,7 @@
 #define LAST_JOB_MARGIN 1.2
 #define PERCENTILE 0.9
 #define PERCENTILE_MARGIN 1.15
-#define WAIT_WEEKS 4
+#define WAIT_WEEKS 4 /* that a job may take from its submission to its end */
 
 typedef struct {
     int64_t end_time;
@@ -21,16 +21,21 @@ typedef struct {
 } WeekAdvice;
 
 typedef struct {
+    double freed[NEED_COUNT][ADVISER_COUNT];
+} UserSavings;
+
+typedef struct {
     const SizedWorkload *workload;
     int64_t last_end_time;
     GArray *uses[NEED_COUNT]; /* PastUse of its latest completed runs, as they ended */
     GArray *advice;           /* WeekAdvice, the latest last */
-    double freed[NEED_COUNT][ADVISER_COUNT];
+    UserSavings *savings;
 } Replayed;
 
 typedef struct {
     Period scored;
     GHashTable *workloads; /* SizedWorkload -> Replayed */
+    GHashTable *users;     /* interned name -> UserSavings */
     GPtrArray *active;     /* those that ran lately */
     ReplayResult *result;
 } Replay;
@@ -45,6 +50,16 @@ static void replayed_free(gpointer data)
     g_free(replayed);
 }
 
+static UserSavings *savings_of(Replay *replay, const char *user)
+{
+    UserSavings *savings = g_hash_table_lookup(replay->users, user);
+    if (savings == NULL) {
+        savings = g_new0(UserSavings, 1);
+        g_hash_table_insert(replay->users, (gpointer)user, savings);
+    }
+    return savings;
+}
+
 static Replayed *find_or_add(Replay *replay, const SizedWorkload *workload)
 {
     Replayed *replayed = g_hash_table_lookup(replay->workloads, workload);
@@ -52,6 +67,7 @@ static Replayed *find_or_add(Replay *replay, const SizedWorkload *workload)
         replayed = g_new(Replayed, 1);
         *replayed = (Replayed){.workload = workload,
                                .last_end_time = UNKNOWN,
+                               .savings = savings_of(replay, workload->user),
                                .advice = g_array_new(FALSE, FALSE, sizeof(WeekAdvice))};
         for (Need need = 0; need < NEED_COUNT; need++) {
             replayed->uses[need] = g_array_new(FALSE, FALSE, sizeof(PastUse));
@@ -99,7 +115,7 @@ static void score_need(ReplayScore *score, Replayed *replayed, const SizedRun *r
             held = adviser == ADVISER_FIRST_TRY ? amount + advice->retry_mem_bytes : request;
         }
         outcome->freed += (request - held) * weight;
-        replayed->freed[need][adviser] += (request - held) * weight;
+        replayed->savings->freed[need][adviser] += (request - held) * weight;
     }
 }
 
@@ -203,28 +219,15 @@ static bool advise_week(Replay *replay, Sizing *sizing, const Config *config, Pe
 
 static void find_top_users(const Replay *replay)
 {
-    typedef double Freed[NEED_COUNT][ADVISER_COUNT];
-    g_autoptr(GHashTable) users = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, replay->workloads);
-    for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        const Replayed *replayed = value;
-        Freed *freed = g_hash_table_lookup(users, replayed->workload->user);
-        if (freed == NULL) {
-            freed = g_new0(Freed, 1);
-            g_hash_table_insert(users, (gpointer)replayed->workload->user, freed);
-        }
-        for (int i = 0; i < NEED_COUNT * ADVISER_COUNT; i++) {
-            (*freed)[i % NEED_COUNT][i / NEED_COUNT] +=
-                replayed->freed[i % NEED_COUNT][i / NEED_COUNT];
-        }
-    }
-    g_hash_table_iter_init(&iterator, users);
-    for (gpointer value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        for (int i = 0; i < NEED_COUNT * ADVISER_COUNT; i++) {
-            double *top =
-                &replay->result->needs[i % NEED_COUNT].outcomes[i / NEED_COUNT].top_user_freed;
-            *top = fmax(*top, (*(Freed *)value)[i % NEED_COUNT][i / NEED_COUNT]);
+    GHashTableIter users;
+    g_hash_table_iter_init(&users, replay->users);
+    for (gpointer value; g_hash_table_iter_next(&users, NULL, &value);) {
+        const UserSavings *savings = value;
+        for (Need need = 0; need < NEED_COUNT; need++) {
+            for (Adviser adviser = 0; adviser < ADVISER_COUNT; adviser++) {
+                double *top = &replay->result->needs[need].outcomes[adviser].top_user_freed;
+                *top = fmax(*top, savings->freed[need][adviser]);
+            }
         }
     }
 }
@@ -241,7 +244,6 @@ static bool find_extent(Store *store, const Config *config, const Selection *sel
     Step step = statement_step(ends, error);
     *extent = (Period){0, 0};
     if (step == STEP_ROW && is_known(row_integer(ends, "first_end"))) {
-        /* A job may have been submitted weeks before it ended. */
         Period first_week = history_week(config, row_integer(ends, "first_end"), -WAIT_WEEKS);
         *extent = (Period){brake_advice_period(config, first_week).start,
                            row_integer(ends, "last_end") + 1};
@@ -263,7 +265,8 @@ bool replay_run(Store *store, const Config *config, const Selection *selection,
     }
     g_autoptr(GHashTable) workloads = g_hash_table_new_full(NULL, NULL, NULL, replayed_free);
     g_autoptr(GPtrArray) active = g_ptr_array_new();
-    Replay replay = {selection->period, workloads, active, result};
+    g_autoptr(GHashTable) users = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Replay replay = {selection->period, workloads, users, active, result};
     for (int64_t time = extent.start; time < extent.end; time = step.period.end) {
         step.period = history_week(config, time, 0);
         if (step.period.end <= time) {

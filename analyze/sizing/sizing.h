@@ -60,4 +60,3 @@ bool sizing_advise_process(Sizing *sizing, int64_t id, const char *process, Work
 /* Whether the tallies of the week around `time` were kept after the last load that touched it. */
 bool sizing_week_is_kept(Store *store, const Config *config, int64_t time, bool *is_kept,
                          GError **error);
-#define sizing_month_is_kept sizing_week_is_kept

@@ -56,7 +56,10 @@ VALUES (
 -- name: add_workload
 INSERT OR IGNORE INTO temp.pipeline_workloads VALUES (:workload);
 
--- name: has_jobs
+-- name: has_job
+SELECT 1 FROM runs WHERE number = coalesce(:number, number) LIMIT 1;
+
+-- name: has_user
 SELECT 1 FROM workloads WHERE user = :user LIMIT 1;
 
 -- name: scripts
