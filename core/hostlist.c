@@ -7,7 +7,7 @@ typedef struct {
     void *state;
     size_t left;
     char name[LONGEST_HOST_NAME + 1];
-} Walk;
+} HostWalk;
 
 Text host_short_name(Text host)
 {
@@ -29,10 +29,10 @@ static Text next_item(Text *list)
     return host_short_name(text_trim(item));
 }
 
-static bool expand(Walk *walk, size_t length, Text pattern);
+static bool expand(HostWalk *walk, size_t length, Text pattern);
 
 /* `range` is "09" or "01-04", and `rest` what follows its brackets. */
-static bool expand_range(Walk *walk, size_t length, Text range, Text rest)
+static bool expand_range(HostWalk *walk, size_t length, Text range, Text rest)
 {
     Text low = text_cut(&range, '-');
     int64_t first = 0;
@@ -53,7 +53,7 @@ static bool expand_range(Walk *walk, size_t length, Text range, Text rest)
 }
 
 /* Completes the `length` bytes of the name so far. False ends the walk, as a cut list does. */
-static bool expand(Walk *walk, size_t length, Text pattern)
+static bool expand(HostWalk *walk, size_t length, Text pattern)
 {
     Text rest = pattern;
     Text literal = text_cut(&rest, '[');
@@ -78,7 +78,7 @@ static bool expand(Walk *walk, size_t length, Text pattern)
 
 void hostlist_each(Text list, bool (*visit)(const char *host, void *state), void *state)
 {
-    Walk walk = {.visit = visit, .state = state, .left = HOSTLIST_LIMIT};
+    HostWalk walk = {.visit = visit, .state = state, .left = HOSTLIST_LIMIT};
     while (list.length > 0 && expand(&walk, 0, next_item(&list))) {
     }
 }
@@ -86,18 +86,18 @@ void hostlist_each(Text list, bool (*visit)(const char *host, void *state), void
 typedef struct {
     Text wanted;
     bool found;
-} Search;
+} HostSearch;
 
 static bool search_on(const char *host, void *state)
 {
-    Search *search = state;
+    HostSearch *search = state;
     search->found = text_is_caseless(search->wanted, host);
     return !search->found;
 }
 
 bool hostlist_has(Text list, Text host)
 {
-    Search search = {.wanted = host_short_name(host)};
+    HostSearch search = {.wanted = host_short_name(host)};
     hostlist_each(list, search_on, &search);
     return search.found;
 }

@@ -29,7 +29,7 @@ static const struct {
 typedef struct {
     double rise[RESOURCES];
     double seconds[RESOURCES];
-} Edge;
+} LevelEdge;
 
 /* Waits are counted in classes 3% wide, and exactly up to a minute, so that none need be kept. */
 #define WAIT_BITS 6
@@ -43,8 +43,8 @@ typedef struct {
 struct QueueLedger {
     char *cluster;
     char *queue;
-    Edge held[MOST_STEPS + 1];
-    Edge waiting[MOST_STEPS + 1];
+    LevelEdge held[MOST_STEPS + 1];
+    LevelEdge waiting[MOST_STEPS + 1];
     WaitClass waits[JOB_SIZES][WAIT_CLASSES];
     bool is_known[RESOURCES]; /* some run's record told the amount */
     Period active;            /* from the first start to the last end */
@@ -113,18 +113,18 @@ QueueLedger *fullness_ledger(Fullness *fullness, const char *cluster, const char
     return find_ledger(fullness->ledgers, cluster, text_of(queue));
 }
 
-static void add_edge(const Fullness *fullness, Edge *edges, int64_t time, double sign,
+static void add_edge(const Fullness *fullness, LevelEdge *edges, int64_t time, double sign,
                      const double *amounts)
 {
     int64_t offset_s = time - fullness->period.start;
-    Edge *edge = &edges[offset_s / fullness->step_s];
+    LevelEdge *edge = &edges[offset_s / fullness->step_s];
     for (int resource = 0; resource < RESOURCES; resource++) {
         edge->rise[resource] += sign * amounts[resource];
         edge->seconds[resource] -= sign * amounts[resource] * (double)(offset_s % fullness->step_s);
     }
 }
 
-static void add_span(const Fullness *fullness, Edge *edges, Period span, const double *amounts)
+static void add_span(const Fullness *fullness, LevelEdge *edges, Period span, const double *amounts)
 {
     int64_t start = MAX(span.start, fullness->period.start);
     int64_t end = MIN(span.end, fullness->period.end);
@@ -220,7 +220,7 @@ static GHashTable *add_up(const Fullness *fullness)
 }
 
 /* Moves `level` on to this step, and gives the step's hours. */
-static double step_hours(const Edge *edge, int resource, int64_t length_s, double *level)
+static double step_hours(const LevelEdge *edge, int resource, int64_t length_s, double *level)
 {
     *level += edge->rise[resource];
     return or_zero(*level * (double)length_s + edge->seconds[resource]) / HOUR_S;

@@ -147,9 +147,9 @@ typedef struct {
     const char *queue;
     const Habit *habits;
     guint habit_count;
-} Cluster;
+} SampleCluster;
 
-static const Cluster clusters[] = {
+static const SampleCluster clusters[] = {
     [SCHEDULER_SLURM] = {1, 30, "shared", slurm_habits, G_N_ELEMENTS(slurm_habits)},
     [SCHEDULER_SGE] = {31, 46, "all.q", sge_habits, G_N_ELEMENTS(sge_habits)},
     [SCHEDULER_CONDOR] = {47, 56, NULL, condor_habits, G_N_ELEMENTS(condor_habits)},
@@ -198,7 +198,7 @@ static void add_victims(GArray *habits, GRand *random)
 
 GArray *sample_habits(Scheduler scheduler, GRand *random)
 {
-    const Cluster *cluster = &clusters[scheduler];
+    const SampleCluster *cluster = &clusters[scheduler];
     GArray *habits = g_array_new(FALSE, FALSE, sizeof(Habit));
     g_array_append_vals(habits, cluster->habits, cluster->habit_count);
     for (int user = cluster->first_user; user <= cluster->last_user; user++) {
@@ -220,7 +220,7 @@ GArray *sample_habits(Scheduler scheduler, GRand *random)
 GArray *bulk_habits(Scheduler scheduler, int users, int jobs, GRand *random)
 {
     const int kinds = 6;
-    const Cluster *cluster = &clusters[scheduler];
+    const SampleCluster *cluster = &clusters[scheduler];
     double total_weight = 0;
     for (int user = 1; user <= users; user++) {
         total_weight += 1.0 / (user + 2);

@@ -9,7 +9,7 @@ typedef struct {
     int month;
     int seed;
     gboolean unique;
-} Options;
+} GeneratorOptions;
 
 typedef struct {
     const char *name;
@@ -25,7 +25,7 @@ static const Kind kinds[] = {
     {"nodes", SCHEDULER_SLURM, write_nodes},     {"gpus", SCHEDULER_SLURM, write_gpu_snapshots},
 };
 
-static void generate(const Kind *kind, const Options *options)
+static void generate(const Kind *kind, const GeneratorOptions *options)
 {
     const int64_t november_2026 = 1793491200;
     bool is_sample = options->jobs == 0;
@@ -51,7 +51,7 @@ static void generate(const Kind *kind, const Options *options)
 
 int main(int argc, char **argv)
 {
-    Options options = {.users = 800, .seed = 1};
+    GeneratorOptions options = {.users = 800, .seed = 1};
     const GOptionEntry entries[] = {
         {"jobs", 0, 0, G_OPTION_ARG_INT, &options.jobs, "this many jobs, not the sample", "N"},
         {"users", 0, 0, G_OPTION_ARG_INT, &options.users, "with --jobs; 800 by default", "N"},

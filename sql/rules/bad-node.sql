@@ -40,7 +40,7 @@ SELECT
             WHEN is_crash THEN ' was in ' || human_number(failed_jobs) || ' of the '
                 || counted(jobs, 'job') || ' lost to node failures, with '
                 || counted(core_hours, 'core-hour') || ' of work.'
-                || coalesce(' The fault could as well lie with ' || twins || ', in the same jobs.', '')
+                || coalesce(' It could as well be ' || twins || ', in the same jobs.', '')
             ELSE ' failed ' || human_number(failed_jobs) || ' of its ' || counted(jobs, 'job')
                 || ', from ' || counted(users, 'user') || ' whose jobs seldom fail elsewhere.'
         END, ' ') AS summary,

@@ -8,7 +8,7 @@
 -- shows: memory
 -- fix: queue
 -- setting: queues *bigmem*,*big[-_]mem*,*himem*,*highmem*,*high[-_]mem*,*largemem*,*large[-_]mem*,*hugemem*,fat* large-memory queues
--- setting: node_ratio 3 so is one whose inventory gives every node this many times an ordinary node's memory
+-- setting: node_ratio 3 so is one whose nodes all have this many times an ordinary one's memory
 -- setting: ratio 0.8 the highest peak must be under this share of an ordinary node's memory
 -- setting: min_core_hours 500 core-hours for a warning
 -- warning: harm >= min_core_hours
@@ -84,7 +84,8 @@ WHERE w.is_batch AND coalesce(w.nodes, 1) = 1 AND coalesce(w.gpus, 0) = 0 AND w.
   AND w.mem_needed_bytes < node_bytes * setting('ratio', w.cluster, w.queue)
   AND w.cores_req <= node_cores
   AND r.mem_most_bytes IS NOT NULL
-  AND NOT doubted(r.mem_doubts, 'bad-node', 'too-short', 'unfinished', 'hidden-ranks', 'resident-only')
+  AND NOT doubted(r.mem_doubts, 'bad-node', 'too-short', 'unfinished', 'hidden-ranks',
+      'resident-only')
 GROUP BY w.id;
 
 -- part: judged

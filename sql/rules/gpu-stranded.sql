@@ -30,7 +30,8 @@ suspects AS (
     WHERE gpus > 0 AND is_batch AND coalesce(nodes, 1) = 1 AND EXISTS (
         SELECT 1 FROM queue_shapes AS q
         WHERE q.cluster = w.cluster AND q.queue IS w.queue AND q.gpus > w.gpus
-          AND (w.cores * q.gpus > q.cores * w.gpus OR w.mem_req_bytes * q.gpus > q.mem_bytes * w.gpus))
+          AND (w.cores * q.gpus > q.cores * w.gpus
+               OR w.mem_req_bytes * q.gpus > q.mem_bytes * w.gpus))
 ),
 placed AS (
     SELECT
@@ -51,20 +52,24 @@ placed AS (
       -- A job that does not use its GPU at all should leave the node, as gpu-idle says.
       AND coalesce(r.gpu_most > 0.01, 1)
 ),
--- The GPUs that a fair request would have left usable, less those that this one did.
-blocking AS (
+-- The part of the node's cores or memory, whichever is less, that was left and that could have been.
+leftovers AS (
     SELECT *,
-        min(node_gpus - gpus,
-            CAST((node_cores - fair_cores) * node_gpus / least_share / node_cores AS INTEGER),
-            coalesce(CAST((node_bytes - fair_bytes) * node_gpus / least_share / node_bytes AS INTEGER),
-                node_gpus))
-        - max(0, min(node_gpus - gpus,
-            CAST((node_cores - cores) * node_gpus / least_share / node_cores AS INTEGER),
-            coalesce(CAST((node_bytes - mem_req_bytes) * node_gpus / least_share / node_bytes
-                AS INTEGER), node_gpus))) AS blocked_gpus
+        1 - max(1.0 * cores / node_cores, coalesce(1.0 * mem_req_bytes / node_bytes, 0)) AS left_part,
+        1 - max(1.0 * fair_cores / node_cores, coalesce(1.0 * fair_bytes / node_bytes, 0))
+            AS fair_part
     FROM placed
     -- With no inventory the largest job always seems to fill its node, so only a large gap counts.
     WHERE NOT is_estimate OR cores - fair_cores >= 16 OR mem_req_bytes - fair_bytes >= 128 << 30
+),
+-- With four GPUs, each needs an eighth of the node. A job with one GPU and 48 of 64 cores leaves two
+-- usable, where 16 cores would leave all three: it blocks one.
+blocking AS (
+    SELECT *,
+        min(node_gpus - gpus, CAST(fair_part * node_gpus / least_share AS INTEGER))
+        - min(node_gpus - gpus, CAST(max(left_part, 0) * node_gpus / least_share AS INTEGER))
+            AS blocked_gpus
+    FROM leftovers
 )
 SELECT
     cluster,
@@ -80,13 +85,15 @@ SELECT
     nullif(min(fair_cores), cores) AS advised_cores,
     -- Sizing's own figure, where it has one, is the tighter.
     CASE WHEN min(fair_bytes) < mem_req_bytes
-        THEN min(min(fair_bytes), coalesce(advised_mem_bytes, mem_req_bytes)) END AS advised_mem_bytes,
+        THEN min(min(fair_bytes), coalesce(advised_mem_bytes, mem_req_bytes))
+    END AS advised_mem_bytes,
     some_jobs(count(*), jobs, name) || ' took ' || counted(gpus, 'GPU') || ' of ' || max(node_gpus)
     || ' with ' || counted(cores, 'core')
     || coalesce(' and ' || human_bytes(mem_req_bytes) || ' of memory', '') || ', and used '
     || coalesce('about ' || counted(load_high, 'core'), 'an unknown number of cores')
-    || coalesce(' and ' || human_bytes(mem_needed_bytes), '') || '. That blocked the node''s other GPUs'
-    || ' for ' || counted(total(blocked_gpus * hours), 'GPU-hour') || '. Each GPU''s share is '
+    || coalesce(' and ' || human_bytes(mem_needed_bytes), '')
+    || '. That blocked the node''s other GPUs for '
+    || counted(total(blocked_gpus * hours), 'GPU-hour') || '. Each GPU''s share is '
     || counted(min(node_cores / node_gpus), 'core')
     || coalesce(' and ' || human_bytes(min(node_bytes / node_gpus)), '')
     || CASE WHEN max(is_estimate) THEN ', going by the largest jobs seen there.' ELSE '.' END

@@ -10,7 +10,7 @@
 -- setting: ratio 0.25 mean use, or a peak that bounds it, must be under this share of the GPUs held
 -- setting: idle_pct 1 up to this use, in percent of one GPU, a job is left to gpu-idle
 -- setting: cancelled_hours 2 a job that was cancelled is judged if it ran this long
--- setting: gpu_gib 16 memory that one GPU surely has: work is not moved to fewer GPUs than can hold it
+-- setting: gpu_gib 16 memory that any GPU has: the GPUs advised must hold what the jobs held
 -- setting: min_gpu_hours 100 idle GPU-hours for a warning
 -- warning: harm >= min_gpu_hours
 
@@ -91,7 +91,8 @@ SELECT
     END AS advised_cores,
     CASE WHEN needed_gpus < w.gpus AND knows_memory AND 3 * mem_needed_bytes < w.mem_req_bytes
             AND w.mem_req_bytes >= 16 << 30
-        THEN (1 + (max(3 * mem_needed_bytes / 2, w.mem_req_bytes * needed_gpus / w.gpus - 1) >> 30)) << 30
+        THEN max(1 + (3 * mem_needed_bytes / 2 >> 30), w.mem_req_bytes * needed_gpus / w.gpus >> 30)
+            << 30
     END AS advised_mem_bytes,
     -- The smallest MIG slice, such as 2g.20gb, with room to spare. A card has seven compute parts.
     CASE WHEN needed_gpus = 1 THEN (

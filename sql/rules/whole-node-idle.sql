@@ -76,7 +76,7 @@ SELECT
     -- Jobs that run one at a time have nothing to be packed with.
     CASE WHEN must_pack AND peak_running < 2 THEN 'note' END AS severity,
     CASE WHEN must_pack THEN 'pack' END AS fix_kind,
-    CASE WHEN must_pack THEN 'More work gets done for the same share, and in fewer waits.' END AS gain,
+    CASE WHEN must_pack THEN 'You get more work done for the same share.' END AS gain,
     CASE WHEN must_pack AND is_steady THEN max(2, min(cores_per_node / needed_cores,
         coalesce(node_bytes / needed_bytes, cores_per_node))) END AS bundle_items,
     CASE WHEN NOT must_pack AND is_steady THEN needed_cores END AS advised_cores,
@@ -84,8 +84,8 @@ SELECT
         AS advised_mem_bytes,
     some_jobs(idle_jobs, jobs, name) || ' held '
     || CASE WHEN nodes > 1 THEN counted(nodes, 'node') ELSE 'a whole node' END || ' with '
-    || counted(max(cores, node_cores), 'core') || ' and kept about ' || human_number(mean_load) || ' busy, leaving '
-    || counted(idle_hours, 'core-hour') || ' idle.'
+    || counted(max(cores, node_cores), 'core') || ' and kept about ' || human_number(mean_load)
+    || ' busy, leaving ' || counted(idle_hours, 'core-hour') || ' idle.'
     || CASE WHEN must_pack THEN ' Every job in this queue got whole nodes.' ELSE '' END AS summary
 FROM judged;
 

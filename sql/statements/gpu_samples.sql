@@ -80,7 +80,7 @@ WHERE id IN (SELECT run FROM temp.gpu_run_means) AND gpu_use_basis <= 3;
 
 UPDATE gpu_stays SET is_new = 0 WHERE id IN (SELECT stay FROM temp.gpu_run_stays);
 
--- The sums are kept for five weeks, for snapshots that come late. After that the run has all there is.
+-- The sums are kept for five weeks, for snapshots that come late.
 CREATE TEMP TABLE old_gpu_stays AS
 SELECT id FROM gpu_stays
 WHERE EXISTS (SELECT 1 FROM temp.gpu_run_stays) AND NOT is_new

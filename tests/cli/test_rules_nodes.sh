@@ -133,13 +133,15 @@ test_gpu_stranded_needs_idle_cores_or_memory_that_block_gpus() {
     gpu_jobs 5 gpus=4 gpu_use=390 cores=64 load=2 user=has-all-gpus
     gpu_jobs 5 gpus=1 gpu_use=0 cores=64 load=2 user=idle-gpu
     gpu_jobs 5 gpus=1 gpu_use=90 cores=64 load=2 user=guilty
+    gpu_jobs 11 gpus=1 gpu_use=90 cores=48 load=2 user=guilty-of-one
     gpu_jobs 5 gpus=1 gpu_use=90 cores=4 load=2 mem=500000 user=guilty-of-memory
     on g1
     expect_finding gpu-stranded 'user, evidence, harm, advised_cores' \
-        'guilty|estimated|150|16' 'guilty-of-memory|estimated|150|null'
+        'guilty|estimated|150|16' 'guilty-of-memory|estimated|150|null' \
+        'guilty-of-one|estimated|110|16'
     slurm_nodes g1 64 512 4 gpu | jobaudit ingest --quiet -
     expect_finding gpu-stranded 'user, evidence, severity' \
-        'guilty|measured|warning' 'guilty-of-memory|measured|warning'
+        'guilty|measured|warning' 'guilty-of-memory|measured|warning' 'guilty-of-one|measured|warning'
     { echo '# inventory 1793491200' && slurm_nodes g1 128 1024 4 gpu; } | jobaudit ingest --quiet -
     expect_found gpu-stranded
 }
