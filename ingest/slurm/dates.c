@@ -74,6 +74,7 @@ static inline bool to_moment(DateReader *reader, const Civil *civil, Moment *mom
         return false;
     }
     day->date = date;
+    reader->saw_local_time |= !is_known(civil->offset_s);
     int64_t local = day->midnight + civil->hour * HOUR_S + civil->minute * MINUTE_S + civil->second;
     int64_t before = local - known_or(civil->offset_s, day->offset_before_s);
     int64_t after = local - known_or(civil->offset_s, day->offset_after_s);
@@ -296,6 +297,7 @@ DateVerdict date_read(DateReader *reader, Text text, Moment *moment)
     for (size_t i = 0; i < G_N_ELEMENTS(reader->recent); i++) {
         if (memcmp(reader->recent[i].text, text.data, ISO_LENGTH) == 0 && text.data[0] != '\0') {
             *moment = reader->recent[i].moment;
+            reader->saw_local_time = true;
             return DATE_VALID;
         }
     }

@@ -34,6 +34,7 @@ typedef struct {
     GTimeZone *zone;
     bool day_first; /* learnt from a date such as 25/12/2026 */
     bool month_first;
+    bool saw_local_time; /* one with no offset; the caller may clear it */
     CachedDay days[DATE_CACHE_DAYS];
     struct {
         char text[ISO_LENGTH];

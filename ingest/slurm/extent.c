@@ -141,6 +141,7 @@ size_t extent_of_broken_record(Cutter *cutter, Text text)
     Text rest = text;
     Text first_line = take_line(&rest);
     size_t pieces = cutter_split(cutter, first_line);
+    size_t first_pieces = pieces;
     bool was_whole = pieces >= layout->count;
     /* A comma in a list shifts the values, so then they are only checked at the end. */
     if (pieces <= layout->first_free_place || layout->first_free_place == layout->count
@@ -158,8 +159,10 @@ size_t extent_of_broken_record(Cutter *cutter, Text text)
         }
         attempts++;
         bool is_record = cutter_fits(cutter, line);
+        /* Rows that all lack their last column are no one record either. */
         if ((was_whole && line_pieces >= layout->count)
-            || (inner_records > 0 && !is_record && begins_record(cutter, line))) {
+            || ((inner_records > 0 || line_pieces == first_pieces) && !is_record
+                && begins_record(cutter, line))) {
             return 0;
         }
         /* Either the first line was cut and this is the next record, or this one is forged. A

@@ -120,6 +120,7 @@ static void settle(Moment start, Moment end, int64_t span_s, int64_t *start_time
 
 static void read_times(Row *row, int64_t suspended_s, Job *job)
 {
+    row->dates->saw_local_time = false;
     Moment submit = moment_in(row, COLUMN_SUBMIT);
     job->submit_time = submit.earlier;
     job->flags |= submit.later != submit.earlier ? JOB_SUBMIT_AMBIGUOUS : 0;
@@ -129,6 +130,7 @@ static void read_times(Row *row, int64_t suspended_s, Job *job)
     job->wall_s = elapsed_s(row);
     int64_t span_s = is_known(job->wall_s) ? slurm_sum(job->wall_s, suspended_s) : UNKNOWN;
     settle(start, moment_in(row, COLUMN_END), span_s, &job->start_time, &job->end_time);
+    job->flags |= row->dates->saw_local_time ? 0 : JOB_TIMES_IN_UTC;
     job->wall_req_s = known_or(seconds_in(row, COLUMN_TIMELIMIT),
                                slurm_product(count_in(row, COLUMN_TIMELIMIT_RAW), MINUTE_S));
     if (text_starts(row_text(row, COLUMN_TIMELIMIT), "Partition")

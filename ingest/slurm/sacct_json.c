@@ -202,6 +202,7 @@ static void read_job(json_t *record, AllocationTexts *texts, Job *job)
     job->hosts = text_at(record, "nodes");
     job->workdir = text_at(record, "working_directory");
     job->exit_code = exit_code(record, job->state);
+    job->flags |= JOB_TIMES_IN_UTC;
     job->submit_time = time_at(record, "time.submission");
     job->eligible_time = time_at(record, "time.eligible");
     job->start_time = time_at(record, "time.start");

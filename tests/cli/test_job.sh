@@ -116,7 +116,7 @@ JobID|User|State|Submit|Start|End|NTasks|AllocCPUS|AllocTRES|TotalCPU|MaxRSS|TRE
 1|ann|COMPLETED|$T|$T|$((T + 3600))||32|cpu=32,mem=64G|30:00:00|||ranks
 1.0||COMPLETED|$T|$T|$((T + 3600))||32||30:00:00|2G||solver
 2|ann|COMPLETED|$T|$T|$((T + 3600))||16|cpu=16,mem=32G|15:00:00|||forks
-2.batch||COMPLETED|$T|$T|$((T + 3600))|1|16||15:00:00|300G||batch
+2.batch||COMPLETED|$T|$T|$((T + 3600))|1|16||15:00:00|48G||batch
 3|bob|OUT_OF_MEMORY|$T|$T|$((T + 60))||1|cpu=1,mem=1G||||killed
 4|ann|COMPLETED|$T|$T|$((T + 3600))||1|cpu=1,gres/gpu:a100=1,gres/gpu=1|01:00:00|||busy
 4.batch||COMPLETED|$T|$T|$((T + 3600))|1|1||01:00:00|1G|gres/gpuutil=98|batch

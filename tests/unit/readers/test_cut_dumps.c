@@ -163,12 +163,21 @@ TEST(a_header_in_a_command_line_is_no_seam)
     assert_int_equal(read->rejects->len, 0);
 }
 
+TEST(rows_that_lack_their_last_column_are_not_joined)
+{
+    g_autoptr(ReadJobs) read =
+        read_jobs(text_of("JobID|State|JobName|Comment\n5|FAILED|a\n6|FAILED|b\n"), NULL, NULL);
+    assert_int_equal(read->jobs->len, 0);
+    assert_int_equal(read->rejects->len, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_cut_record_is_lost),
         cmocka_unit_test(an_ad_that_ends_within_its_submit_time_is_no_job),
         cmocka_unit_test(a_header_in_a_command_line_is_no_seam),
+        cmocka_unit_test(rows_that_lack_their_last_column_are_not_joined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
