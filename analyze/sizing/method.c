@@ -90,8 +90,7 @@ static bool is_steady(const SizingMethod *method, const SizingEvidence *evidence
 /* Such work may be told to take fewer cores, and then runs longer. */
 static bool leaves_cores_idle(const SizingEvidence *evidence)
 {
-    int64_t busy_runs = evidence->recent_loaded_runs - evidence->recent_idle_runs;
-    return evidence->recent_idle_runs > busy_runs * IDLE_RUNS_PER_BUSY;
+    return evidence->recent_idle_runs > evidence->recent_busy_runs * IDLE_RUNS_PER_BUSY;
 }
 
 /* The most that the work itself, and the runs most like it, are known to need. */

@@ -274,7 +274,7 @@ static void add_counts(SizingEvidence *evidence, const SizingTally *tally, bool 
         evidence->can_retry &= tally->retriable_runs == tally->runs;
         evidence->recent_runs += tally->runs;
         evidence->recent_shared_page_overruns += tally->shared_page_overruns;
-        evidence->recent_loaded_runs += tally->loaded_runs;
+        evidence->recent_busy_runs += tally->busy_runs;
         evidence->recent_idle_runs += tally->idle_runs;
     }
     for (Need need = 0; need < NEED_COUNT; need++) {

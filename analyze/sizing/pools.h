@@ -59,7 +59,7 @@ typedef struct {
     /* In the weeks that overlap the period. */
     int64_t recent_runs;
     int64_t recent_shared_page_overruns;
-    int64_t recent_loaded_runs;
+    int64_t recent_busy_runs;
     int64_t recent_idle_runs;
 
     NeedEvidence needs[NEED_COUNT];

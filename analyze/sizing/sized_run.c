@@ -72,7 +72,8 @@ void sized_run_measure(SizedRun *run, const RunFacts *facts, const RunSetting *s
     run->needs[NEED_TIME].overran = (earlier_kills & JOB_HIT_TIME_LIMIT) != 0;
 
     Use cores = measure_cores(facts, setting);
-    run->has_load = !isnan(cores.most) && !(cores.doubts & DOUBT_TOO_SHORT);
+    run->keeps_cores_busy =
+        2 * cores.least >= facts->cores_req && !(cores.doubts & DOUBT_TOO_SHORT);
     run->leaves_cores_idle =
         use_is_judged(cores) && facts->cores_req > 1 && 2 * cores.most < facts->cores_req;
     run->can_retry = (restarts || (facts->flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE)))

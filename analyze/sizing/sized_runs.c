@@ -16,6 +16,11 @@ typedef struct {
         mem_peak_bytes, peak_basis, io_bytes, task_name, is_selected;
 } SizedColumns;
 
+/* Likewise for `workload`: every job may be a workload of its own. */
+typedef struct {
+    int cluster, scheduler, user, queue, stem, cores_req, gpus, mem_req_bytes, wall_req_s;
+} SizedWorkloadColumns;
+
 /* The keys of the configuration that bear on the measure. */
 typedef struct {
     double sampled_s;
@@ -29,15 +34,16 @@ struct SizedRuns {
     Statement *workload;
     Statement *context;
     SizedColumns columns;
+    SizedWorkloadColumns workload_columns;
     GHashTable *workloads; /* id -> SizedWorkload */
     GHashTable *contexts;  /* id -> SizedContext */
     GHashTable *clusters;  /* name -> ClusterKeys */
     GStringChunk *strings;
 };
 
-#define FIND_COLUMN(name) .name = statement_column(runs, #name)
+#define FIND_COLUMN(name) .name = statement_column(statement, #name)
 
-static SizedColumns find_columns(Statement *runs)
+static SizedColumns find_columns(Statement *statement)
 {
     return (SizedColumns){
         FIND_COLUMN(workload), FIND_COLUMN(context),        FIND_COLUMN(state),
@@ -45,6 +51,15 @@ static SizedColumns find_columns(Statement *runs)
         FIND_COLUMN(wall_s),   FIND_COLUMN(cpu_ms),         FIND_COLUMN(cores),
         FIND_COLUMN(nodes),    FIND_COLUMN(mem_peak_bytes), FIND_COLUMN(peak_basis),
         FIND_COLUMN(io_bytes), FIND_COLUMN(task_name),      FIND_COLUMN(is_selected),
+    };
+}
+
+static SizedWorkloadColumns find_workload_columns(Statement *statement)
+{
+    return (SizedWorkloadColumns){
+        FIND_COLUMN(cluster), FIND_COLUMN(scheduler),     FIND_COLUMN(user),
+        FIND_COLUMN(queue),   FIND_COLUMN(stem),          FIND_COLUMN(cores_req),
+        FIND_COLUMN(gpus),    FIND_COLUMN(mem_req_bytes), FIND_COLUMN(wall_req_s),
     };
 }
 
@@ -64,6 +79,7 @@ SizedRuns *sized_runs_new(Store *store, const Config *config, GError **error)
         return NULL;
     }
     runs->columns = find_columns(runs->runs);
+    runs->workload_columns = find_workload_columns(runs->workload);
     return g_steal_pointer(&runs);
 }
 
@@ -124,22 +140,23 @@ static const char *intern(SizedRuns *runs, const char *text)
 
 static SizedWorkload read_workload(SizedRuns *runs, Statement *row, int64_t id)
 {
-    const char *cluster = intern(runs, row_string(row, "cluster"));
-    const char *stem = row_string(row, "stem");
+    const SizedWorkloadColumns *at = &runs->workload_columns;
+    const char *cluster = intern(runs, statement_string(row, at->cluster));
+    const char *stem = statement_string(row, at->stem);
     const ClusterKeys *keys = keys_of_cluster(runs, cluster);
-    int64_t cores = row_integer(row, "cores_req");
+    int64_t cores = statement_integer(row, at->cores_req);
     return (SizedWorkload){
         .id = id,
         .cluster = cluster,
-        .user = intern(runs, row_string(row, "user")),
-        .queue = intern(runs, row_string(row, "queue")),
-        .stem = intern(runs, stem),
-        .scheduler = scheduler_by_name(row_string(row, "scheduler")),
+        .user = intern(runs, statement_string(row, at->user)),
+        .queue = intern(runs, statement_string(row, at->queue)),
+        .stem = g_string_chunk_insert(runs->strings, text_of(stem).data),
+        .scheduler = scheduler_by_name(statement_string(row, at->scheduler)),
         .program = name_hash(text_of(stem), (uint64_t)known_or(cores, 0) << 8),
-        .requests[NEED_MEMORY] = MAX(row_integer(row, "mem_req_bytes"), 0),
-        .requests[NEED_TIME] = MAX(row_integer(row, "wall_req_s"), 0),
+        .requests[NEED_MEMORY] = MAX(statement_integer(row, at->mem_req_bytes), 0),
+        .requests[NEED_TIME] = MAX(statement_integer(row, at->wall_req_s), 0),
         .cores_req = is_known(cores) ? (double)cores : NAN,
-        .gpus = row_number(row, "gpus"),
+        .gpus = statement_number(row, at->gpus),
         .setting.sampled_s = keys->sampled_s,
         .setting.is_session = name_is_listed(keys->interactive_names, stem),
     };

@@ -8,8 +8,8 @@
 /* Stands in the place of a span of time for the runs that have no date. */
 #define SPAN_UNDATED ((Period){-1, 0})
 
-/* What sizing needs of a row of the table `workloads`. The texts of one reader are interned: equal
- * ones are the same pointer. A missing name is empty. */
+/* What sizing needs of a row of the table `workloads`. Within one reader, equal clusters, users or
+ * queues are the same pointer. A missing name is empty. */
 typedef struct {
     int64_t id;
     const char *cluster;
@@ -40,7 +40,7 @@ typedef struct {
     RunNeed needs[NEED_COUNT];
     bool has_rough_peak;    /* trusted, but for a run so short that samples may have missed some */
     bool may_share_pages;   /* it overran only if its processes' peaks may be added up */
-    bool has_load;          /* its CPU time was sampled */
+    bool keeps_cores_busy;  /* half of them or more */
     bool leaves_cores_idle; /* over half of them, and with no excuse */
     bool is_selected;       /* by the group and node of the selection */
     int64_t submit_time;    /* as near as the record tells */

@@ -21,7 +21,7 @@ static const size_t packed_counts[] = {
     OF_TALLY(process),        OF_TALLY(runs),
     OF_TALLY(nodes),          OF_TALLY(retriable_runs),
     OF_TALLY(rough_peaks),    OF_TALLY(shared_page_overruns),
-    OF_TALLY(loaded_runs),    OF_TALLY(idle_runs),
+    OF_TALLY(busy_runs),      OF_TALLY(idle_runs),
     NEED_COUNTS(NEED_MEMORY), NEED_COUNTS(NEED_TIME),
 };
 
@@ -220,7 +220,7 @@ static void count_run(void *state, const SizedRun *run)
     tally->retriable_runs += run->can_retry;
     tally->rough_peaks += run->has_rough_peak;
     tally->shared_page_overruns += run->may_share_pages && run->needs[NEED_MEMORY].overran;
-    tally->loaded_runs += run->has_load;
+    tally->busy_runs += run->keeps_cores_busy;
     tally->idle_runs += run->leaves_cores_idle;
     int64_t day_bit = is_known(run->end_time)
                           ? 1 << MIN((run->end_time - counting->week_start) / DAY_S, LAST_DAY)

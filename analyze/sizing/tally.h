@@ -5,7 +5,7 @@
 #include "analyze/sizing/sized_runs.h"
 
 /* Raise this with any change to what is counted or how it is packed. */
-#define TALLY_VERSION 2
+#define TALLY_VERSION 3
 
 /* Runs whose use is within 9% of each other, and rounds up to the same amount. */
 typedef struct {
@@ -36,7 +36,7 @@ typedef struct {
     int64_t retriable_runs;
     int64_t rough_peaks;
     int64_t shared_page_overruns;
-    int64_t loaded_runs;
+    int64_t busy_runs;
     int64_t idle_runs;
     NeedTally needs[NEED_COUNT];
 } SizingTally;
