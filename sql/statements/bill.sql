@@ -6,7 +6,7 @@ DELETE FROM temp.bill_spans;
 -- that of a later wait. A run with no date at all is put at the start of time.
 CREATE TEMP VIEW IF NOT EXISTS holdings AS
 SELECT
-    workload, context, hosts, cores, billing, flags & flag('no_slot') AS has_no_slot,
+    workload, context, hosts, cores, billing,
     coalesce(start_time, end_time - wall_s, 0) AS start_time,
     coalesce(
         CASE WHEN origin IN (SELECT id FROM origins
@@ -14,11 +14,9 @@ SELECT
             THEN start_time + wall_s END,
         end_time,
         coalesce(start_time, 0) + wall_s) AS end_time
-FROM (
-    SELECT * FROM runs WHERE end_time >= (SELECT period_start FROM selection)
-    UNION ALL
-    SELECT * FROM runs WHERE end_time IS NULL)
-WHERE start_time IS NOT NULL OR wall_s > 0;
+FROM runs
+WHERE (runs.end_time >= (SELECT period_start FROM selection) OR runs.end_time IS NULL)
+  AND (runs.start_time IS NOT NULL OR wall_s > 0) AND NOT flags & flag('no_slot');
 
 -- A row for each span and each kind of job.
 CREATE TEMP VIEW IF NOT EXISTS billed AS
@@ -26,20 +24,25 @@ SELECT *, cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billi
 FROM (
     SELECT
         h.span_time, w.cluster, c.account, w.user, w.queue, c.gpu_type,
-        h.hours * coalesce(h.cores, w.cores_req) * (NOT h.has_no_slot) AS core_hours,
-        h.hours * w.gpus AS gpu_hours,
-        h.hours * w.mem_req_bytes / (1 << 30) * (NOT h.has_no_slot) AS gib_hours,
-        h.hours * h.billing AS billing_hours
+        coalesce(h.core_s + h.ungranted_s * coalesce(w.cores_req, 0), h.ungranted_s * w.cores_req)
+            / 3600 AS core_hours,
+        h.held_s * w.gpus / 3600 AS gpu_hours,
+        h.held_s * w.mem_req_bytes / (1 << 30) / 3600 AS gib_hours,
+        h.billing_s / 3600 AS billing_hours
     FROM (
         SELECT
-            p.start_time AS span_time, workload, context, cores, billing, has_no_slot,
-            total(min(h.end_time, p.end_time) - max(h.start_time, p.start_time)) / 3600 AS hours
-        FROM holdings AS h
-        CROSS JOIN bill_spans AS p ON p.start_time < h.end_time AND p.end_time > h.start_time
-        WHERE h.end_time > h.start_time
-          AND ((SELECT node FROM selection) IS NULL OR hostlist_has(
-              (SELECT text FROM texts WHERE id = h.hosts), (SELECT node FROM selection)))
-        GROUP BY p.start_time, workload, context, cores, billing, has_no_slot
+            span_time, workload, context, total(held_s) AS held_s, sum(held_s * cores) AS core_s,
+            total(held_s * (cores IS NULL)) AS ungranted_s, sum(held_s * billing) AS billing_s
+        FROM (
+            SELECT
+                p.start_time AS span_time, workload, context, cores, billing,
+                (min(h.end_time, p.end_time) - max(h.start_time, p.start_time)) * 1.0 AS held_s
+            FROM holdings AS h
+            CROSS JOIN bill_spans AS p ON p.start_time < h.end_time AND p.end_time > h.start_time
+            WHERE h.end_time > h.start_time
+              AND ((SELECT node FROM selection) IS NULL OR hostlist_has(
+                  (SELECT text FROM texts WHERE id = h.hosts), (SELECT node FROM selection))))
+        GROUP BY workload, context, span_time, billing IS NULL
     ) AS h
     CROSS JOIN workloads AS w ON w.id = h.workload
     CROSS JOIN contexts AS c ON c.id = h.context
