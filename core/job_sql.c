@@ -126,6 +126,7 @@ static const struct {
     TRAIT(time_limit_is_optional),
     TRAIT(records_failed_starts),
     TRAIT(writes_output_live),
+    TRAIT(counts_slots),
     TRAIT(counts_requests),
 };
 

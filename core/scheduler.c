@@ -51,6 +51,7 @@ static const SchedulerTraits sge = {
     .title = "Grid Engine",
     .task_mark = ".",
     .stamps_by_start = true,
+    .counts_slots = true,
     .records_failed_starts = true,
     .writes_output_live = true,
     .check_command = "qacct -j",

@@ -18,6 +18,17 @@ typedef struct {
     const char *cure;
 } SchedulerCure;
 
+/* How a user without a database gets their own jobs. */
+typedef struct {
+    const char *name;     /* of the source, for messages */
+    const char *program;  /* on the PATH where the scheduler is; NULL if `variable` tells */
+    const char *variable; /* in the environment there */
+
+    /* For sh. It finds the user's name in $user, and the earliest end in $since (Unix time) and
+     * $since_date (local). NULL if there is no way. */
+    const char *command;
+} OwnJobsSource;
+
 /* SQL reads the texts and the booleans as scheduler_trait(scheduler, 'member'). */
 typedef struct {
     const char *name;  /* "sge": stored, and the cluster's name where the records give none */
@@ -38,6 +49,7 @@ typedef struct {
     bool time_limit_is_optional;
     bool records_failed_starts; /* on an output file or the working directory */
     bool writes_output_live;    /* by default, to a shared file system while the job runs */
+    bool counts_slots;          /* asks by slot and parallel environment, not by core and node */
     bool counts_requests;       /* by user, as sdiag shows */
 
     /* The command that shows one ended job: this, the number, the task, and the options. */
@@ -45,6 +57,7 @@ typedef struct {
     const char *check_task_option; /* NULL if the task is written as in the id */
     const char *check_options;
 
+    OwnJobsSource own_jobs;
     const SchedulerCure *cures; /* the last has no need */
 } SchedulerTraits;
 
