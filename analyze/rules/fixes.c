@@ -201,17 +201,26 @@ static bool gather_wishes(Fixes *fixes, const char *workload, Wish *sum, Workloa
                           GError **error)
 {
     const GPtrArray *siblings = requests_siblings(fixes->requests, workload);
+    int64_t busy_cores = 0;
     for (unsigned i = siblings != NULL ? siblings->len : 1; i-- > 0;) {
-        const char *sibling = siblings != NULL ? g_ptr_array_index(siblings, i) : workload;
-        const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, sibling);
-        if (wish == NULL) {
-            continue;
-        }
-        if (!requests_read(fixes->requests, sibling, request, error)) {
+        const char *id = siblings != NULL ? g_ptr_array_index(siblings, i) : workload;
+        const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, id);
+        WorkloadRequest sibling = *request;
+        if (siblings != NULL && !requests_read(fixes->requests, id, &sibling, error)) {
             return false;
         }
-        wish_add(sum, wish);
-        wish_take_advice(sum, wish->parts, &request->fix);
+        if (wish == NULL || !wish_has_cores(wish)) {
+            busy_cores = MAX(busy_cores, sibling.busy_cores);
+        }
+        if (wish != NULL) {
+            wish_add(sum, wish);
+            wish_take_advice(sum, wish->parts, &sibling.fix);
+            *request = sibling;
+        }
+    }
+    /* The process's line also holds for the attempts that no rule faults for their cores. */
+    if (sum->fix.advised.cores > 0) {
+        sum->fix.advised.cores = MAX(sum->fix.advised.cores, busy_cores);
     }
     return true;
 }

@@ -166,6 +166,7 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
     request->cluster = keep(requests->strings, row_string(row, "cluster"));
     request->queue = keep(requests->strings, row_string(row, "queue"));
     request->gpu_type = keep(requests->strings, row_string(row, "gpu_type"));
+    request->busy_cores = row_integer(row, "busy_cores");
     request->fix = (Fix){
         .present = request_in(row, requests->strings),
         .advised = {row_integer(row, "advised_cores"), row_integer(row, "advised_mem_bytes"),

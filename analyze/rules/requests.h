@@ -10,6 +10,7 @@ typedef struct {
     const char *cluster;
     const char *queue;
     const char *gpu_type;
+    int64_t busy_cores; /* how many of its cores it uses; all of them if that was not measured */
     Fix fix; /* the present request, all of the workload's advice, and its queue's largest node */
 } WorkloadRequest;
 

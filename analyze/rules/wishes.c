@@ -13,6 +13,11 @@ unsigned sizes_known(const FixSizes *sizes)
            | (sizes->wall_s > 0 ? ADVISES_TIME : 0);
 }
 
+bool wish_has_cores(const Wish *wish)
+{
+    return ((wish->parts | sizes_known(&wish->fix.advised)) & ADVISES_CORES) != 0;
+}
+
 static void grow(int64_t *value, int64_t other)
 {
     *value = MAX(*value, other);

@@ -20,5 +20,7 @@ void wish_add(Wish *wish, const Wish *other);
 /* Turns the parts that are left to a workload's advice into the figures of `advice`. */
 void wish_take_advice(Wish *wish, unsigned parts, const Fix *advice);
 
+bool wish_has_cores(const Wish *wish);
+
 /* The Advises bits of the sizes that are known. */
 unsigned sizes_known(const FixSizes *sizes);

@@ -3,6 +3,7 @@
 -- name: workload
 SELECT
     w.cluster, w.queue, w.gpu_type,
+    coalesce(min(CAST(w.load_p90 + 0.95 AS INTEGER), w.cores_req), w.cores_req) AS busy_cores,
     w.scheduler, w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, w.nodes,
     w.least_nodes, w.least_cores, w.tasks, w.gpus, r.task, w.pe, w.resources, w.mem_resource,
     (SELECT time_resource FROM contexts WHERE id = r.context) AS time_resource,

@@ -92,6 +92,13 @@ test_the_attempts_of_a_process_get_one_fix() {
     expect_equal "$(grep -c 'memory = .*task.attempt' analysis)" 1
 }
 
+test_a_process_keeps_the_cores_that_any_of_its_requests_uses() {
+    slurm_jobs 20 'name=nf-SORT_(a)' "$NEXTFLOW" cores=6 load=3.9 wall=30000
+    slurm_jobs 20 'name=nf-SORT_(a)' "$NEXTFLOW" cores=12 load=1 wall=30000 mem=4500
+    analyze
+    expect_fix cpu-idle '        cpus = 4'
+}
+
 test_a_move_is_to_a_queue_that_can_run_the_job() {
     node c1 main 8 16000
     node c2 main 8 16000 4

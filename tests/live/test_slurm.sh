@@ -11,7 +11,7 @@ directives() {
 }
 
 mend() {
-    removals "$1" | awk -v component="$(promised "$1" 'in component \\+([0-9]+)')" -v lines="$1.script" '
+    removals "$1" | awk -v component="$(promised "$1" 'in component [+]([0-9]+)')" -v lines="$1.script" '
         function paste(line) { while (section == component + 0 && (getline line <lines) > 0) print line }
         FILENAME == "-" { gone[$0]; next }
         $2 == "hetjob" { paste(); section++ }
