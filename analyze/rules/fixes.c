@@ -333,6 +333,10 @@ static void bind_size(Statement *update, const char *parameter, int64_t size)
 
 bool fixes_write(Fixes *fixes, Store *store, const Finding *finding, int64_t rowid, GError **error)
 {
+    if (finding->fix.kind == NULL && !fix_has_own_text(&finding->fix)
+        && sizes_known(&finding->fix.advised) == 0) {
+        return true;
+    }
     g_auto(Wish) wish = {0};
     Fix fix;
     if (!prepare(fixes, store, error) || !make_fix(fixes, finding, &wish, &fix, error)) {

@@ -6,6 +6,7 @@ struct Requests {
     Statement *workload;
     Statement *node;
     GStringChunk *strings;
+    GHashTable *nodes;     /* a queue and a job's needs -> FixNode */
     GHashTable *processes; /* workload -> their names, separated by spaces */
     GHashTable *siblings;  /* workload -> a GPtrArray that its siblings share */
 };
@@ -82,6 +83,7 @@ Requests *requests_new(Store *store, GError **error)
 {
     g_autoptr(Requests) requests = g_new0(Requests, 1);
     requests->strings = g_string_chunk_new(4096);
+    requests->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     requests->processes = g_hash_table_new(g_str_hash, g_str_equal);
     requests->siblings =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -98,6 +100,7 @@ void requests_free(Requests *requests)
     sqlite3_finalize(requests->node);
     g_hash_table_unref(requests->siblings);
     g_hash_table_unref(requests->processes);
+    g_hash_table_unref(requests->nodes);
     g_string_chunk_free(requests->strings);
     g_free(requests);
 }
@@ -138,18 +141,28 @@ static FixRequest request_in(Statement *row, GStringChunk *strings)
 bool requests_find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
                         GError **error)
 {
-    Statement *row = requests->node;
     int64_t nodes = MAX(fix->present.nodes, 1);
-    statement_bind_text(row, ":cluster", text_of(cluster));
-    statement_bind_text(row, ":queue", text_of(queue));
-    statement_bind_integer(row, ":cores", MAX(fix->present.sizes.cores, 0) / nodes);
-    statement_bind_integer(row, ":gpus", MAX(fix->present.gpus, 0) / nodes);
-    if (statement_step(row, error) != STEP_ROW) {
-        return false;
+    int64_t cores = MAX(fix->present.sizes.cores, 0) / nodes;
+    int64_t gpus = MAX(fix->present.gpus, 0) / nodes;
+    g_autofree char *key = g_strdup_printf("%s\n%s\n%" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+                                           cluster, text_of(queue).data, cores, gpus);
+    FixNode *node = g_hash_table_lookup(requests->nodes, key);
+    if (node == NULL) {
+        Statement *row = requests->node;
+        statement_bind_text(row, ":cluster", text_of(cluster));
+        statement_bind_text(row, ":queue", text_of(queue));
+        statement_bind_integer(row, ":cores", cores);
+        statement_bind_integer(row, ":gpus", gpus);
+        if (statement_step(row, error) != STEP_ROW) {
+            return false;
+        }
+        node = g_new(FixNode, 1);
+        *node = (FixNode){row_integer(row, "cores"), row_integer(row, "mem_bytes"),
+                          row_integer(row, "is_estimate") > 0};
+        sqlite3_reset(row);
+        g_hash_table_insert(requests->nodes, g_steal_pointer(&key), node);
     }
-    fix->site.node = (FixNode){row_integer(row, "cores"), row_integer(row, "mem_bytes"),
-                               row_integer(row, "is_estimate") > 0};
-    sqlite3_reset(row);
+    fix->site.node = *node;
     return true;
 }
 

@@ -21,7 +21,8 @@ start_cluster() {
     printf '%s\n' '[site]' 'sampled_s = 5' 'sizing_sampled_s = 5' 'sizing_min_runs = 1' \
         'sizing_min_days = 1' 'confines_cpus = no' 'workloads_per_finding = 50' \
         "rules_dir = $ROOT/tests/live/rules" '[rule too-many-cores]' 'max_cores = 4' \
-        '[rule short-time-request]' 'note_jobs = 1' \
+        '[rule short-time-request]' 'note_jobs = 1' '[rule whole-node-idle]' 'ratio = 0' \
+        '[rule whole-node-idle queue serial_requeue]' 'ratio = 0.1' \
         '[rule test-queue-production]' 'note_runs = 1' 'note_core_hours = 0' >live.conf
     export JOBAUDIT_CONFIG=$PWD/live.conf
 }
