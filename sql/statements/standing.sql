@@ -29,24 +29,23 @@ CREATE TEMP TABLE IF NOT EXISTS earlier_periods (
     user TEXT
 );
 
-CREATE TEMP VIEW IF NOT EXISTS compared_period AS
-SELECT count(*) AS periods, min(period_start) AS first_start, max(period_end) AS last_end
-FROM temp.earlier_periods;
+-- Work is in CPU hours, or in core-hours where those are unknown.
+CREATE TEMP VIEW IF NOT EXISTS user_work AS
+SELECT cluster, user, coalesce(cpu_hours + core_hours - measured_core_hours, core_hours) AS work
+FROM temp.user_summary;
 
--- Work is in CPU hours, or in core-hours where those are unknown. Only that of users with a finding,
--- now or in a kept period, is added up.
+-- Only of the stems that have a finding, now or in a kept period.
 DROP TABLE IF EXISTS temp.stem_work;
 CREATE TEMP TABLE stem_work AS
-SELECT cluster, user, name AS stem, sum(coalesce(cpu_hours, core_hours)) AS work
-FROM (SELECT user AS wanted FROM temp.findings UNION SELECT user FROM main.past_totals)
-CROSS JOIN temp.workload_summary ON user IS wanted
-GROUP BY user, cluster, name;
+SELECT cluster, user, stem, sum(coalesce(cpu_hours, core_hours)) AS work
+FROM (
+    SELECT w.name AS stem FROM temp.findings CROSS JOIN temp.workload_summary AS w USING (workload)
+    UNION
+    SELECT stem FROM main.past_totals
+)
+CROSS JOIN temp.workload_summary ON name = stem
+GROUP BY user, cluster, stem;
 CREATE INDEX temp.stem_work_by_stem ON stem_work (user, cluster, stem);
-
-DROP TABLE IF EXISTS temp.user_work;
-CREATE TEMP TABLE user_work AS
-SELECT cluster, user, sum(work) AS work FROM temp.stem_work GROUP BY user, cluster;
-CREATE INDEX temp.user_work_by_user ON user_work (user, cluster);
 
 -- A past total has gone blind if its rule now has a reason not to see that it did not have then.
 CREATE TEMP VIEW IF NOT EXISTS sighted_totals AS
