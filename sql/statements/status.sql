@@ -73,6 +73,7 @@ SELECT
     (SELECT page_count * page_size FROM pragma_page_count, pragma_page_size) AS size_bytes,
     (SELECT max(time) FROM loads) AS load_time,
     (SELECT count(*) FROM rejects) AS rejects,
+    EXISTS (SELECT 1 FROM temp.loaded_clusters) AS has_jobs,
     (SELECT nullif(period_start, 0) FROM temp.selection) AS first_date,
     (SELECT period_end - 1 FROM temp.selection WHERE NOT undated) AS last_date;
 

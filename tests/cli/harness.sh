@@ -6,6 +6,10 @@ set -u
 export ROOT=$PWD
 export FIXTURES=$ROOT/tests/fixtures
 export PATH=$BUILD:$BUILD/tests/tools:$PATH
+if [[ $1 != *tests/live/* ]]; then
+    PATH=$ROOT/tests/cli/stand-ins:$PATH
+    unset SGE_ROOT
+fi
 # A sanitizer's report must not pass for the program's own "failed" status.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 

@@ -43,10 +43,10 @@ test_the_database_is_stamped_and_safe_on_nfs() {
 
 test_reading_makes_no_database() {
     local command
-    for command in status analyze report 'query jobs' 'job 1' mail replay; do
+    for command in status analyze report 'query jobs' 'job 1' advise mail replay; do
         # shellcheck disable=SC2086 # several words
         expect_status 1 jobaudit $command
-        expect_text err 'there is no database at jobaudit.db'
+        grep -q 'there is no database.* at jobaudit.db' err
     done
     expect_equal "$(echo ./*)" './err ./out'
 }

@@ -5,7 +5,7 @@ commands() {
 }
 
 test_every_command_has_help_with_examples() {
-    expect_equal "$(commands | xargs)" 'run ingest scan analyze report mail ack query job replay status prune'
+    expect_equal "$(commands | xargs)" 'run ingest scan analyze report mail ack query job advise replay status prune'
     local command
     for command in $(commands); do
         expect_status 0 jobaudit "$command" --help
