@@ -80,7 +80,6 @@ static void add_remainder(Findings *findings, Remainder *rest)
         sum->summary = findings_keep(findings, summary);
         sum->workload = NULL;
         sum->path = NULL;
-        sum->fix_text = NULL;
         sum->fix = (Fix){0};
     }
     g_array_append_vals(findings->all, sum, 1);

@@ -28,7 +28,6 @@ typedef struct {
     const char *example_jobs; /* the rule's own, in place of `examples` */
     unsigned first_run;       /* in the judge's list of the runs behind its rule's rows */
     unsigned run_count;
-    const char *fix_text; /* the rule's own, in place of `fix` */
     Fix fix;              /* as far as the rule knows it; the workload and the site give the rest */
 } Finding;
 

@@ -3,6 +3,7 @@
 #include "analyze/hours/hours.h"
 #include "analyze/rules/finding_price.h"
 #include "analyze/rules/fixes.h"
+#include "analyze/rules/subjects.h"
 #include "analyze/rules/totals.h"
 #include "core/setting.h"
 
@@ -14,9 +15,8 @@ typedef struct {
     int64_t most_workloads;
     Findings *findings;
     HourClaims *claims;
-    Statement *subject;
-    GHashTable *subjects; /* its answers so far */
-    Statement *price;     /* NULL if nothing has one */
+    Subjects *subjects;
+    Statement *price; /* NULL if nothing has one */
 
     /* Of the rule at hand. */
     const Rule *rule;
@@ -30,69 +30,6 @@ static const char *kept(Judge *judge, const RuleQuery *row, const char *column,
                         const char *otherwise)
 {
     return findings_keep(judge->findings, rule_query_text(row, column, otherwise));
-}
-
-static Subject own_subject(Judge *judge, const RuleQuery *row, Subject otherwise)
-{
-    return (Subject){
-        .cluster = kept(judge, row, "cluster", otherwise.cluster),
-        .user = kept(judge, row, "user", otherwise.user),
-        .queue = kept(judge, row, "queue", otherwise.queue),
-        .group = kept(judge, row, "group_name", otherwise.group),
-        .qos = kept(judge, row, "qos", otherwise.qos),
-    };
-}
-
-/* Every rule asks after every user, so the answers are kept. NULL on failure. */
-static const Subject *known_subject(Judge *judge, const char *workload, const char *cluster,
-                                    const char *user, GError **error)
-{
-    g_autofree char *key =
-        g_strjoin("\x1f", text_of(workload).data, text_of(cluster).data, text_of(user).data, NULL);
-    Subject *subject = g_hash_table_lookup(judge->subjects, key);
-    if (subject != NULL) {
-        return subject;
-    }
-    Statement *row = judge->subject;
-    statement_bind_text(row, ":workload", text_of(workload));
-    statement_bind_text(row, ":cluster", text_of(cluster));
-    statement_bind_text(row, ":user", text_of(user));
-    if (statement_step(row, error) != STEP_ROW) {
-        return NULL;
-    }
-    subject = g_new(Subject, 1);
-    *subject = (Subject){
-        .cluster = findings_keep(judge->findings, row_string(row, "cluster")),
-        .queue = findings_keep(judge->findings, row_string(row, "queue")),
-        .user = findings_keep(judge->findings, row_string(row, "user")),
-        .group = findings_keep(judge->findings, row_string(row, "group_name")),
-        .qos = findings_keep(judge->findings, row_string(row, "qos")),
-    };
-    sqlite3_reset(row);
-    g_hash_table_insert(judge->subjects, g_steal_pointer(&key), subject);
-    return subject;
-}
-
-/* What the row leaves out comes from `run` if it is about a workload's runs, else from its
- * workload, else from its user. */
-static bool read_subject(Judge *judge, const RuleQuery *row, const Run *run, Subject *subject,
-                         GError **error)
-{
-    const char *public_id = rule_query_text(row, "workload", NULL);
-    if (run != NULL && public_id != NULL) {
-        const Workload *workload = census_workload(judge->census, run->workload);
-        *subject = own_subject(judge, row,
-                               (Subject){workload->queue->cluster->name, workload->queue->name,
-                                         workload->user, run->context->group, run->context->qos});
-        return true;
-    }
-    const char *cluster = rule_query_text(row, "cluster", NULL);
-    const char *user = rule_query_text(row, "user", NULL);
-    const Subject *known = known_subject(judge, public_id, cluster, user, error);
-    if (known != NULL) {
-        *subject = own_subject(judge, row, *known);
-    }
-    return known != NULL;
 }
 
 static bool passes(const char *filter, const char *value)
@@ -217,7 +154,7 @@ static bool read_finding(Judge *judge, const RuleQuery *row, GError **error)
         return true;
     }
     Subject subject;
-    if (!read_subject(judge, row, finding.examples.runs[0], &subject, error)) {
+    if (!subjects_read(judge->subjects, row, finding.examples.runs[0], &subject, error)) {
         return false;
     }
     if (!is_selected(judge, &subject) || !applies(judge, &subject)) {
@@ -250,7 +187,7 @@ static bool read_judged(Judge *judge, const RuleQuery *row, GError **error)
     if (!(judged > 0)) {
         return true;
     }
-    if (!read_subject(judge, row, NULL, &subject, error)) {
+    if (!subjects_read(judge->subjects, row, NULL, &subject, error)) {
         return false;
     }
     if (is_selected(judge, &subject) && applies(judge, &subject)) {
@@ -270,7 +207,8 @@ static Statement *rule_statement(const Judge *judge, const char *name, GError **
 
 static bool read_blindness(Judge *judge, const RuleQuery *row, GError **error)
 {
-    Subject subject = own_subject(judge, row, (Subject){0});
+    Subject subject = {.cluster = rule_query_text(row, "cluster", NULL),
+                       .queue = rule_query_text(row, "queue", NULL)};
     if (!is_on_selected_cluster(judge, &subject) || !applies(judge, &subject)) {
         return true;
     }
@@ -384,10 +322,9 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
 {
     g_autoptr(Findings) findings = findings_new();
     g_autoptr(HourClaims) claims = hour_claims_new(census);
-    g_autoptr(Statement) subject = statement_new(inputs->store, "rules/subject", error);
+    g_autoptr(Subjects) subjects = subjects_new(inputs->store, census, findings, error);
     g_autoptr(Statement) price =
-        subject != NULL ? statement_new(inputs->store, "rules/price", error) : NULL;
-    g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        subjects != NULL ? statement_new(inputs->store, "rules/price", error) : NULL;
     Judge judge = {
         .store = inputs->store,
         .selection = inputs->selection,
@@ -396,7 +333,6 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
         .most_workloads = config_integer(inputs->config, "site", "workloads_per_finding"),
         .findings = findings,
         .claims = claims,
-        .subject = subject,
         .subjects = subjects,
         .price = finding_prices_exist(inputs->config, census) ? price : NULL,
     };
@@ -407,10 +343,6 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
 
 bool judge_blindness(const RuleInputs *inputs, GError **error)
 {
-    g_autoptr(Findings) findings = findings_new();
-    Judge judge = {.store = inputs->store,
-                   .selection = inputs->selection,
-                   .book = inputs->book,
-                   .findings = findings};
+    Judge judge = {.store = inputs->store, .selection = inputs->selection, .book = inputs->book};
     return for_each_rule(&judge, inputs->functions, check_sight, error);
 }

@@ -3,6 +3,7 @@
 
 #include "analyze/rules/rule.h"
 #include "core/config.h"
+#include "core/name_list.h"
 
 typedef struct Rulebook Rulebook;
 
@@ -42,7 +43,3 @@ double rulebook_number(const Rulebook *book, const char *rule, const char *key,
 
 /* False if the rule is switched off there, or the subject is exempt from it or has left. */
 bool rulebook_applies(const Rulebook *book, const char *rule, const Subject *subject);
-
-/* Whether `name` matches a shell pattern of a list such as "*gpu*, !nogpu", and none of those that
- * start with "!". Case is ignored. NULL matches nothing. */
-bool name_is_listed(const char *list, const char *name);

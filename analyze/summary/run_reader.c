@@ -1,7 +1,7 @@
 #include "analyze/summary/run_reader.h"
 
 #include "analyze/capacity/capacity.h"
-#include "analyze/rules/rulebook.h"
+#include "core/name_list.h"
 
 #define TAKE_RUN "take_run"
 

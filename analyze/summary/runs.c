@@ -1,6 +1,6 @@
 #include "analyze/summary/runs.h"
 
-#include "analyze/rules/rulebook.h"
+#include "core/name_list.h"
 
 /* Only a load past the run's cores can be an outlier, so most workloads need no sorting. */
 static double peer_load(const Workload *workload)

@@ -21,7 +21,7 @@ static void insertion_sort(double *values, size_t count)
     }
 }
 
-/* Several times faster than qsort: it compares inline, and times come nearly in order. */
+/* Sorting is a tenth of an analysis, and qsort takes half as long again: this compares inline. */
 static void merge_sort(double *values, size_t count, double *spare)
 {
     if (count <= INSERTION_SORT_MAX) {
@@ -64,11 +64,11 @@ void spans_clear(Spans *spans)
     series_clear(&spans->ends);
 }
 
-Peak spans_peak(Spans *spans)
+SpansPeak spans_peak(Spans *spans)
 {
     series_sort(&spans->starts);
     series_sort(&spans->ends);
-    Peak peak = {NAN, NAN};
+    SpansPeak peak = {NAN, NAN};
     size_t ended = 0;
     for (size_t i = 0; i < spans->starts.count; i++) {
         while (spans->ends.values[ended] <= spans->starts.values[i]) {
@@ -76,7 +76,7 @@ Peak spans_peak(Spans *spans)
         }
         double open = (double)(i + 1 - ended);
         if (!(open <= peak.count)) {
-            peak = (Peak){open, spans->starts.values[i]};
+            peak = (SpansPeak){open, spans->starts.values[i]};
         }
     }
     return peak;

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     double count;
     double time; /* when it was first reached */
-} Peak;
+} SpansPeak;
 
 void spans_clear(Spans *spans);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spans, spans_clear)
@@ -55,4 +55,4 @@ static inline void spans_add(Spans *spans, double start, double end)
 }
 
 /* The most that overlap; NAN if there are none. */
-Peak spans_peak(Spans *spans);
+SpansPeak spans_peak(Spans *spans);

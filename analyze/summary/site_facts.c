@@ -1,7 +1,7 @@
 #include "analyze/summary/site_facts.h"
 
-#include "analyze/rules/rulebook.h"
 #include "analyze/summary/runs.h"
+#include "core/name_list.h"
 
 static const char *queue_kind(const Queue *queue, const Config *config, const char *section)
 {
@@ -159,23 +159,26 @@ static bool fetch_readings(Census *census, Cluster *cluster, Store *store, Perio
     return step == STEP_DONE;
 }
 
-/* As site_facts/gpu_readings, of the selected runs. Returns whether any of them has a reading. */
+/* As site_facts/gpu_readings, of the selected runs. Returns whether the readings of other
+ * runs could change what one of theirs means. */
 static bool note_selected_readings(const Census *census, Cluster *cluster)
 {
-    bool has_readings = false;
+    bool has_zero = false;
+    bool has_several = false;
     for (unsigned i = 0; i < census->selected->len; i++) {
         const Workload *workload = g_ptr_array_index(census->selected, i);
         if (!(workload->gpus > 0) || workload->queue->cluster != cluster) {
             continue;
         }
         for (const Run *run = workload->runs; run < runs_end(workload); run++) {
-            has_readings = has_readings || run->gpu_use_pct >= 0;
+            has_zero = has_zero || run->gpu_use_pct == 0;
+            has_several = has_several || (run->gpu_use_pct >= 0 && workload->gpus > 1);
             if (run->gpu_use_pct > 0 && run->gpu_use_basis <= GPU_USE_MEAN) {
                 note_reading(cluster, run->context->gpu_type, run->gpu_use_pct > 100);
             }
         }
     }
-    return has_readings;
+    return has_zero || (has_several && !cluster->sums_gpus);
 }
 
 static bool learn_gpus(Census *census, Cluster *cluster, Store *store, const Selection *selection,

@@ -8,7 +8,7 @@ typedef struct {
     double submit_time;
     double end_time;
     unsigned uses;
-} Submission;
+} TrafficSubmission;
 
 struct Traffic {
     GArray *submissions;
@@ -20,7 +20,7 @@ struct Traffic {
 Traffic *traffic_new(void)
 {
     Traffic *traffic = g_new0(Traffic, 1);
-    traffic->submissions = g_array_new(FALSE, FALSE, sizeof(Submission));
+    traffic->submissions = g_array_new(FALSE, FALSE, sizeof(TrafficSubmission));
     traffic->positions = g_hash_table_new(NULL, NULL);
     return traffic;
 }
@@ -34,23 +34,23 @@ void traffic_free(Traffic *traffic)
     g_free(traffic);
 }
 
-static Submission *submission_of(Traffic *traffic, const Run *run)
+static TrafficSubmission *submission_of(Traffic *traffic, const Run *run)
 {
     gpointer key = GSIZE_TO_POINTER((uint64_t)run->number ^ ((uint64_t)run->origin << 48));
     unsigned position = GPOINTER_TO_UINT(g_hash_table_lookup(traffic->positions, key));
     if (position == 0) {
-        Submission submission = {NAN, NAN, 0};
+        TrafficSubmission submission = {NAN, NAN, 0};
         g_array_append_val(traffic->submissions, submission);
         position = traffic->submissions->len;
         g_hash_table_insert(traffic->positions, key, GUINT_TO_POINTER(position));
     }
-    return &g_array_index(traffic->submissions, Submission, position - 1);
+    return &g_array_index(traffic->submissions, TrafficSubmission, position - 1);
 }
 
 void traffic_add(Traffic *traffic, const Workload *workload, unsigned uses)
 {
     for (const Run *run = workload->runs; run < runs_end(workload); run++) {
-        Submission *submission = submission_of(traffic, run);
+        TrafficSubmission *submission = submission_of(traffic, run);
         submission->submit_time = fmin(submission->submit_time, run->submit_time);
         submission->end_time = fmax(submission->end_time, run->end_time);
         /* DAGMan submits each node apart, at a pace that the site sets. */
@@ -87,7 +87,8 @@ TrafficSummary traffic_summarize(Traffic *traffic, double burst_rate)
     g_auto(Spans) queued = {0};
     g_auto(Series) submit_times = {0};
     for (unsigned i = 0; i < traffic->submissions->len; i++) {
-        const Submission *submission = &g_array_index(traffic->submissions, Submission, i);
+        const TrafficSubmission *submission =
+            &g_array_index(traffic->submissions, TrafficSubmission, i);
         if (submission->uses & COUNTS_FOR_FLOOD) {
             spans_add(&queued, submission->submit_time, submission->end_time);
         }

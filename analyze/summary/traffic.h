@@ -15,9 +15,9 @@ Burst burst_find(Series *submit_times, double rate);
 
 typedef struct {
     double submissions;
-    Peak peak_submissions;
-    Peak peak_jobs;
-    Peak peak_running;
+    SpansPeak peak_submissions;
+    SpansPeak peak_jobs;
+    SpansPeak peak_running;
     Burst burst;
     double unpaused_submissions; /* no burst is longer, whatever its rate */
 } TrafficSummary;

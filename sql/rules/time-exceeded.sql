@@ -27,6 +27,8 @@ SELECT
     CASE WHEN is_chain THEN 'note' END AS severity,
     CASE WHEN is_chain THEN 0.01 END AS cost,
     CASE WHEN is_chain THEN 0 END AS price,
+    CASE WHEN is_chain THEN 'Check that each job resumes from the last one''s checkpoint.' END
+        AS fix_instructions,
     some_jobs(time_killed_jobs, jobs, name) || ' ran into the time limit'
     || CASE WHEN (is_chain OR wall_basis IS NULL) AND wall_req_s > 0
         THEN ' of ' || human_duration(wall_req_s) ELSE '' END || ', after '

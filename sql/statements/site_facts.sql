@@ -175,16 +175,24 @@ FROM (
 
 -- name: gpu_readings
 -- The types of GPU on which the scheduler itself has seen use.
-SELECT c.gpu_type, r.is_sum
-FROM (
-    SELECT context, max(gpu_use_pct) > 100 AS is_sum
+-- Each CASE spares the rows of other workloads, which the index tells apart. Basis 2 is GPU_USE_MEAN.
+WITH
+granted AS (SELECT id FROM workloads WHERE cluster = :cluster AND gpus > 0),
+readings AS (
+    SELECT context, gpu_use_pct > 100 AS is_sum
     FROM runs
-    WHERE (end_time >= :period_start AND end_time < :period_end OR end_time IS NULL AND :undated)
-      AND +workload IN (SELECT id FROM workloads WHERE cluster = :cluster AND gpus > 0)
-      AND gpu_use_pct > 0 AND gpu_use_basis <= 2 -- a peak or HTCondor's mean
-    GROUP BY context
-) AS r
-JOIN contexts AS c ON c.id = r.context;
+    WHERE end_time >= :period_start AND end_time < :period_end
+      AND CASE WHEN workload IN granted THEN gpu_use_pct > 0 AND gpu_use_basis <= 2 END
+    UNION
+    SELECT context, gpu_use_pct > 100
+    FROM runs
+    WHERE end_time IS NULL AND :undated
+      AND CASE WHEN workload IN granted THEN gpu_use_pct > 0 AND gpu_use_basis <= 2 END
+)
+SELECT c.gpu_type, max(r.is_sum) AS is_sum
+FROM readings AS r
+JOIN contexts AS c ON c.id = r.context
+GROUP BY c.gpu_type;
 
 -- name: memory_kill
 SELECT 1

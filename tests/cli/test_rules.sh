@@ -55,7 +55,8 @@ test_time_exceeded_but_a_chain_is_a_note() {
     slurm_jobs 5 state=TIMEOUT cores=16 load=16 limit=36000 gap=86400
     slurm_jobs 5 state=TIMEOUT cores=16 load=16 limit=36000 gap=36010 user=bob
     expect_found time-exceeded 'ann|warning' 'bob|note'
-    expect_fix time-exceeded '#SBATCH --time=20:00:00'
+    expect_rows 'SELECT user, advised_wall_s, fix_script FROM temp.findings ORDER BY 1' \
+        'ann,72000,#SBATCH --time=20:00:00' bob,,
 }
 
 test_time_over_requested_is_a_note_and_never_advises_under_ten_minutes() {
