@@ -55,7 +55,8 @@ static void fold(GArray *remainders, const Finding *finding)
     for (unsigned i = 0; i < remainders->len; i++) {
         Remainder *rest = &g_array_index(remainders, Remainder, i);
         Finding *sum = &rest->sum;
-        if (sum->group == finding->group && sum->audience == finding->audience) {
+        if (g_strcmp0(sum->group, finding->group) == 0
+            && strcmp(sum->audience, finding->audience) == 0) {
             sum->harm += finding->harm;
             sum->cost += finding->cost;
             sum->price = fmax(sum->price, 0) + fmax(finding->price, 0);

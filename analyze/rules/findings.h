@@ -28,7 +28,7 @@ typedef struct {
     const char *example_jobs; /* the rule's own, in place of `examples` */
     unsigned first_run;       /* in the judge's list of the runs behind its rule's rows */
     unsigned run_count;
-    Fix fix;              /* as far as the rule knows it; the workload and the site give the rest */
+    Fix fix; /* as far as the rule knows it; the workload and the site give the rest */
 } Finding;
 
 typedef struct Findings Findings;

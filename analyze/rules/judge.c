@@ -26,10 +26,12 @@ typedef struct {
 
 typedef bool (*RowReader)(Judge *judge, const RuleQuery *row, GError **error);
 
+/* `otherwise` must outlive the findings. */
 static const char *kept(Judge *judge, const RuleQuery *row, const char *column,
                         const char *otherwise)
 {
-    return findings_keep(judge->findings, rule_query_text(row, column, otherwise));
+    const char *own = rule_query_text(row, column, NULL);
+    return own != NULL ? findings_keep(judge->findings, own) : otherwise;
 }
 
 static bool passes(const char *filter, const char *value)

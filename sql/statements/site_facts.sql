@@ -45,7 +45,7 @@ requests AS (
     SELECT c.pe, c.mem_resource, s.user, s.cores_req
     FROM temp.cluster_sample AS s
     JOIN contexts AS c ON c.id = s.context
-    WHERE :scheduler = 'sge'
+    WHERE scheduler_trait(:scheduler, 'counts_slots')
 ),
 queues AS (
     SELECT s.queue, q.kind, s.users, s.jobs
