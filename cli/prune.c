@@ -1,5 +1,6 @@
 #include "ingest/prune.h"
 #include "cli/invocation.h"
+#include "core/removed.h"
 #include "report/html/forget.h"
 
 /* The start of that day or month. */
@@ -50,8 +51,8 @@ static bool remove_user(Invocation *invocation, const char *user, GError **error
             error,
             "prune takes --before or --user, not both: --user removes a user whatever the date");
     }
-    if (user[0] == '\0') {
-        return usage_failure(error, "--user needs a name");
+    if (user[0] == '\0' || is_removed_alias(user)) {
+        return usage_failure(error, "--user needs the name of a user");
     }
     g_autoptr(Store) store = invocation_open_store(invocation, STORE_WRITE, error);
     g_autoptr(GString) remains = g_string_new(NULL);
@@ -75,6 +76,9 @@ static bool remove_user(Invocation *invocation, const char *user, GError **error
                    "Removed %s from the database and the pages. Jobs that still count in totals, "
                    "without name or texts: %s.",
                    user, human_number((double)result.jobs).text);
+    if (result.jobs == 0) {
+        complain("warning: no job had the user %s: is that how the records spell the name?", user);
+    }
     if (remains->len > 0) {
         complain("warning: other users' jobs still have the name, in %s", remains->str);
     }

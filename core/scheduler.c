@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+/* ALL, since sacct refuses a field that its version lacks. */
+#define SACCT                                                                                     \
+    "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 exec sacct --user \"$user\" --duplicates --parsable" \
+    " --delimiter=\"$(printf '\\037')\" --noconvert --format ALL"
+
 static const SchedulerCure slurm_cures[] = {
     {"user", "Add User to sacct -o."},
     {"name", "Add JobName to sacct -o."},
@@ -34,6 +39,13 @@ static const SchedulerTraits slurm = {
     .counts_requests = true,
     .check_command = "sacct -j",
     .check_options = " -D -o JobID,State,Elapsed,Timelimit,AllocCPUS,TotalCPU,ReqMem,MaxRSS",
+    .own_jobs =
+        {
+            .name = "sacct",
+            .program = "sacct",
+            .command = SACCT " --starttime \"$since_date\"",
+            .job_command = SACCT " --jobs \"$job\"",
+        },
     .cures = slurm_cures,
 };
 
@@ -56,6 +68,16 @@ static const SchedulerTraits sge = {
     .writes_output_live = true,
     .check_command = "qacct -j",
     .check_task_option = " -t ",
+    .own_jobs =
+        {
+            .name = "the accounting file",
+            .variable = "SGE_ROOT",
+            .command = "cd \"$SGE_ROOT/${SGE_CELL:-default}/common\" && file=accounting"
+                       " && { [ ! -f accounting.jsonl ] || file=accounting.jsonl; }"
+                       " && exec awk -F: -v user=\"$user\""
+                       " '/^[{]/ ? index($0, \"\\\"owner\\\":\\\"\" user \"\\\"\") : $4 == user' "
+                       "\"$file\"",
+        },
     .cures = sge_cures,
 };
 
@@ -89,6 +111,13 @@ static const SchedulerTraits condor = {
     .check_command = "condor_history",
     .check_options = " -limit 1 -af:jl RequestCpus RemoteWallClockTime RemoteUserCpu RequestMemory"
                      " MemoryUsage ExitCode",
+    .own_jobs =
+        {
+            .name = "condor_history",
+            .program = "condor_history",
+            .command = "condor_history \"$user\" -long -completedsince \"$since\""
+                       " && { condor_q \"$user\" -long 2>/dev/null || true; }",
+        },
     .cures = condor_cures,
 };
 

@@ -27,6 +27,7 @@ typedef struct {
     /* For sh. It finds the user's name in $user, and the earliest end in $since (Unix time) and
      * $since_date (local). NULL if there is no way. */
     const char *command;
+    const char *job_command; /* likewise for the job in $job; NULL if `command` must do */
 } OwnJobsSource;
 
 /* SQL reads the texts and the booleans as scheduler_trait(scheduler, 'member'). */

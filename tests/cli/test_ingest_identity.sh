@@ -147,6 +147,9 @@ test_a_job_that_repeats_is_not_taken_for_one_in_another_zone() {
     scrontab 1 5000 | cut -d '|' -f 1-3,5- | expect_load 0 "0 5000 0 0" -
     scrontab 1 5001 | expect_load 0 "1 0 5000 0" -
     expect_jobs 5001
+    scrontab 1 3 | cut -d '|' -f 1-3,5- | expect_load 0 "3 0 0 0" --db no-submit.db -
+    scrontab 1 1 | expect_load 0 "1 0 0 0" --db nightly.db -
+    scrontab 2 2 | expect_load 0 "1 0 0 0" --db nightly.db -
 }
 
 test_requeued_runs_without_times_are_kept_apart() {

@@ -82,10 +82,13 @@ test_similar_names_are_left_alone() {
     expect_sql "SELECT workdir FROM jobs WHERE user = 'bob'" /data/database
 }
 
-test_a_user_and_a_date_are_not_taken_together() {
+test_a_doubtful_call_removes_nobody() {
     daily zelda chem fit 2024-03-01 1 1 | load
     expect_status 2 jobaudit prune --user zelda --before 2025-01-01
     expect_status 2 jobaudit prune --user ''
+    expect_status 2 jobaudit prune --user '(removed 1)'
+    expect_status 0 jobaudit prune --user Zelda
+    expect_text err 'no job had the user Zelda'
     expect_sql 'SELECT user FROM jobs' zelda
 }
 
