@@ -14,6 +14,7 @@ typedef struct {
     /* The first lines of this snapshot's mountstats and of the last one's, unless they were NFS. */
     GString *opening;
     GString *last_opening;
+    GHashTable *known_apart; /* for superblocks_fold */
     int64_t device_lines;
 
     int64_t block_line; /* of the last of `blocks` while it is being read, else 0 */
@@ -76,6 +77,7 @@ static void begin_block(MountstatsParser *parser, Text device, Text path, int64_
         .export = keep_path(parser, text_after(device, server_length + 1)),
         .path = keep_path(parser, path),
         .options = "",
+        .position = parser->blocks->len,
         .age_s = UNKNOWN,
     };
     block.device = g_hash_table_lookup(parser->devices, block.path);
@@ -222,7 +224,7 @@ static void check(void *state, Snapshot *snapshot)
 static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, GError **error)
 {
     MountstatsParser *parser = state;
-    superblocks_fold(parser->blocks, parser->texts);
+    superblocks_fold(parser->blocks, parser->known_apart, parser->texts);
     NfsSnapshot fact = {snapshot, parser->blocks};
     return reading_fact(reading, &fact, snapshot->line, error);
 }
@@ -265,8 +267,14 @@ static bool mountstats_read(Reading *reading, GError **error)
     g_autoptr(GHashTable) devices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) opening = g_string_new("");
     g_autoptr(GString) last_opening = g_string_new("");
-    MountstatsParser parser = {texts, blocks, devices, .opening = opening,
-                               .last_opening = last_opening};
+    g_autoptr(GHashTable) known_apart =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    MountstatsParser parser = {texts,
+                               blocks,
+                               devices,
+                               .opening = opening,
+                               .last_opening = last_opening,
+                               .known_apart = known_apart};
     return snapshots_read(reading, &kind, &parser, error);
 }
 

@@ -6,6 +6,8 @@
 /* What mounting alone costs: up to here, any two superblocks look alike. */
 #define MOUNTING_OPS 100
 
+#define REMEMBERED_PAIRS 100000
+
 static bool holds(const char *directory, const char *path)
 {
     size_t length = strlen(directory);
@@ -22,9 +24,34 @@ static bool have_close_counters(const MountBlock *a, const MountBlock *b)
     return are_close;
 }
 
+/* Of two readings of one superblock, the one further down the file is the later. */
+static bool has_fallen(const MountBlock *a, const MountBlock *b)
+{
+    const int64_t *earlier = (a->position < b->position ? a : b)->counters;
+    const int64_t *later = (a->position < b->position ? b : a)->counters;
+    bool has_fallen =
+        later[NFS_OPS] - later[NFS_META_OPS] < earlier[NFS_OPS] - earlier[NFS_META_OPS];
+    for (int i = 0; i < NFS_COUNTERS; i++) {
+        has_fallen = has_fallen || later[i] < earlier[i];
+    }
+    return has_fallen;
+}
+
+static bool are_known_apart(const MountBlock *a, const MountBlock *b, GHashTable *known_apart)
+{
+    g_autofree char *pair = g_strjoin("\n", a->server, a->export, b->export, NULL);
+    if (!has_fallen(a, b)) {
+        return g_hash_table_contains(known_apart, pair);
+    }
+    if (g_hash_table_size(known_apart) < REMEMBERED_PAIRS) {
+        g_hash_table_add(known_apart, g_steal_pointer(&pair));
+    }
+    return true;
+}
+
 /* Without mountinfo, the server and the age are not enough: a node mounts all of a server's
  * exports in the same second. */
-static bool share_superblock(const MountBlock *a, const MountBlock *b)
+static bool share_superblock(const MountBlock *a, const MountBlock *b, GHashTable *known_apart)
 {
     if (a->device != NULL && b->device != NULL) {
         return strcmp(a->device, b->device) == 0;
@@ -38,7 +65,7 @@ static bool share_superblock(const MountBlock *a, const MountBlock *b)
         return true;
     }
     bool are_nested = holds(a->export, b->export) || holds(b->export, a->export);
-    return have_close_counters(a, b)
+    return !(may_share && are_known_apart(a, b, known_apart)) && have_close_counters(a, b)
            && ((may_share && are_nested) || a->counters[NFS_OPS] > MOUNTING_OPS);
 }
 
@@ -75,14 +102,15 @@ static void fold_into(MountBlock *kept, const MountBlock *block, GStringChunk *t
     }
 }
 
-void superblocks_fold(GArray *blocks, GStringChunk *texts)
+void superblocks_fold(GArray *blocks, GHashTable *known_apart, GStringChunk *texts)
 {
     g_array_sort(blocks, by_best_name);
     guint count = 0;
     for (guint i = 0; i < blocks->len; i++) {
         const MountBlock *block = &g_array_index(blocks, MountBlock, i);
         guint same = 0;
-        while (same < count && !share_superblock(&g_array_index(blocks, MountBlock, same), block)) {
+        while (same < count
+               && !share_superblock(&g_array_index(blocks, MountBlock, same), block, known_apart)) {
             same++;
         }
         if (same < count) {

@@ -123,3 +123,13 @@ test_who_was_running_at_five_past_two_yesterday() {
     expect_equal "$(rows who-was-running --period "${day}T14:05")" \
         $'user02,3,3,3,,,,\nuser01,1,1,0,10000,0,2097152,measured'
 }
+
+test_two_exports_whose_counters_meet_stay_two() {
+    two_mounts() {
+        nfs_snapshot "$1" node1 "$2"
+        nfs_snapshot "$1" node1 "$3" 0 /data | tail -n +3 | sed 's,:/export,:/other,'
+    }
+    { two_mounts 0 90000 1000; two_mounts 300 100000 100010; two_mounts 600 100500 300000; } >counters
+    load counters
+    expect_equal "$(rows nfs-load | cut -d, -f2,7)" $'/data,299000\n/home,10500'
+}
