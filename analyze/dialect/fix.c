@@ -1,8 +1,8 @@
 #include "analyze/dialect/fix.h"
 
-bool fix_has_kind(const Fix *fix, const char *kind)
+bool fix_kinds_include(const char *kinds, const char *kind)
 {
-    for (Text rest = text_of(fix->kind); rest.length > 0;) {
+    for (Text rest = text_of(kinds); rest.length > 0;) {
         if (text_is(text_word(&rest), kind)) {
             return true;
         }

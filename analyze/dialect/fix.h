@@ -76,7 +76,12 @@ typedef struct {
     FixOwnText own;
 } Fix;
 
-bool fix_has_kind(const Fix *fix, const char *kind);
+bool fix_kinds_include(const char *kinds, const char *kind);
+
+static inline bool fix_has_kind(const Fix *fix, const char *kind)
+{
+    return fix_kinds_include(fix->kind, kind);
+}
 
 bool fix_has_own_text(const Fix *fix);
 

@@ -12,7 +12,6 @@ struct Fixes {
     Requests *requests; /* this and the statements are made for the first fix */
     Statement *site;
     Statement *usual;
-    Statement *queue;
     Statement *update;
 };
 
@@ -43,7 +42,6 @@ void fixes_free(Fixes *fixes)
     g_clear_pointer(&fixes->requests, requests_free);
     sqlite3_finalize(fixes->site);
     sqlite3_finalize(fixes->usual);
-    sqlite3_finalize(fixes->queue);
     sqlite3_finalize(fixes->update);
     g_free(fixes);
 }
@@ -119,18 +117,7 @@ static bool prepare(Fixes *fixes, Store *store, GError **error)
            || ((fixes->requests = requests_new(store, error)) != NULL
                && (fixes->site = statement_new(store, "fixes/site", error)) != NULL
                && (fixes->usual = statement_new(store, "fixes/usual_work", error)) != NULL
-               && (fixes->queue = statement_new(store, "fixes/queue", error)) != NULL
                && (fixes->update = statement_new(store, "fixes/update", error)) != NULL);
-}
-
-/* The column of a statement's first row, if there is one. */
-static bool read_first(Fixes *fixes, Statement *row, const char *column, const char **value,
-                       GError **error)
-{
-    Step step = statement_step(row, error);
-    *value = step == STEP_ROW ? keep(fixes, row_string(row, column)) : NULL;
-    sqlite3_reset(row);
-    return step != STEP_FAILED;
 }
 
 static bool find_usual_work(Fixes *fixes, const Finding *finding, const char **workload,
@@ -142,9 +129,11 @@ static bool find_usual_work(Fixes *fixes, const Finding *finding, const char **w
     }
     statement_bind_text(fixes->usual, ":cluster", text_of(finding->cluster));
     statement_bind_text(fixes->usual, ":user", text_of(finding->user));
-    bool is_read = read_first(fixes, fixes->usual, "workload", workload, error);
+    Step step = statement_step(fixes->usual, error);
+    *workload = step == STEP_ROW ? keep(fixes, row_string(fixes->usual, "workload")) : NULL;
+    sqlite3_reset(fixes->usual);
     g_hash_table_insert(fixes->usual_work, (gpointer)owner, (gpointer)*workload);
-    return is_read;
+    return step != STEP_FAILED;
 }
 
 static bool add_site(Fixes *fixes, const Finding *finding, Fix *fix, GError **error)
@@ -163,36 +152,6 @@ static bool add_site(Fixes *fixes, const Finding *finding, Fix *fix, GError **er
     fix->site.scratch = keep(fixes, row_string(row, "scratch"));
     sqlite3_reset(row);
     return true;
-}
-
-/* Replaces a queue that could not run the job as it will be. */
-static bool choose_queue(Fixes *fixes, const WorkloadRequest *request, Fix *fix, GError **error)
-{
-    const FixRequest *present = &fix->present;
-    bool may_choose = fix_has_kind(fix, "queue") || fix_has_kind(fix, "gpu-queue");
-    if (!may_choose && !fix_has_kind(fix, "requeue")) {
-        return true;
-    }
-    FixSizes changes = fix_changes(fix);
-    int64_t nodes = MAX(present->nodes, 1);
-    int64_t cores = changes.cores > 0 ? changes.cores : present->sizes.cores;
-    int64_t bytes = changes.mem_bytes > 0 ? changes.mem_bytes : present->sizes.mem_bytes;
-    int64_t gpus = fix->gpus.count > 0 ? fix->gpus.count : present->gpus;
-    gpus = (present->flags & (JOB_GPU_SHARED | JOB_GPUS_ASKED)) != 0 ? MAX(gpus, nodes) : gpus;
-    Statement *row = fixes->queue;
-    statement_bind_text(row, ":cluster", text_of(request->cluster));
-    statement_bind_text(row, ":own", text_of(request->queue));
-    statement_bind_text(row, ":wanted", text_of(fix->site.queue));
-    statement_bind_text(row, ":gpu_type",
-                        text_of(fix->gpus.type != NULL ? fix->gpus.type : request->gpu_type));
-    statement_bind_integer(row, ":may_choose", may_choose);
-    statement_bind_integer(row, ":cores", MAX(cores, 0) / nodes);
-    statement_bind_integer(row, ":mem_bytes", MAX(bytes, 0) / nodes);
-    statement_bind_integer(row, ":gpus", (MAX(gpus, 0) + nodes - 1) / nodes);
-    return read_first(fixes, row, "queue", &fix->site.queue, error)
-           && (fix->site.queue == NULL
-               || requests_find_node(fixes->requests, request->cluster, fix->site.queue, fix,
-                                     error));
 }
 
 /* Adds the wishes for a workload and for the other attempts of its process. `request` becomes that
@@ -229,12 +188,12 @@ static bool gather_wishes(Fixes *fixes, const char *workload, Wish *sum, Workloa
 static bool takes_throttle(const Fixes *fixes, const char *workload, const WorkloadRequest *request)
 {
     const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, workload);
-    return wish != NULL && fix_has_kind(&(Fix){.kind = wish->kinds->str}, "bundle")
-           && requests_siblings(fixes->requests, workload) == NULL
+    return wish != NULL && fix_kinds_include(wish->kinds->str, "bundle")
            && (request->fix.present.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE)) == 0;
 }
 
-/* A finding with no workload knows only who submits the user's jobs. */
+/* The workload that a finding's fix is for, and its request. A finding with no workload learns only
+ * which engine submits the user's jobs, unless its array line belongs to a workload's bundles. */
 static bool read_subject(Fixes *fixes, const Finding *finding, const char **workload,
                          WorkloadRequest *request, GError **error)
 {
@@ -257,6 +216,7 @@ static bool read_subject(Fixes *fixes, const Finding *finding, const char **work
     return true;
 }
 
+/* Those of the workload, and the user's own wishes for an array where they belong to it. */
 static bool sum_wishes(Fixes *fixes, const Finding *finding, const char *workload, Wish *sum,
                        WorkloadRequest *request, GError **error)
 {
@@ -306,6 +266,7 @@ static bool make_fix(Fixes *fixes, const Finding *finding, Wish *wish, Fix *fix,
     if (!read_subject(fixes, finding, &workload, &request, error)) {
         return false;
     }
+    /* The finding's own fix, which stands unless a shared one answers it. */
     Wish own = {.fix = finding->fix};
     wish_take_advice(&own, finding->rule->advises & ~sizes_known(&own.fix.advised), &request.fix);
     *fix = own.fix;
@@ -323,7 +284,8 @@ static bool make_fix(Fixes *fixes, const Finding *finding, Wish *wish, Fix *fix,
         }
     }
     return add_site(fixes, finding, fix, error)
-           && (request.cluster == NULL || choose_queue(fixes, &request, fix, error));
+           && (request.cluster == NULL
+               || requests_choose_queue(fixes->requests, &request, fix, error));
 }
 
 static void bind_size(Statement *update, const char *parameter, int64_t size)

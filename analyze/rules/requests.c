@@ -5,6 +5,8 @@
 struct Requests {
     Statement *workload;
     Statement *node;
+    Statement *queue; /* made when first needed */
+    Store *store;
     GStringChunk *strings;
     GHashTable *nodes;     /* a queue and a job's needs -> FixNode */
     GHashTable *processes; /* workload -> their names, separated by spaces */
@@ -82,6 +84,7 @@ static bool read_siblings(Requests *requests, Store *store, GError **error)
 Requests *requests_new(Store *store, GError **error)
 {
     g_autoptr(Requests) requests = g_new0(Requests, 1);
+    requests->store = store;
     requests->strings = g_string_chunk_new(4096);
     requests->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     requests->processes = g_hash_table_new(g_str_hash, g_str_equal);
@@ -98,6 +101,7 @@ void requests_free(Requests *requests)
 {
     sqlite3_finalize(requests->workload);
     sqlite3_finalize(requests->node);
+    sqlite3_finalize(requests->queue);
     g_hash_table_unref(requests->siblings);
     g_hash_table_unref(requests->processes);
     g_hash_table_unref(requests->nodes);
@@ -138,8 +142,9 @@ static FixRequest request_in(Statement *row, GStringChunk *strings)
     return request;
 }
 
-bool requests_find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
-                        GError **error)
+/* The largest node of `queue` among those that could hold the present request. */
+static bool find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
+                      GError **error)
 {
     int64_t nodes = MAX(fix->present.nodes, 1);
     int64_t cores = MAX(fix->present.sizes.cores, 0) / nodes;
@@ -192,7 +197,42 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
     };
     request->fix.present.processes = g_hash_table_lookup(requests->processes, workload);
     sqlite3_reset(row);
-    return requests_find_node(requests, request->cluster, request->queue, &request->fix, error);
+    return find_node(requests, request->cluster, request->queue, &request->fix, error);
+}
+
+bool requests_choose_queue(Requests *requests, const WorkloadRequest *request, Fix *fix,
+                           GError **error)
+{
+    const FixRequest *present = &fix->present;
+    bool may_choose = fix_has_kind(fix, "queue") || fix_has_kind(fix, "gpu-queue");
+    if (!may_choose && !fix_has_kind(fix, "requeue")) {
+        return true;
+    }
+    if (requests->queue == NULL
+        && (requests->queue = statement_new(requests->store, "fixes/queue", error)) == NULL) {
+        return false;
+    }
+    FixSizes changes = fix_changes(fix);
+    int64_t nodes = MAX(present->nodes, 1);
+    int64_t cores = changes.cores > 0 ? changes.cores : present->sizes.cores;
+    int64_t bytes = changes.mem_bytes > 0 ? changes.mem_bytes : present->sizes.mem_bytes;
+    int64_t gpus = fix->gpus.count > 0 ? fix->gpus.count : present->gpus;
+    gpus = (present->flags & (JOB_GPU_SHARED | JOB_GPUS_ASKED)) != 0 ? MAX(gpus, nodes) : gpus;
+    Statement *row = requests->queue;
+    statement_bind_text(row, ":cluster", text_of(request->cluster));
+    statement_bind_text(row, ":own", text_of(request->queue));
+    statement_bind_text(row, ":wanted", text_of(fix->site.queue));
+    statement_bind_text(row, ":gpu_type",
+                        text_of(fix->gpus.type != NULL ? fix->gpus.type : request->gpu_type));
+    statement_bind_integer(row, ":may_choose", may_choose);
+    statement_bind_integer(row, ":cores", MAX(cores, 0) / nodes);
+    statement_bind_integer(row, ":mem_bytes", MAX(bytes, 0) / nodes);
+    statement_bind_integer(row, ":gpus", (MAX(gpus, 0) + nodes - 1) / nodes);
+    Step step = statement_step(row, error);
+    fix->site.queue = step == STEP_ROW ? keep(requests->strings, row_string(row, "queue")) : NULL;
+    sqlite3_reset(row);
+    return step == STEP_ROW ? find_node(requests, request->cluster, fix->site.queue, fix, error)
+                            : step == STEP_DONE;
 }
 
 const GPtrArray *requests_siblings(const Requests *requests, const char *workload)

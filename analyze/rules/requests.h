@@ -24,9 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Requests, requests_free)
 bool requests_read(Requests *requests, const char *workload, WorkloadRequest *request,
                    GError **error);
 
-/* The largest node of `queue` among those that could hold the present request. */
-bool requests_find_node(Requests *requests, const char *cluster, const char *queue, Fix *fix,
-                        GError **error);
+/* If the fix moves the job to a queue that could not run it, names another or none. It uses the
+ * rules' SQL functions, so it works only while they judge. */
+bool requests_choose_queue(Requests *requests, const WorkloadRequest *request, Fix *fix,
+                           GError **error);
 
 /* The ids of the user's workloads of the same Nextflow processes or Snakemake rules, such as a
  * process's retries; the smallest request first. NULL if the workload is no engine's. */

@@ -28,8 +28,8 @@ static void add_fix(Wish *wish, const char *kind, const Fix *other)
     Fix *fix = &wish->fix;
     wish->kinds = wish->kinds != NULL ? wish->kinds : g_string_new(NULL);
     /* A bundle is of the short jobs; a throttle counts all that were queued. */
-    bool has_bundle = fix_has_kind(&(Fix){.kind = wish->kinds->str}, "bundle");
-    bool adds_bundle = fix_has_kind(&(Fix){.kind = kind}, "bundle");
+    bool has_bundle = fix_kinds_include(wish->kinds->str, "bundle");
+    bool adds_bundle = fix_kinds_include(kind, "bundle");
     if (has_bundle == adds_bundle) {
         grow(&fix->items, other->items);
     } else if (adds_bundle) {

@@ -86,40 +86,49 @@ ORDER BY total(jobs) DESC, engine
 LIMIT 1;
 
 -- name: queue
--- The wanted queue if one of its nodes can run the job; else, with :may_choose, the largest ordinary
--- one that can. An estimate is the least that a node has, so it rules out only a want of GPUs.
+-- With :may_choose, the site's production queue is a wish for any ordinary one that can run the job.
+-- Any other wanted queue stands unless an inventory shows that it cannot. An estimate is the least
+-- that a node has.
 WITH
+wish AS (
+    SELECT :may_choose AND coalesce(:wanted = production_queue, :wanted IS NULL) AS is_open
+    FROM temp.cluster_summary
+    WHERE cluster = :cluster
+),
 able AS (
-    SELECT queue, nodes, is_estimate,
-        :gpus > 0 AND queue IN (SELECT queue FROM workloads WHERE cluster = :cluster AND gpus > 0)
-            AS runs_gpu_jobs
+    SELECT queue, nodes, is_estimate
     FROM temp.queue_shapes
-    WHERE cluster = :cluster AND queue IS NOT :own AND coalesce(gpus, 0) >= :gpus
+    WHERE cluster = :cluster AND queue IS NOT NULL AND coalesce(gpus, 0) >= :gpus
       AND coalesce(instr(',' || gpu_type || ',', ',' || :gpu_type || ','), 1)
-      AND ((is_estimate AND (queue = :wanted OR :gpus > 0))
+      AND ((is_estimate AND :gpus > 0)
           OR (coalesce(cores >= :cores, 1) AND coalesce(mem_bytes >= :mem_bytes, 1)))
     UNION ALL
-    SELECT :wanted, 0, 0, 0
-    WHERE :gpus = 0 AND :wanted IS NOT :own
-      AND NOT EXISTS (SELECT 1 FROM temp.queue_shapes WHERE cluster = :cluster AND queue = :wanted)
+    SELECT :wanted, 0, 0
+    FROM wish
+    WHERE (:gpus = 0 OR NOT is_open) AND NOT EXISTS (
+        SELECT 1 FROM temp.queue_shapes
+        WHERE cluster = :cluster AND queue = :wanted AND NOT is_estimate
+    )
 ),
-named AS (
-    SELECT *, listed(site('gpu_queues', :cluster), queue) AS is_for_gpus
+candidates AS (
+    SELECT *,
+        listed(site('gpu_queues', :cluster), queue) AS is_for_gpus,
+        :gpus > 0 AND queue IN (SELECT queue FROM workloads WHERE cluster = :cluster AND gpus > 0)
+            AS runs_gpu_jobs
     FROM able
-    -- Queues share nodes, so a GPU seen on a node does not show that this queue grants it.
-    WHERE queue IS NOT NULL AND (:gpus = 0 OR runs_gpu_jobs OR NOT is_estimate)
+    WHERE queue IS NOT NULL AND queue IS NOT :own
 )
 SELECT queue
-FROM named
-WHERE queue = :wanted OR (
-    :may_choose AND (:gpus > 0 OR NOT is_for_gpus)
+FROM candidates, wish
+-- Queues share nodes, so a GPU seen on a node does not show that this queue grants it.
+WHERE (:gpus = 0 OR runs_gpu_jobs OR NOT is_estimate) AND (queue = :wanted OR (
+    is_open AND (:gpus > 0 OR NOT is_for_gpus)
     AND NOT listed(site('test_queues', :cluster), queue)
     AND NOT listed(site('requeue_queues', :cluster), queue)
-)
+))
 GROUP BY queue
 ORDER BY
-    :may_choose AND :gpus > 0 AND is_for_gpus DESC, runs_gpu_jobs DESC, queue IS :wanted DESC,
-    sum(nodes) DESC, queue
+    :gpus > 0 AND is_for_gpus DESC, runs_gpu_jobs DESC, queue IS :wanted DESC, sum(nodes) DESC, queue
 LIMIT 1;
 
 -- name: update

@@ -119,6 +119,18 @@ test_a_move_is_to_a_queue_that_can_run_the_job() {
     expect_text analysis 'a production queue that has GPUs'
 }
 
+test_a_queue_that_a_rule_names_is_not_swapped_for_another() {
+    slurm_jobs 5
+    slurm_jobs 1 queue=old gpus=1
+    node g1 gpu 32 64000 4
+    jobaudit ingest --quiet nodes
+    site_rule move '-- fix: queue' \
+        "SELECT cluster, user, workload, 'Move.' AS summary, 'new' AS fix_queue" \
+        "FROM workload_summary WHERE queue = 'old'"
+    analyze
+    expect_part script move '#SBATCH --partition=new'
+}
+
 test_a_rules_own_size_stays_within_the_inventory() {
     node c1 main 8 16000
     jobaudit ingest --quiet nodes

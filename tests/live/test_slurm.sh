@@ -52,7 +52,8 @@ test_the_fixes_work_on_slurm() {
     script spare-cores fewer-cores "$(hold 1)" --partition=gpu --gpus=2 --mem-per-gpu=100M --cpus-per-gpu=4
     script spare-gpus fewer-gpus "$(hold 1)" --partition=gpu --gpus=2 --mem-per-gpu=100M \
         --cpus-per-task=2
-    script exclusive whole-node-idle "$(hold 1)" --partition=serial_requeue --exclusive --mem=0
+    script exclusive whole-node-idle "$(hold 1)" --partition=serial_requeue --nodelist=node03 \
+        --exclusive --mem=0
     script idle-nodes whole-node-idle "$(hold 1)" --partition=serial_requeue --nodes=2 \
         --ntasks-per-node=4 --mem=200M
     script array $killed "$(hold 80)" --array=1-2 --mem=60M
