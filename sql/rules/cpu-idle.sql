@@ -1,7 +1,7 @@
 -- title: Jobs leave most of their cores idle
 -- explanation: Cores that a job holds and does not use are lost to everyone, and count against
 --   your share.
--- gain: Smaller jobs start sooner, and cost you less of your share.
+-- gain: Smaller jobs start sooner, and take less of your share.
 -- unit: idle core-hours
 -- needs: cpu cores
 -- covers: cpu

@@ -162,8 +162,16 @@ LEFT JOIN leaders AS l ON l.queue IS q.queue AND l.users >= max(3, 0.4 * q.users
 GROUP BY q.queue;
 
 -- name: first_gpu
--- A site may begin to account for GPUs partway through its log. Always one row.
-SELECT CASE WHEN count(*) > 0 THEN coalesce(start_time, end_time) ELSE 0 END AS time
+-- A site may begin to account for GPUs partway through its log. One whose first job with a GPU came
+-- in the log's first two days did so all along. Always one row.
+SELECT CASE WHEN min(coalesce(start_time, end_time)) > 2 * 86400 + (
+        SELECT end_time FROM runs
+        WHERE end_time IS NOT NULL
+          AND +workload IN (SELECT id FROM workloads WHERE cluster = :cluster)
+        ORDER BY end_time
+    )
+    THEN min(coalesce(start_time, end_time)) ELSE 0
+END AS time
 FROM (
     SELECT start_time, end_time
     FROM runs

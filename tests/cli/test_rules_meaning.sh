@@ -88,3 +88,17 @@ test_gpu_hours_count_in_a_test_queue() {
     slurm_jobs 60 queue=gpu_test gpus=1 wall=900 gap=3600 user=fine
     expect_found test-queue-production 'ann|warning'
 }
+
+test_a_job_capped_to_fewer_cores_keeps_its_time() {
+    slurm_jobs 20 cores=32 load=32 wall=3600
+    slurm_jobs 20 cores=8 load=8 wall=3600 user=narrow
+    configure '[rule too-many-cores]' 'max_cores = 8'
+    expect_advice advised_cores 'ann|8'
+    expect_advice advised_wall_s 'narrow|5400'
+}
+
+test_a_session_is_never_told_to_ask_for_more_time() {
+    slurm_jobs 5 state=TIMEOUT limit=36000 gap=86400 name=jupyter
+    slurm_jobs 5 state=TIMEOUT limit=36000 gap=86400 user=batch
+    expect_advice advised_wall_s 'batch|72000'
+}
