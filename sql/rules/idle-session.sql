@@ -1,7 +1,7 @@
 -- title: Interactive sessions hold much and do next to nothing
 -- explanation: A session keeps all that it asked for until it is ended, even with the browser or the
 --   terminal closed.
--- gain: Small sessions start at once, and cost you far less of your share.
+-- gain: Small sessions start at once, and take far less of your share.
 -- unit: weighted core-hours
 -- needs: cpu cores
 -- covers: cpu gpu memory

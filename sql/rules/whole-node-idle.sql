@@ -76,7 +76,7 @@ SELECT
     -- Jobs that run one at a time have nothing to be packed with.
     CASE WHEN must_pack AND peak_running < 2 THEN 'note' END AS severity,
     CASE WHEN must_pack THEN 'pack' END AS fix_kind,
-    CASE WHEN must_pack THEN 'You get more work done for the same share.' END AS gain,
+    CASE WHEN must_pack THEN 'More work gets done for the same share.' END AS gain,
     CASE WHEN must_pack AND is_steady THEN max(2, min(cores_per_node / needed_cores,
         coalesce(node_bytes / needed_bytes, cores_per_node))) END AS bundle_items,
     CASE WHEN NOT must_pack AND is_steady THEN needed_cores END AS advised_cores,
