@@ -3,27 +3,6 @@
 /* Parts the texts of a key: no UTF-8 holds this byte. */
 #define KEY_SEPARATOR '\xff'
 
-/* Each run adds whole numbers, so that taking it away again leaves nothing behind. The counts of
- * runs for which a figure is known tell a sum of 0 from an unknown one. */
-typedef enum {
-    SUM_JOBS,
-    SUM_FAILED_JOBS, /* or killed for time or memory */
-    SUM_MEMORY_KILLS,
-    SUM_CORE_JOBS,
-    SUM_CORE_S,
-    SUM_MEASURED_CORE_S, /* of the runs whose CPU time is known */
-    SUM_CPU_MS,
-    SUM_GPU_JOBS,
-    SUM_GPU_S,
-    SUM_BILLING_JOBS,
-    SUM_BILLING_S,
-    SUM_MIB_S,
-    SUM_MEASURED_MIB_S, /* of the runs whose peak is known */
-    SUM_USED_MIB_S,
-    SUM_SHARED_MIB_S, /* of that, pages counted twice if the cluster kills for memory */
-    SUM_COUNT,
-} TotalsFigure;
-
 static const char *const figure_parameters[SUM_COUNT] = {
     [SUM_JOBS] = ":jobs",
     [SUM_FAILED_JOBS] = ":failed_jobs",
@@ -144,9 +123,9 @@ static TotalsRow *find_row(TotalsDay *day, const Job *job, GString *key)
     return row;
 }
 
-/* Those that are unknown are NAN. */
-static void figure_run(const Job *job, double *figures)
+void totals_share_of(const Job *job, TotalsShare *share)
 {
+    double *figures = share->figures;
     RunFacts run = run_facts_of_job(job);
     Use cores = measure_cores(&run, &(RunSetting){0});
     Use memory = measure_memory(&run, &(RunSetting){0});
@@ -173,16 +152,17 @@ static void figure_run(const Job *job, double *figures)
     figures[SUM_MEASURED_MIB_S] = has_peak ? figures[SUM_MIB_S] : NAN;
     figures[SUM_USED_MIB_S] = has_peak ? rint(memory.used * mib_s_per_byte) : NAN;
     figures[SUM_SHARED_MIB_S] = has_peak ? rint((memory.used - least_used) * mib_s_per_byte) : NAN;
+    for (TotalsFigure figure = 0; figure < SUM_COUNT; figure++) {
+        figures[figure] = isnan(figures[figure]) ? 0 : figures[figure];
+    }
 }
 
-void totals_sums_add(TotalsSums *sums, const Job *job, int sign)
+void totals_sums_add(TotalsSums *sums, const Job *job, const TotalsShare *share, int sign)
 {
     TotalsDay *day = find_day(sums, job->end_time >= 0 ? job->end_time : UNKNOWN);
     TotalsRow *row = find_row(day, job, sums->key);
-    double figures[SUM_COUNT];
-    figure_run(job, figures);
     for (TotalsFigure figure = 0; figure < SUM_COUNT; figure++) {
-        row->figures[figure] += isnan(figures[figure]) ? 0 : sign * figures[figure];
+        row->figures[figure] += sign * share->figures[figure];
     }
     day->jobs += sign;
 }

@@ -9,6 +9,33 @@
 /* Totals of another version are made again. Raise the addend when a figure changes. */
 #define TOTALS_VERSION (100 * MEASURE_VERSION + 1)
 
+/* Each run adds whole numbers, so that taking it away again leaves nothing behind. The counts of
+ * runs for which a figure is known tell a sum of 0 from an unknown one. */
+typedef enum {
+    SUM_JOBS,
+    SUM_FAILED_JOBS, /* or killed for time or memory */
+    SUM_MEMORY_KILLS,
+    SUM_CORE_JOBS,
+    SUM_CORE_S,
+    SUM_MEASURED_CORE_S, /* of the runs whose CPU time is known */
+    SUM_CPU_MS,
+    SUM_GPU_JOBS,
+    SUM_GPU_S,
+    SUM_BILLING_JOBS,
+    SUM_BILLING_S,
+    SUM_MIB_S,
+    SUM_MEASURED_MIB_S, /* of the runs whose peak is known */
+    SUM_USED_MIB_S,
+    SUM_SHARED_MIB_S, /* of that, pages counted twice if the cluster kills for memory */
+    SUM_COUNT,
+} TotalsFigure;
+
+typedef struct {
+    double figures[SUM_COUNT];
+} TotalsShare;
+
+void totals_share_of(const Job *job, TotalsShare *share);
+
 typedef struct TotalsSums TotalsSums;
 
 /* `zone` must outlive it. */
@@ -20,7 +47,7 @@ void totals_sums_clear(TotalsSums *sums);
 
 /* `sign` is 1, or -1 to take the run away. Its texts are valid UTF-8. One with no end is put under
  * a day that starts at UNKNOWN. */
-void totals_sums_add(TotalsSums *sums, const Job *job, int sign);
+void totals_sums_add(TotalsSums *sums, const Job *job, const TotalsShare *share, int sign);
 
 /* A day that has sums, and by how many runs it has grown. False if there is none. */
 bool totals_sums_peek(const TotalsSums *sums, Period *day, int64_t *jobs);

@@ -26,6 +26,9 @@ struct BatchQueue {
     GAsyncQueue *empty;
     int batch_count;
     Batch *filling;
+    bool is_ahead; /* of the consumer, so that this thread has time to make digests */
+    const char *cluster;
+    GString *stem;
     gint failed;
     GError *error;
 };
@@ -47,13 +50,15 @@ static void batch_free(void *data)
     g_free(batch);
 }
 
-BatchQueue *batch_queue_new(BatchConsumer consume, void *state, bool threaded)
+BatchQueue *batch_queue_new(BatchConsumer consume, void *state, bool threaded, const char *cluster)
 {
     BatchQueue *queue = g_new(BatchQueue, 1);
     *queue = (BatchQueue){
         .consume = consume,
         .state = state,
         .threaded = threaded,
+        .cluster = cluster,
+        .stem = g_string_new(NULL),
         .full = g_async_queue_new(),
         .empty = g_async_queue_new_full(batch_free),
     };
@@ -90,6 +95,7 @@ static void send_batch(BatchQueue *queue, bool waits)
         queue->thread = g_thread_try_new("store", consume_all, queue, NULL);
     }
     if (queue->thread != NULL) {
+        queue->is_ahead = g_async_queue_length(queue->full) > 0;
         g_async_queue_push(queue->full, queue->filling);
     } else {
         consume_batch(queue, queue->filling);
@@ -177,6 +183,10 @@ bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line)
     if (!is_plain(batch->text + start, batch->text_bytes - start)) {
         mend_texts(batch, &record->job);
     }
+    record->has_digest = queue->is_ahead;
+    if (record->has_digest) {
+        job_writer_digest(&record->digest, &record->job, queue->cluster, queue->stem);
+    }
     return finish_record(queue);
 }
 
@@ -213,6 +223,7 @@ bool batch_queue_finish(BatchQueue *queue, GError **error)
     }
     g_async_queue_unref(queue->full);
     g_async_queue_unref(queue->empty);
+    g_string_free(queue->stem, true);
     g_free(queue);
     return consumed;
 }

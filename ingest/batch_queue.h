@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.h"
-#include "core/job.h"
+#include "ingest/jobs/job_writer.h"
 
 /* A job or, if `reason` is set, a record that was rejected. */
 typedef struct {
@@ -10,6 +10,8 @@ typedef struct {
     int64_t line;
     Text reason;
     int64_t fingerprint;
+    bool has_digest;
+    RunDigest digest;
 } QueuedRecord;
 
 /* Gets the records in order, on one thread at a time. After it fails it gets no more. */
@@ -18,8 +20,9 @@ typedef bool (*BatchConsumer)(void *state, const QueuedRecord *records, size_t c
 
 typedef struct BatchQueue BatchQueue;
 
-/* Unless `threaded`, the consumer is called from within the functions below. */
-BatchQueue *batch_queue_new(BatchConsumer consume, void *state, bool threaded);
+/* Unless `threaded`, the consumer is called from within the functions below. `cluster` is for
+ * job_writer_digest. */
+BatchQueue *batch_queue_new(BatchConsumer consume, void *state, bool threaded, const char *cluster);
 
 /* These copy the texts, as valid UTF-8. False once the consumer is known to have failed. */
 bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line);

@@ -85,7 +85,8 @@ static bool store_record(RecordTransfer *transfer, const QueuedRecord *record, G
         return store_reject(transfer, record->reason, record->fingerprint, record->line, error);
     }
     g_autofree char *rejection = NULL;
-    if (!job_writer_add(transfer->ingest->job_writer, &record->job, &rejection, error)) {
+    if (!job_writer_add(transfer->ingest->job_writer, &record->job,
+                        record->has_digest ? &record->digest : NULL, &rejection, error)) {
         return false;
     }
     if (rejection == NULL) {
@@ -185,7 +186,8 @@ static bool read_all(RecordTransfer *transfer, GError **error)
     const RecordSource *source = transfer->source;
     Reading reading = {source->input, source->name, source->options,
                        &sink,         transfer,     .head = source->head};
-    transfer->queue = batch_queue_new(store_batch, transfer, source->format->writer == NULL);
+    transfer->queue = batch_queue_new(store_batch, transfer, source->format->writer == NULL,
+                                      transfer->jobs.cluster);
     transfer->ingest->queue = transfer->queue;
     transfer->ingest->may_commit = source->may_commit && source->format->writer == NULL;
     g_autoptr(GError) problem = NULL;

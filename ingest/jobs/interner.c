@@ -158,33 +158,55 @@ static bool intern(Interner *interner, const SharedRow *row, int64_t hash, int64
     return *id != 0;
 }
 
-bool interner_job(Interner *interner, const Job *job, Text stem, JobIds *ids, GError **error)
+/* The rows that a job refers to, and what they point at. */
+typedef struct {
+    Text origin_texts[3];
+    Text workload_texts[5];
+    int64_t request[4];
+    Text context_texts[JOB_FIELD_COUNT];
+    SharedRow origin;
+    SharedRow workload;
+    SharedRow context;
+} JobRows;
+
+static void describe(JobRows *rows, const Job *job, Text stem)
 {
     Text scheduler = text_of(scheduler_name(job->scheduler));
+    const Text origin[] = {job->cluster, scheduler, job->schedd};
     const Text workload[] = {job->cluster, scheduler, job->user, stem, job->queue};
     const int64_t request[] = {job->cores_req, job->gpus, job->mem_req_bytes, job->wall_req_s};
-    Text context[JOB_FIELD_COUNT];
     int context_count = 0;
     FOR_EACH_FIELD (field) {
         if (job_fields[field].home == HOME_CONTEXT) {
-            context[context_count++] = field_text(job, field);
+            rows->context_texts[context_count++] = field_text(job, field);
         }
     }
-    const Text origin[] = {job->cluster, scheduler, job->schedd};
-    const SharedRow rows[] = {
-        {KIND_WORKLOAD, workload, G_N_ELEMENTS(workload), request, G_N_ELEMENTS(request)},
-        {KIND_CONTEXT, context, context_count, NULL, 0},
-        {KIND_ORIGIN, origin, G_N_ELEMENTS(origin), NULL, 0},
-    };
-    /* Each set is fetched from memory while the next hash is made. */
-    int64_t hashes[G_N_ELEMENTS(rows)];
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        hashes[i] = hash_of(&rows[i]);
-        __builtin_prefetch(cache_set(interner, hashes[i]));
-    }
-    return intern(interner, &rows[2], hashes[2], &ids->origin, error)
-           && intern(interner, &rows[0], hashes[0], &ids->workload, error)
-           && intern(interner, &rows[1], hashes[1], &ids->context, error);
+    rows->origin = (SharedRow){KIND_ORIGIN, memcpy(rows->origin_texts, origin, sizeof origin),
+                               G_N_ELEMENTS(origin), NULL, 0};
+    rows->workload =
+        (SharedRow){KIND_WORKLOAD, memcpy(rows->workload_texts, workload, sizeof workload),
+                    G_N_ELEMENTS(workload), memcpy(rows->request, request, sizeof request),
+                    G_N_ELEMENTS(request)};
+    rows->context = (SharedRow){KIND_CONTEXT, rows->context_texts, context_count, NULL, 0};
+}
+
+JobIds interner_hashes(const Job *job, Text stem)
+{
+    JobRows rows;
+    describe(&rows, job, stem);
+    return (JobIds){hash_of(&rows.origin), hash_of(&rows.workload), hash_of(&rows.context)};
+}
+
+bool interner_job(Interner *interner, const Job *job, Text stem, JobIds hashes, JobIds *ids,
+                  GError **error)
+{
+    __builtin_prefetch(cache_set(interner, hashes.workload));
+    __builtin_prefetch(cache_set(interner, hashes.context));
+    JobRows rows;
+    describe(&rows, job, stem);
+    return intern(interner, &rows.origin, hashes.origin, &ids->origin, error)
+           && intern(interner, &rows.workload, hashes.workload, &ids->workload, error)
+           && intern(interner, &rows.context, hashes.context, &ids->context, error);
 }
 
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error)

@@ -19,7 +19,11 @@ typedef struct {
     int64_t context;
 } JobIds;
 
-bool interner_job(Interner *interner, const Job *job, Text stem, JobIds *ids, GError **error);
+/* What those rows are found by. `stem` is the workload's. */
+JobIds interner_hashes(const Job *job, Text stem);
+
+bool interner_job(Interner *interner, const Job *job, Text stem, JobIds hashes, JobIds *ids,
+                  GError **error);
 
 /* The text is not empty. */
 bool interner_text(Interner *interner, Text text, int64_t *id, GError **error);

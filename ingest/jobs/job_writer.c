@@ -124,9 +124,15 @@ static bool needs_folding(const GArray *stored, const Job *job)
     return false;
 }
 
-static bool store_record(JobWriter *writer, const StoredRun *run, RunChange *change, GError **error)
+static bool store_record(JobWriter *writer, const StoredRun *run, const RunDigest *digest,
+                         RunChange *change, GError **error)
 {
     const RunKeeper *keeper = &writer->keeper;
+    /* A digest is of the record as it was read, before a removed name was taken out. */
+    if (writer->stored->len == 0 && digest != NULL && !removed_names_are_any(writer->removed)) {
+        *change = RUN_ADDED;
+        return run_rows_insert_digested(keeper->rows, run, digest, error);
+    }
     if (!needs_folding(writer->stored, &run->job)) {
         return keeper_add_run(keeper, runs_with_key(writer->stored, &run->job), run, change, error);
     }
@@ -253,14 +259,25 @@ static bool settle_raw_id(JobWriter *writer, const Job *job, bool *is_double, Ru
     return true;
 }
 
+static void name_cluster(Job *job, const char *cluster)
+{
+    if (job->cluster.length == 0) {
+        job->cluster = text_of(cluster != NULL ? cluster : scheduler_name(job->scheduler));
+    }
+}
+
+void job_writer_digest(RunDigest *digest, const Job *job, const char *cluster, GString *stem)
+{
+    StoredRun run = run_of(job);
+    name_cluster(&run.job, cluster);
+    run_digest_make(digest, &run.job, stem);
+}
+
 static StoredRun prepare_run(JobWriter *writer, const Job *record)
 {
     StoredRun run = run_of(record);
     Job *job = &run.job;
-    if (job->cluster.length == 0) {
-        const char *cluster = writer->source->cluster;
-        job->cluster = text_of(cluster != NULL ? cluster : scheduler_name(job->scheduler));
-    }
+    name_cluster(job, writer->source->cluster);
     if (removed_names_are_any(writer->removed)) {
         removed_names_scrub(writer->removed, job, writer->keeper.texts);
     }
@@ -277,7 +294,8 @@ static void count(LoadCounts *counts, RunChange change)
     counts->known += change == RUN_UNCHANGED;
 }
 
-bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError **error)
+bool job_writer_add(JobWriter *writer, const Job *job, const RunDigest *digest, char **rejection,
+                    GError **error)
 {
     StoredRun run = prepare_run(writer, job);
     if ((*rejection = impossible_reason(&run.job, writer->now)) != NULL) {
@@ -306,7 +324,7 @@ bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError 
     bool is_double = false;
     RunChange change = RUN_UNCHANGED;
     if (!settle_raw_id(writer, &run.job, &is_double, &of_others, error)
-        || !(is_double || store_record(writer, &run, &change, error))) {
+        || !(is_double || store_record(writer, &run, digest, &change, error))) {
         return false;
     }
     count(writer->source->counts, of_others != RUN_UNCHANGED ? of_others : change);

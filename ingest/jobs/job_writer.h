@@ -3,6 +3,7 @@
 
 #include "core/job.h"
 #include "ingest/fact_writer.h"
+#include "ingest/jobs/digest.h"
 
 typedef struct JobWriter JobWriter;
 
@@ -28,9 +29,13 @@ void job_writer_free(JobWriter *writer);
 bool job_writer_begin(JobWriter *writer, JobSource *source, GError **error);
 bool job_writer_end(JobWriter *writer, GError **error);
 
+/* Makes the record's digest, on any thread. `cluster` is the JobSource's. */
+void job_writer_digest(RunDigest *digest, const Job *job, const char *cluster, GString *stem);
+
 /* Counts the record or, if it is impossible or would double a run, sets `rejection` (free with
- * g_free). */
-bool job_writer_add(JobWriter *writer, const Job *job, char **rejection, GError **error);
+ * g_free). `digest` may be NULL. */
+bool job_writer_add(JobWriter *writer, const Job *job, const RunDigest *digest, char **rejection,
+                    GError **error);
 
 /* Finishes what is put off to be done once for many batches. Call it before a commit, and at the
  * end of an input. */

@@ -113,8 +113,8 @@ static RunCell provenance_cell(RunColumns *columns, const StoredRun *run)
     return (RunCell){length, memcpy(columns->provenance, run->provenance, sizeof plain)};
 }
 
-bool run_columns_fill(RunColumns *columns, const StoredRun *run, Interner *interner, GString *stem,
-                      GError **error)
+bool run_columns_fill(RunColumns *columns, const StoredRun *run, JobIds hashes, Interner *interner,
+                      GString *stem, GError **error)
 {
     const Job *job = &run->job;
     RunCell *cells = columns->cells;
@@ -134,7 +134,7 @@ bool run_columns_fill(RunColumns *columns, const StoredRun *run, Interner *inter
     }
     Text workload_stem = job->stem.length > 0 ? job->stem : stem_of(job->name, stem);
     JobIds ids;
-    if (!filled || !interner_job(interner, job, workload_stem, &ids, error)) {
+    if (!filled || !interner_job(interner, job, workload_stem, hashes, &ids, error)) {
         return false;
     }
     cells[FIELD_task] = number_cell(known_or(job->task, NO_TASK));

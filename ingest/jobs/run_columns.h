@@ -34,8 +34,8 @@ typedef struct {
 const char *run_column_name(int column, bool is_part);
 
 /* `stem` is room to work in. */
-bool run_columns_fill(RunColumns *columns, const StoredRun *run, Interner *interner, GString *stem,
-                      GError **error);
+bool run_columns_fill(RunColumns *columns, const StoredRun *run, JobIds hashes, Interner *interner,
+                      GString *stem, GError **error);
 
 void run_columns_bind(const RunColumns *columns, int column, Statement *insert, int position);
 

@@ -179,10 +179,10 @@ bool run_rows_settle(RunRows *rows, GError **error)
     return totals_apply(rows->store, rows->totals, error);
 }
 
-static void count_change(RunRows *rows, const Job *job, int sign)
+static void count_change(RunRows *rows, const Job *job, const TotalsShare *share, int sign)
 {
     if (is_known(job->end_time)) {
-        totals_sums_add(rows->totals, job, sign);
+        totals_sums_add(rows->totals, job, share, sign);
         void *day = GINT_TO_POINTER(job->end_time / DAY_S);
         int changes = GPOINTER_TO_INT(g_hash_table_lookup(rows->changes_by_day, day));
         g_hash_table_insert(rows->changes_by_day, day, GINT_TO_POINTER(changes + 1));
@@ -285,10 +285,11 @@ static bool note_raw_ids(RunRows *rows, int64_t origin, GError **error)
     return statement_run(note, error);
 }
 
-bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
+static bool insert(RunRows *rows, RunTable table, const StoredRun *run, const RunDigest *digest,
+                   GError **error)
 {
     RunColumns *row = &rows->waiting[rows->waiting_count];
-    if (!run_columns_fill(row, run, rows->interner, rows->stem, error)
+    if (!run_columns_fill(row, run, digest->hashes, rows->interner, rows->stem, error)
         || (run->job.flags & JOB_RAW_ID
             && !note_raw_ids(rows, row->cells[RUN_COLUMN_ORIGIN].number, error))) {
         return false;
@@ -299,14 +300,29 @@ bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError
     row->cells[RUN_COLUMN_ID].number = run->id != 0 ? run->id : ++rows->last_id;
     size_t bit = seen_bit(&run->job);
     rows->seen[bit / 8] |= (uint8_t)(1U << bit % 8);
-    count_change(rows, &run->job, 1);
+    count_change(rows, &run->job, &digest->share, 1);
     return ++rows->waiting_count < RUN_INSERT_MOST_ROWS || run_rows_flush(rows, error);
+}
+
+bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
+{
+    RunDigest digest;
+    run_digest_make(&digest, &run->job, rows->stem);
+    return insert(rows, table, run, &digest, error);
+}
+
+bool run_rows_insert_digested(RunRows *rows, const StoredRun *run, const RunDigest *digest,
+                              GError **error)
+{
+    return insert(rows, TABLE_RUNS, run, digest, error);
 }
 
 bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
 {
     if (table == TABLE_RUNS) {
-        count_change(rows, &run->job, -1);
+        TotalsShare share;
+        totals_share_of(&run->job, &share);
+        count_change(rows, &run->job, &share, -1);
     }
     statement_bind_integer(rows->delete[table], ":id", run->id);
     return statement_run(rows->delete[table], error);

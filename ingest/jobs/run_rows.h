@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/store.h"
+#include "ingest/jobs/digest.h"
 #include "ingest/jobs/run.h"
 
 typedef struct RunRows RunRows;
@@ -53,4 +54,9 @@ bool run_rows_read(RunRows *rows, RunTable table, int64_t id, StoredRun *run, GS
 
 /* The run keeps its id if it has one. Its texts must last until the next flush. */
 bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError **error);
+
+/* The same into `runs`, with a digest that was made of this very run. */
+bool run_rows_insert_digested(RunRows *rows, const StoredRun *run, const RunDigest *digest,
+                              GError **error);
+
 bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error);

@@ -9,7 +9,7 @@ CREATE TABLE total_days (
     version INTEGER NOT NULL -- TOTALS_VERSION
 );
 
--- An unknown text is empty. core/totals_sums.c explains the figures.
+-- An unknown text is empty. core/totals_sums.h explains the figures.
 CREATE TABLE day_totals (
     day_time INTEGER NOT NULL,
     cluster TEXT NOT NULL,

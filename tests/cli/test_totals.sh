@@ -88,3 +88,13 @@ test_efficiency_is_that_of_the_analysis() {
         round(mem_efficiency_pct, 1) AS mem_efficiency_pct, failed_jobs FROM user_summary' | sort | diff - got >&2
     expect_text got strict,ann,1,,100,0
 }
+
+# Only a long load is parsed so far ahead that the two threads share the work of storing.
+test_a_long_load_gives_what_short_ones_give() {
+    generate-jobs sge --jobs 24000 | grep -v '^#' >records
+    jobaudit ingest --quiet --cluster alpha records
+    mkdir parts && split -l 2000 records parts/
+    jobaudit ingest --quiet --cluster alpha --db parts.db parts
+    expect_same_jobs parts.db
+    expect_sql 'SELECT * FROM day_totals' "$(sqlite3 parts.db 'SELECT * FROM day_totals')"
+}
