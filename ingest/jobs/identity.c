@@ -6,7 +6,7 @@
 #define ZONE_SPAN_S (26 * HOUR_S)
 
 /* A requeued job is submitted again when its run has ended, give or take the epilog. */
-#define REQUEUE_DELAY_S MINUTE_S
+#define REQUEUE_DELAY_S 5
 
 /* The stamps of runs with no date stay short of any real time. sql/schema/002-jobs.sql has these
  * two primes too. */
@@ -129,8 +129,14 @@ bool identity_is_elsewhere(const Job *a, const Job *b)
 
 bool identity_repeats(const Job *earlier, const Job *later)
 {
-    return is_known(earlier->end_time) && !was_interrupted(earlier)
-           && later->submit_time >= earlier->end_time && later->submit_time > earlier->submit_time
+    if (earlier->submit_time < 0 || earlier->start_time < 0 || earlier->end_time < 0
+        || was_interrupted(earlier)) {
+        return false;
+    }
+    /* Else a job of one hour, dumped again in the next zone, would pass for its own repeat. */
+    bool mostly_waited =
+        earlier->start_time - earlier->submit_time > earlier->end_time - earlier->start_time;
+    return mostly_waited && later->submit_time >= earlier->end_time
            && later->submit_time - earlier->end_time <= REQUEUE_DELAY_S;
 }
 

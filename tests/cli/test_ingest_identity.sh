@@ -152,6 +152,12 @@ test_a_job_that_repeats_is_not_taken_for_one_in_another_zone() {
     scrontab 2 2 | expect_load 0 "1 0 0 0" --db nightly.db -
 }
 
+test_a_job_of_one_hour_in_the_next_zone_is_no_repeat() {
+    sacct_dump 7 7 | sed 's/T10:11:00/T11:00:00/' >dump
+    expect_load 0 "1 0 0 0" dump
+    expect_load 3 "0 0 0 1" --timezone -01:00 dump
+}
+
 test_requeued_runs_without_times_are_kept_apart() {
     local dump=$FIXTURES/schema/1-misread/records/requeue-no-times.txt
     expect_load 0 "3 0 0 0" "$dump"
