@@ -61,6 +61,12 @@ static void size_memory(const Fix *fix, json_t *words)
     words_set_flag(words, "has_profile_resources",
                    (retries && takes_attempts) || plain_bytes > 0 || fix->advised.wall_s > 0);
     syntax_share_memory(words, fix, "core", changes ? shares : 1);
+
+    /* For Grid Engine the user's own qsub line decides whether mem_mb is divided by the slots. */
+    bool has_slots =
+        !is_per_core && (fix->present.flags & JOB_MEM_PER_CORE) != 0 && fix_total_cores(fix) > 1;
+    words_set_count(words, "slot_mib",
+                    has_slots ? divide_up(bytes, fix_total_cores(fix) * MIB) : 0);
 }
 
 static void snakemake_describe(const Fix *fix, json_t *words)

@@ -72,7 +72,7 @@ wait_for_records() {
 
 read_fixes() {
     local name part
-    jobaudit analyze --quiet --period all --user user01
+    jobaudit analyze --period all --user user01 >analysis
     for name in "${SCRIPTS[@]}"; do
         for part in instructions script command; do
             ask "SELECT fix_$part FROM findings WHERE rule = '${RULE[$name]}' AND fix_$part NOT NULL
@@ -81,6 +81,14 @@ read_fixes() {
         [[ -s $name.script ]] ||
             fail "${RULE[$name]} has no lines for $name:"$'\n'"$(jobaudit query jobs; cat "$name.instructions")"
     done
+}
+
+expect_a_job_can_be_checked() {
+    local command
+    command=$(sed -n 's/^  To check one: //p' analysis | head -n 1)
+    as_user user01 sh -ec "$command" >checked 2>&1 || fail "$command: $(cat checked)"
+    grep -qE 'COMPLETED|FAILED|OUT_OF|CANCELLED|^jobnumber|RequestMemory = ' checked ||
+        fail "$command shows no job: $(cat checked)"
 }
 
 # removals NAME: the options that the prose says must go, one to a line.
@@ -132,6 +140,7 @@ close_the_loop() {
     wait_for_records ${#SCRIPTS[@]}
     cluster exec sh -s "$SCHEDULER" <"$ROOT/scripts/site/jobaudit-nodes.sh" | jobaudit ingest --quiet -
     read_fixes
+    expect_a_job_can_be_checked
     for name in "${SCRIPTS[@]}"; do
         if [[ -s $name.command ]]; then
             queued+=("$name")
