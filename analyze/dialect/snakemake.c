@@ -29,19 +29,9 @@ static void name_rules(const FixRequest *present, json_t *words)
     words_set_flag(words, "is_plugin", is_plugin);
 }
 
-/* Snakemake hands its sizes to the scheduler as they are, which reads them as MiB. */
-static void size_memory(const Fix *fix, json_t *words)
+/* `bytes` is the first attempt's memory, which the setting divides by `shares`. */
+static void size_attempts(const Fix *fix, int64_t bytes, int64_t shares, json_t *words)
 {
-    bool is_per_core =
-        fix->present.scheduler == slurm_syntax.scheduler && (fix->present.flags & JOB_MEM_PER_CORE);
-    int64_t shares = is_per_core ? fix_total_cores(fix) : 1;
-    bool changes = fix->advised.mem_bytes > 0
-                   || (fix->advised.cores > 0 && (fix->present.flags & JOB_MEM_PER_CORE) != 0);
-    int64_t bytes = changes ? fix_total_mem_bytes(fix) : 0;
-    words_set_count(words, "mem_bytes", bytes);
-    words_set(words, "mem_key", is_per_core ? "mem_mb_per_cpu" : "mem_mb");
-    words_set_flag(words, "is_per_core", is_per_core);
-    words_set_count(words, "mib", divide_up(bytes, shares * MIB));
     g_autofree char *attempts =
         g_strdup_printf("%s if attempt == 1 else %s if attempt == 2 else %s",
                         count_label(divide_up(fix->try_mem_bytes[0], shares * MIB)).text,
@@ -60,6 +50,22 @@ static void size_memory(const Fix *fix, json_t *words)
                     retries && takes_attempts ? 0 : divide_up(plain_bytes, shares * MIB));
     words_set_flag(words, "has_profile_resources",
                    (retries && takes_attempts) || plain_bytes > 0 || fix->advised.wall_s > 0);
+}
+
+/* Snakemake hands its sizes to the scheduler as they are, which reads them as MiB. */
+static void size_memory(const Fix *fix, json_t *words)
+{
+    bool is_per_core =
+        fix->present.scheduler == slurm_syntax.scheduler && (fix->present.flags & JOB_MEM_PER_CORE);
+    int64_t shares = is_per_core ? fix_total_cores(fix) : 1;
+    bool changes = fix->advised.mem_bytes > 0
+                   || (fix->advised.cores > 0 && (fix->present.flags & JOB_MEM_PER_CORE) != 0);
+    int64_t bytes = changes ? fix_total_mem_bytes(fix) : 0;
+    words_set_count(words, "mem_bytes", bytes);
+    words_set(words, "mem_key", is_per_core ? "mem_mb_per_cpu" : "mem_mb");
+    words_set_flag(words, "is_per_core", is_per_core);
+    words_set_count(words, "mib", divide_up(bytes, shares * MIB));
+    size_attempts(fix, bytes, shares, words);
     syntax_share_memory(words, fix, "core", changes ? shares : 1);
 
     /* For Grid Engine the user's own qsub line decides whether mem_mb is divided by the slots. */
