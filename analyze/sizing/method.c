@@ -10,12 +10,8 @@
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
 #define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
-
-/* Work whose run time is not steady takes this many times the days, and gets this further margin.
- */
-#define UNSTEADY_DAYS_RATIO 3
+#define LONG_PROOF_RATIO 3
 #define UNSTEADY_TIME_MARGIN 1.5
-
 #define IDLE_RUNS_PER_BUSY 10 /* work is idle in spite of fewer busy runs */
 #define LARGEST_CEILING 1e18
 
@@ -78,6 +74,12 @@ static bool is_proven(const SizingMethod *method, const Pool *pool)
     return pool->trusted_runs >= MAX(method->min_runs, 1) && pool->days >= method->min_days;
 }
 
+/* What it takes where the work itself gives no assurance. */
+static bool is_long_proven(const SizingMethod *method, const Pool *pool)
+{
+    return pool->days / LONG_PROOF_RATIO >= method->min_days;
+}
+
 /* Only a name, and a record that bears it out, show that the next run will be like the last. */
 static bool is_steady(const SizingMethod *method, const SizingEvidence *evidence, Need need)
 {
@@ -121,7 +123,7 @@ static int64_t close_fit(const SizingMethod *method, const SizingEvidence *evide
     int64_t days = evidence->needs[need].peers.days;
     double amount = with_margin(need, level, days) * shares_of(evidence, need);
     if (need == NEED_TIME && !is_steady(method, evidence, need)) {
-        if (days / UNSTEADY_DAYS_RATIO < method->min_days) {
+        if (!is_long_proven(method, &evidence->needs[need].peers)) {
             return INT64_MAX;
         }
         amount *= UNSTEADY_TIME_MARGIN;
@@ -131,11 +133,12 @@ static int64_t close_fit(const SizingMethod *method, const SizingEvidence *evide
 
 /* Half the memory, if no like run came near that; else INT64_MAX. Run times vary too much for it.
  */
-static int64_t loose_fit(const SizingEvidence *evidence, Need need)
+static int64_t loose_fit(const SizingMethod *method, const SizingEvidence *evidence, Need need)
 {
     double request = (double)evidence->needs[need].request;
     double use = (double)near_level(evidence, need) * shares_of(evidence, need);
     return need == NEED_MEMORY && use * HALVED_USE_RATIO <= request
+                   && is_long_proven(method, &evidence->needs[need].peers)
                ? need_round_up(need, request / 2)
                : INT64_MAX;
 }
@@ -159,7 +162,7 @@ static Size smaller_size(const SizingMethod *method, const SizingEvidence *evide
         level = MAX(level, of_need->user.level);
     }
     int64_t close = close_fit(method, evidence, need, level);
-    int64_t loose = loose_fit(evidence, need);
+    int64_t loose = loose_fit(method, evidence, need);
     Grounds grounds = {
         .kind = loose < close ? GROUNDS_HALF : GROUNDS_SMALLER,
         .runs = peers->trusted_runs,

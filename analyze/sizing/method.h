@@ -5,7 +5,7 @@
 #include "analyze/sizing/sizing.h"
 
 /* Raise this with any change to the smaller sizes that the method gives. */
-#define METHOD_VERSION 2
+#define METHOD_VERSION 3
 
 #define GROWTH_AFTER_KILL 2
 

@@ -158,6 +158,19 @@ test_with_no_database_it_asks_sacct_once_and_writes_nothing() {
     expect_equal "$(wc -l <calls)" 2
 }
 
+test_job_asks_again_only_for_a_job_that_is_not_recent() {
+    slurm_jobs 20 "${LARGE[@]}"
+    printf '%s\n' 'JobID|User|State|Submit|Reason' '99|ann|PENDING|1793491200|JobHeldUser' >held
+    on_a_login_node
+    stand_in sacct "case \$* in *'--jobs 99'*) cat $PWD/held ;; *) cat $PWD/sacct ;; esac"
+    expect_status 0 as_a_user jobaudit job 2
+    expect_text out '#SBATCH --mem=2816M'
+    expect_equal "$(wc -l <calls)" 1
+    expect_status 0 as_a_user jobaudit job 99 --format json
+    expect_equal "$(jq -r '.[].state' out)" pending
+    expect_equal "$(ls -A home)" ''
+}
+
 test_it_reads_only_the_callers_lines_of_the_accounting_file() {
     sge_jobs 12 1 1 500 '-l h_rt=28800,mem_free=16G'
     mkdir -p sge/default/common
