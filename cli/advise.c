@@ -117,11 +117,12 @@ static bool run_advise(Invocation *invocation, GError **error)
     g_autoptr(Store) store =
         check_usage(invocation, error) ? open_jobs(invocation, &selection, error) : NULL;
     AdviseOptions wanted = {.name = invocation_option(invocation, "name")};
+    bool is_text = invocation->output.format == TABLE_ALIGNED;
     if (store == NULL || !analyze_period(store, invocation->config, &selection, error)
-        || !advise_scripts(store, &wanted, error)) {
+        || !advise_scripts(store, &wanted, !is_text, error)) {
         return false;
     }
-    if (invocation->output.format == TABLE_ALIGNED) {
+    if (is_text) {
         return advise_pipelines(store, invocation->config, &selection, &wanted, error)
                && write_text(invocation, store, &selection, error);
     }

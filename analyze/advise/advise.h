@@ -10,8 +10,9 @@ typedef struct {
     bool is_each_user; /* a file for each user, and not one for all the selected jobs */
 } AdviseOptions;
 
-/* Fills advised_scripts, with the jobs that no workflow engine submitted. */
-bool advise_scripts(Store *store, const AdviseOptions *options, GError **error);
+/* Fills advised_scripts. A workflow engine's tasks are left to advise_pipelines, unless
+ * `with_tasks`. */
+bool advise_scripts(Store *store, const AdviseOptions *options, bool with_tasks, GError **error);
 
 /* Fills pipeline_files and pipeline_workloads. `selection` is that of the analysis. */
 bool advise_pipelines(Store *store, const Config *config, const Selection *selection,

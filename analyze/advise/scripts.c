@@ -21,18 +21,18 @@ static bool add_script(Requests *requests, Dialects *dialects, Statement *row, S
     return statement_run(add, error);
 }
 
-bool advise_scripts(Store *store, const AdviseOptions *options, GError **error)
+bool advise_scripts(Store *store, const AdviseOptions *options, bool with_tasks, GError **error)
 {
     g_autoptr(Requests) requests =
         store_run(store, "advise/create_scripts", error) ? requests_new(store, error) : NULL;
     g_autoptr(Statement) row =
-        requests != NULL ? statement_new(store, "advise/own_workloads", error) : NULL;
+        requests != NULL ? statement_new(store, "advise/workloads", error) : NULL;
     g_autoptr(Statement) add =
         row != NULL ? statement_new(store, "advise/add_script", error) : NULL;
     g_autoptr(Dialects) dialects = dialects_new();
     Step step = STEP_FAILED;
     while (add != NULL && (step = statement_step(row, error)) == STEP_ROW) {
-        if (name_is_wanted(options->name, row_string(row, "name"))
+        if ((with_tasks || row_integer(row, "is_task") == 0) && name_is_wanted(options->name, row_string(row, "name"))
             && !add_script(requests, dialects, row, add, error)) {
             return false;
         }

@@ -1,5 +1,5 @@
 -- name: create_scripts
--- A row for each wanted workload that no engine submitted. The texts are NULL where nothing changes.
+-- A row for each wanted workload. The texts are NULL where nothing changes.
 CREATE TEMP TABLE IF NOT EXISTS advised_scripts (
     id INTEGER PRIMARY KEY, -- of workload_summary
     fix_instructions TEXT,
@@ -24,13 +24,13 @@ CREATE TEMP TABLE IF NOT EXISTS pipeline_workloads (workload TEXT PRIMARY KEY) W
 DELETE FROM temp.pipeline_files;
 DELETE FROM temp.pipeline_workloads;
 
--- name: own_workloads
+-- name: workloads
 SELECT
     id, workload, name,
     coalesce(advised_cores, advised_mem_bytes, advised_wall_s, first_try_mem_bytes) IS NOT NULL
-        AS has_advice
-FROM temp.workload_summary
-WHERE NOT flags & flag('nextflow', 'snakemake');
+        AS has_advice,
+    flags & flag('nextflow', 'snakemake') <> 0 AS is_task
+FROM temp.workload_summary;
 
 -- name: add_script
 INSERT INTO temp.advised_scripts VALUES (:id, :instructions, :script);

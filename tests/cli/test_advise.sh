@@ -81,6 +81,7 @@ test_each_process_is_sized_by_its_own_tasks_and_retries() {
     expect_equal "$(grep -c withName out) $(grep -c "errorStrategy" out) $(grep -c '^process {' out)" '2 2 1'
     expect_status 0 jobaudit advise --for nextflow --name rna:trim
     expect_equal "$(grep -c withName out)" 1
+    expect_equal "$(jobaudit advise --name trim --format json | jq '.[].retry_mem_bytes')" $((72 << 30))
 }
 
 test_a_process_whose_rare_retries_work_is_left_alone() {
