@@ -1,54 +1,16 @@
 #include "cli/own_jobs.h"
 
 #include "cli/loading.h"
+#include "core/scheduler.h"
 
 #include <unistd.h>
 
 #define DEFAULT_PERIOD "30d"
 
-/* ALL, since sacct refuses a field that its version lacks. */
-#define SACCT                                                                                     \
-    "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 exec sacct --user \"$user\" --duplicates --parsable" \
-    " --delimiter=\"$(printf '\\037')\" --noconvert --format ALL"
-
-/* The commands are for sh. They find the user's name in $user, the earliest end in $since (Unix
- * time) and $since_date (local), and a job's number in $job. */
-typedef struct {
-    const char *name;
-    const char *program; /* that shows the scheduler to be here; NULL if `variable` does */
-    const char *variable;
-    const char *command;
-    const char *job_command; /* for a job that `command` leaves out, such as a held one; or NULL */
-} LocalScheduler;
-
-static const LocalScheduler local_schedulers[] = {
-    {
-        .name = "sacct",
-        .program = "sacct",
-        .command = SACCT " --starttime \"$since_date\"",
-        .job_command = SACCT " --jobs \"$job\"",
-    },
-    {
-        .name = "the accounting file",
-        .variable = "SGE_ROOT",
-        .command =
-            "cd \"$SGE_ROOT/${SGE_CELL:-default}/common\" && file=accounting"
-            " && { [ ! -f accounting.jsonl ] || file=accounting.jsonl; }"
-            " && exec awk -F: -v user=\"$user\""
-            " '/^[{]/ ? index($0, \"\\\"owner\\\":\\\"\" user \"\\\"\") : $4 == user' \"$file\"",
-    },
-    {
-        .name = "condor_history",
-        .program = "condor_history",
-        .command = "condor_history \"$user\" -long -completedsince \"$since\""
-                   " && { condor_q \"$user\" -long 2>/dev/null || true; }",
-    },
-};
-
 typedef struct {
     const char *user;
     int64_t job_number; /* UNKNOWN if no one job is wanted */
-    char *assignments;  /* of the commands' variables */
+    char *assignments;  /* of the variables of an OwnJobsSource's commands */
 } WantedJobs;
 
 /* Commits, and complains on standard error, since standard output may become a configuration. */
@@ -88,12 +50,12 @@ Store *own_jobs_read(Invocation *invocation, char *const *paths, GError **error)
     return finish_load(invocation, ingest, error) ? g_steal_pointer(&store) : NULL;
 }
 
-static bool is_here(const LocalScheduler *scheduler)
+static bool is_here(const OwnJobsSource *source)
 {
-    if (scheduler->program == NULL) {
-        return text_of(g_getenv(scheduler->variable)).length > 0;
+    if (source->program == NULL) {
+        return text_of(g_getenv(source->variable)).length > 0;
     }
-    g_autofree char *path = g_find_program_in_path(scheduler->program);
+    g_autofree char *path = g_find_program_in_path(source->program);
     return path != NULL;
 }
 
@@ -145,19 +107,18 @@ static bool has_job(Store *store, int64_t number, bool *is_there, GError **error
 }
 
 /* NULL with no error if it has no such jobs. */
-static Store *fetch_from(Invocation *invocation, const LocalScheduler *scheduler,
+static Store *fetch_from(Invocation *invocation, const OwnJobsSource *source,
                          const WantedJobs *wanted, GError **error)
 {
     g_autoptr(Store) store = invocation_open_memory(invocation, error);
     bool is_there = false;
     if (store == NULL
-        || !load_command(invocation, store, scheduler->name, scheduler->command, wanted, error)
+        || !load_command(invocation, store, source->name, source->command, wanted, error)
         || !has_job(store, wanted->job_number, &is_there, error)) {
         return NULL;
     }
-    if (!is_there && is_known(wanted->job_number) && scheduler->job_command != NULL
-        && !load_command(invocation, store, scheduler->name, scheduler->job_command, wanted,
-                         error)) {
+    if (!is_there && is_known(wanted->job_number) && source->job_command != NULL
+        && !load_command(invocation, store, source->name, source->job_command, wanted, error)) {
         return NULL;
     }
     return has_job(store, UNKNOWN, &is_there, error) && is_there ? g_steal_pointer(&store) : NULL;
@@ -174,20 +135,20 @@ static Store *fetch(Invocation *invocation, int64_t job_number, GError **error)
         return NULL;
     }
     g_autoptr(GString) outcomes = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(local_schedulers); i++) {
-        const LocalScheduler *scheduler = &local_schedulers[i];
-        if (!is_here(scheduler)) {
+    for (Scheduler scheduler = 1; scheduler <= SCHEDULER_LAST; scheduler++) {
+        const OwnJobsSource *source = &scheduler_traits(scheduler)->own_jobs;
+        if (source->command == NULL || !is_here(source)) {
             continue;
         }
         g_autoptr(GError) problem = NULL;
-        Store *store = fetch_from(invocation, scheduler, &wanted, &problem);
+        Store *store = fetch_from(invocation, source, &wanted, &problem);
         if (store != NULL) {
             return store;
         }
         if (problem != NULL) {
             g_string_append_printf(outcomes, "%s; ", problem->message);
         } else {
-            g_string_append_printf(outcomes, "%s has no jobs of %s in that time; ", scheduler->name,
+            g_string_append_printf(outcomes, "%s has no jobs of %s in that time; ", source->name,
                                    wanted.user);
         }
     }

@@ -32,7 +32,8 @@ bool advise_scripts(Store *store, const AdviseOptions *options, bool with_tasks,
     g_autoptr(Dialects) dialects = dialects_new();
     Step step = STEP_FAILED;
     while (add != NULL && (step = statement_step(row, error)) == STEP_ROW) {
-        if ((with_tasks || row_integer(row, "is_task") == 0) && name_is_wanted(options->name, row_string(row, "name"))
+        if ((with_tasks || row_integer(row, "is_task") == 0)
+            && name_is_wanted(options->name, row_string(row, "name"))
             && !add_script(requests, dialects, row, add, error)) {
             return false;
         }
