@@ -33,13 +33,13 @@ ask_as_user() {
 # expect_own_advice ID PATTERN: of the one line that changes the job's memory.
 expect_own_advice() {
     for _ in {1..60}; do
-        if ask_as_user advise >out 2>err && grep -qE "$2" out; then break; fi
+        if ask_as_user job "$1" --format json >out 2>err && grep -q '"completed"' out; then break; fi
         sleep 2
     done
+    expect_equal "$(jq -r '.[] | "\(.user) \(.name) \(.state)"' out)" "$ASKER mine completed"
+    expect_status 0 ask_as_user advise
     grep -qE "$2" out || fail "no advice:"$'\n'"$(cat out err)"
     expect_no_text out theirs
-    expect_status 0 ask_as_user job "$1" --format json
-    expect_equal "$(jq -r '.[] | "\(.user) \(.name) \(.state)"' out)" "$ASKER mine completed"
     expect_equal "$(find "$FOLDER"/{home,closed} -mindepth 1)" ''
 }
 
@@ -50,6 +50,12 @@ test_on_slurm() {
     as_user $OTHER sbatch --quiet --output=/dev/null --mem=4G "$SITE/theirs"
     expect_own_advice "$(as_user $ASKER sbatch --parsable --output=/dev/null --mem=4G "$SITE/mine")" \
         '^#SBATCH --mem=[56]00M$'
+    local held
+    held=$(as_user $ASKER sbatch --parsable --hold "$SITE/mine")
+    sleep 10 # for the record to reach slurmdbd
+    expect_status 0 ask_as_user job "$held" --format json
+    as_user $ASKER scancel "$held"
+    expect_equal "$(jq -r '.[].state' out)" pending
 }
 
 test_on_grid_engine() {
