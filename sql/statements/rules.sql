@@ -82,11 +82,12 @@ SELECT
     c.cluster,
     :rule,
     'the records hold no ' || group_concat(f.what, ' and no '),
-    group_concat(coalesce(
-        scheduler_cure(c.scheduler, f.need),
-        'Nothing can be done about the ' || f.what || ': ' || scheduler_trait(c.scheduler, 'title')
-            || ' records do not have them.'
-    ), ' ')
+    coalesce(
+        'Nothing can be done: no setting adds '
+            || group_concat(CASE WHEN scheduler_cure(c.scheduler, f.need) IS NULL THEN f.what END, ' or ')
+            || ' to ' || scheduler_trait(c.scheduler, 'title') || ' records.',
+        group_concat(scheduler_cure(c.scheduler, f.need), ' ')
+    )
 FROM temp.cluster_summary AS c
 JOIN facts AS f ON listed(:needs, f.need)
 WHERE NOT CASE f.need

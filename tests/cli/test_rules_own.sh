@@ -121,3 +121,9 @@ test_a_selected_group_has_only_its_own_runs() {
     expect_equal "$(jobaudit query --group labB --period 2026-11 --format csv "SELECT count(*),
         min(id), (SELECT jobs FROM temp.findings) FROM measured_runs" | tail -n 1 | tr -d '\r')" 10,16,10
 }
+
+test_every_blind_rule_has_a_sentence_for_a_cure() {
+    jobaudit ingest --quiet "$ROOT"/sample-data/records/{accounting,history}.gz
+    slurm_jobs 2 load=
+    expect_rows "SELECT count(*) > 20, total(NOT coalesce(cure GLOB '[A-Z]* *.', 0)) FROM blind_rules" 1,0
+}
