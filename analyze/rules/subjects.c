@@ -77,7 +77,8 @@ bool subjects_read(Subjects *subjects, const RuleQuery *row, const Run *run, Sub
         const Workload *workload = census_workload(subjects->census, run->workload);
         *subject = own_subject(subjects, row,
                                (Subject){workload->queue->cluster->name, workload->queue->name,
-                                         workload->user, run->context->group, run->context->qos});
+                                         workload->user, run->context->group,
+                                         run_usual_context(workload)->qos});
         return true;
     }
     const char *cluster = rule_query_text(row, "cluster", NULL);

@@ -62,6 +62,18 @@ void runs_arrange(Census *census, Workload *workload)
     split_by_group(census, workload);
 }
 
+/* Boyer and Moore's vote: it finds the majority, if there is one. */
+const RunContext *run_usual_context(const Workload *workload)
+{
+    const RunContext *leader = workload->runs[0].context;
+    size_t lead = 0;
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
+        leader = lead == 0 ? run->context : leader;
+        lead = run->context == leader ? lead + 1 : lead - 1;
+    }
+    return leader;
+}
+
 RunFacts run_facts(const Workload *workload, const Run *run)
 {
     return (RunFacts){

@@ -61,6 +61,9 @@ static inline const Run *runs_end(const Workload *workload)
 /* Once a workload has all its runs: learns what they say of each other, and makes its shares. */
 void runs_arrange(Census *census, Workload *workload);
 
+/* The one that most of a workload's runs have. It must have a run. */
+const RunContext *run_usual_context(const Workload *workload);
+
 /* What the measure needs to know of a run. */
 RunFacts run_facts(const Workload *workload, const Run *run);
 RunSetting run_setting(const Workload *workload, const Run *run);

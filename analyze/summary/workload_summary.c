@@ -3,18 +3,6 @@
 /* The load that a workload may reach: its highest, but for one run in fifty. */
 #define HIGH_LOAD_QUANTILE 0.98
 
-/* Boyer and Moore's vote: it finds the majority, if there is one. */
-static const RunContext *usual_context(const Workload *workload)
-{
-    const RunContext *leader = workload->runs[0].context;
-    size_t lead = 0;
-    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
-        leader = lead == 0 ? run->context : leader;
-        lead = run->context == leader ? lead + 1 : lead - 1;
-    }
-    return leader;
-}
-
 UsageByGroup *usage_by_group_new(void)
 {
     return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
@@ -147,7 +135,7 @@ static WorkloadSummary summarize(const Workload *workload, UsageByGroup *groups,
 {
     WorkloadSummary summary = {
         .workload = *workload,
-        .context = *usual_context(workload),
+        .context = *run_usual_context(workload),
         .cluster = workload->queue->cluster->name,
         .scheduler = scheduler_name(workload->scheduler),
         .queue = workload->queue->name,

@@ -127,3 +127,10 @@ test_every_blind_rule_has_a_sentence_for_a_cure() {
     slurm_jobs 2 load=
     expect_rows "SELECT count(*) > 20, total(NOT coalesce(cure GLOB '[A-Z]* *.', 0)) FROM blind_rules" 1,0
 }
+
+test_a_workload_is_exempt_by_the_qos_of_most_of_its_jobs() {
+    slurm_jobs 9 load=3 qos=special
+    slurm_jobs 1 load=4
+    configure '[site]' 'exempt_qos = special'
+    expect_found cpu-oversubscribed
+}
