@@ -53,7 +53,7 @@ static bool run_job(Invocation *invocation, GError **error)
         return false;
     }
     bool is_fetched = false;
-    g_autoptr(Store) store = own_jobs_open(invocation, &is_fetched, error);
+    g_autoptr(Store) store = own_jobs_find(invocation, id.number, &is_fetched, error);
     Selection selection;
     bool is_found = false;
     if (store == NULL || !invocation_select(invocation, store, NULL, &selection, error)
