@@ -9,7 +9,7 @@ typedef enum {
     STATUS_FAILED = 1,
     STATUS_USAGE = 2,
     STATUS_REJECTED_INPUT = 3,
-} Status;
+} ExitStatus;
 
 static bool check_arguments(const Invocation *invocation, GError **error)
 {
@@ -85,7 +85,7 @@ static bool flush_output(GError **error)
            || errno_failure(error, "cannot write the output");
 }
 
-static Status report_failure(const Invocation *invocation, const GError *error)
+static ExitStatus report_failure(const Invocation *invocation, const GError *error)
 {
     if (!g_error_matches(error, JOBAUDIT_ERROR, ERROR_USAGE)) {
         complain("%s", error->message);
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
 
     Invocation invocation = {0};
     g_autoptr(GError) error = NULL;
-    Status status = STATUS_DONE;
+    ExitStatus status = STATUS_DONE;
     if (!options_parse(argc, argv, &invocation, &error) || !dispatch(&invocation, &error)
         || !flush_output(&error)) {
         status = report_failure(&invocation, error);

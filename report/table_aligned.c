@@ -10,10 +10,10 @@ typedef struct {
     const char *name;
     size_t width;
     bool is_numeric;
-} Column;
+} AlignedColumn;
 
 struct AlignedTable {
-    Column *columns;
+    AlignedColumn *columns;
     size_t column_count;
     GPtrArray *cells; /* of printable text; the first row is the heading */
     GTimeZone *zone;
@@ -57,7 +57,7 @@ AlignedTable *aligned_table_new(GStrv names, GTimeZone *zone)
 {
     AlignedTable *table = g_new0(AlignedTable, 1);
     table->column_count = g_strv_length(names);
-    table->columns = g_new0(Column, table->column_count);
+    table->columns = g_new0(AlignedColumn, table->column_count);
     table->cells = g_ptr_array_new_with_free_func(g_free);
     table->zone = zone;
     for (size_t i = 0; i < table->column_count; i++) {
@@ -69,7 +69,7 @@ AlignedTable *aligned_table_new(GStrv names, GTimeZone *zone)
 
 void aligned_table_add(AlignedTable *table, const Cell *cell)
 {
-    Column *column = &table->columns[table->cells->len % table->column_count];
+    AlignedColumn *column = &table->columns[table->cells->len % table->column_count];
     char *text = NULL;
     if (cell->kind == CELL_UNKNOWN) {
         text = g_strdup("-");
@@ -87,7 +87,7 @@ void aligned_table_add(AlignedTable *table, const Cell *cell)
 void aligned_table_finish(AlignedTable *table, FILE *stream)
 {
     for (size_t i = 0; i < table->cells->len; i++) {
-        const Column *column = &table->columns[i % table->column_count];
+        const AlignedColumn *column = &table->columns[i % table->column_count];
         const char *text = g_ptr_array_index(table->cells, i);
         int padding = (int)(column->width - MIN(display_width(text), column->width));
         fprintf(stream, "%*s%s", column->is_numeric ? padding : 0, "", text);

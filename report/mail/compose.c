@@ -19,9 +19,9 @@ typedef struct {
     const char *template;
     const char *pages;  /* the folder of the report that holds the recipient's page */
     const char *filter; /* the option that selects the recipient's findings */
-} Layout;
+} LetterLayout;
 
-static const Layout layouts[LETTER_KINDS] = {
+static const LetterLayout layouts[LETTER_KINDS] = {
     [LETTER_ADMINS] = {"mail/admins_findings", 20, "admins", NULL, NULL},
     [LETTER_NOTICE] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users", "--user"},
     [LETTER_USER] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users", "--user"},
