@@ -57,12 +57,11 @@ static bool add_function(Store *store, const char *name, int arguments,
            || sqlite_failure(store_connection(store), error);
 }
 
-static bool fill_tables(Store *store, const Selection *selection, GError **error)
+static bool fill_load_tables(Store *store, const Selection *selection, GError **error)
 {
     return store_run(store, "signals/create", error) && nfs_load_fill(store, selection, error)
            && store_run(store, "signals/add_server_reports", error)
-           && store_run(store, "signals_coverage/create", error)
-           && store_run(store, "storage/create", error);
+           && store_run(store, "signals_coverage/create", error);
 }
 
 bool signals_prepare(Store *store, const Selection *selection, GError **error)
@@ -71,5 +70,16 @@ bool signals_prepare(Store *store, const Selection *selection, GError **error)
            && add_function(store, "first_host", 1, first_host, error)
            && add_function(store, "has_address", 1, has_address, error)
            && store_run(store, "signals/begin", error)
-           && store_finish(store, fill_tables(store, selection, error), error);
+           && store_finish(store,
+                           fill_load_tables(store, selection, error)
+                               && store_run(store, "storage/create", error),
+                           error);
+}
+
+bool signals_publish_load(Store *store, const Config *config G_GNUC_UNUSED,
+                          const Selection *selection, GError **error)
+{
+    return store_run(store, "signals/stand_in_for_summaries", error)
+           && store_run(store, "signals/begin", error)
+           && store_finish(store, fill_load_tables(store, selection, error), error);
 }

@@ -12,3 +12,8 @@
  *   first_host(hosts)        the first short name of a host list, in lower case
  */
 bool signals_prepare(Store *store, const Selection *selection, GError **error);
+
+/* Only the tables about file servers, for a connection that makes no analysis. The selection must
+ * be published. */
+bool signals_publish_load(Store *store, const Config *config, const Selection *selection,
+                          GError **error);

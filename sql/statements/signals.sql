@@ -4,6 +4,14 @@
 -- Takes no write lock: only TEMP tables are written.
 BEGIN DEFERRED;
 
+-- name: stand_in_for_summaries
+-- The little that the views below use of an analysis. Only --cluster, --group or a per-user table
+-- makes them read any job.
+CREATE TEMP VIEW user_summary AS
+SELECT cluster, user, count(*) AS jobs FROM selected_jobs GROUP BY cluster, user;
+CREATE TEMP VIEW member_summary AS SELECT DISTINCT user, grouping AS group_name FROM selected_jobs;
+CREATE TEMP VIEW cluster_summary AS SELECT DISTINCT cluster FROM origins;
+
 -- name: create
 -- File-server load in the period. Only the node is filtered here: read selected_nfs_load.
 CREATE TEMP TABLE IF NOT EXISTS nfs_load (
