@@ -9,7 +9,6 @@
  * --period, or of the last 30 days. `is_fetched` tells which. If `job_number` is known and not
  * among them, Slurm is asked for that job too. */
 Store *own_jobs_find(Invocation *invocation, int64_t job_number, bool *is_fetched, GError **error);
-#define own_jobs_open(invocation, ...) own_jobs_find(invocation, UNKNOWN, __VA_ARGS__)
 
 /* A store in memory with the records in `paths`. A rejected line sets the invocation's status. */
 Store *own_jobs_read(Invocation *invocation, char *const *paths, GError **error);

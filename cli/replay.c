@@ -53,8 +53,8 @@ static void explain_gaps(const Invocation *invocation, const ReplayScore *scores
                         + scores[need].outcomes[ADVISER_JOBAUDIT].advised_jobs;
     }
     if (advised_jobs == 0 && scores[NEED_MEMORY].jobs + scores[NEED_TIME].jobs > 0) {
-        invocation_say(invocation, "No advice could be tried: that takes workloads that ran in two "
-                                   "different weeks of a month.");
+        invocation_say(invocation, "No advice could be tried: that takes workloads that ran again "
+                                   "in one of the next four weeks.");
     }
 }
 

@@ -10,7 +10,7 @@
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
 #define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
-#define LONG_PROOF_RATIO 3
+#define LONG_PROOF_RATIO 3 /* times the days that the cluster asks for */
 #define UNSTEADY_TIME_MARGIN 1.5
 #define IDLE_RUNS_PER_BUSY 10 /* work is idle in spite of fewer busy runs */
 #define LARGEST_CEILING 1e18
@@ -131,8 +131,7 @@ static int64_t close_fit(const SizingMethod *method, const SizingEvidence *evide
     return need_round_up(need, amount);
 }
 
-/* Half the memory, if no like run came near that; else INT64_MAX. Run times vary too much for it.
- */
+/* Half the memory, if no like run came near that; else INT64_MAX. Times vary too much for it. */
 static int64_t loose_fit(const SizingMethod *method, const SizingEvidence *evidence, Need need)
 {
     double request = (double)evidence->needs[need].request;

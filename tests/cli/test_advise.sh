@@ -167,6 +167,8 @@ test_job_asks_again_only_for_a_job_that_is_not_recent() {
     expect_status 0 as_a_user jobaudit job 2
     expect_text out '#SBATCH --mem=2816M'
     expect_equal "$(wc -l <calls)" 1
+    expect_status 0 as_a_user jobaudit job 99 --format json
+    expect_equal "$(jq -r '.[].state' out)" pending
     expect_equal "$(ls -A home)" ''
 }
 
