@@ -18,6 +18,7 @@ struct Brake {
     const Config *config;
     History *history;
     GHashTable *trials; /* a week's start -> Records */
+    GHashTable *unkept; /* a week's start -> its basis, for the trials that brake_keep will write */
     Records *totals;
     bool takes_any_kept; /* no trial is made, and a stale one will do */
 };
@@ -56,6 +57,7 @@ Brake *brake_new(Store *store, const Config *config, History *history)
         .config = config,
         .history = history,
         .trials = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
+        .unkept = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .totals = records_new(),
     };
     return brake;
@@ -64,6 +66,7 @@ Brake *brake_new(Store *store, const Config *config, History *history)
 void brake_free(Brake *brake)
 {
     g_hash_table_unref(brake->trials);
+    g_hash_table_unref(brake->unkept);
     g_hash_table_unref(brake->totals);
     g_free(brake);
 }
@@ -169,16 +172,16 @@ static Records *read_kept(Store *store, Period week, const char *basis, GError *
     return step == STEP_DONE ? g_steal_pointer(&records) : NULL;
 }
 
-static bool write_trial(Store *store, Period week, const char *basis, Records *records,
+static bool write_trial(Store *store, int64_t week_start, const char *basis, Records *records,
                         GError **error)
 {
     g_autoptr(Statement) keep = statement_new(store, "sizing/keep_trial", error);
     if (keep == NULL) {
         return false;
     }
-    statement_bind_integer(keep, ":week_start", week.start);
+    statement_bind_integer(keep, ":week_start", week_start);
     statement_bind_text(keep, ":basis", text_of(basis));
-    bool written = store_run_with(store, "sizing/forget_trial", ":week_start", week.start, error);
+    bool written = store_run_with(store, "sizing/forget_trial", ":week_start", week_start, error);
     GHashTableIter clusters;
     g_hash_table_iter_init(&clusters, records);
     for (gpointer cluster, value; written && g_hash_table_iter_next(&clusters, &cluster, &value);) {
@@ -205,13 +208,29 @@ static Records *load_trial(Brake *brake, Period week, GError **error)
     if (kept == NULL || g_hash_table_size(kept) > 0) {
         return g_steal_pointer(&kept);
     }
-    g_autoptr(GHashTable) tried = try_week(brake, week, error);
-    if (tried != NULL && history_keeps(brake->history)
-        && !(store_begin(store, error)
-             && store_finish(store, write_trial(store, week, basis, tried, error), error))) {
-        return NULL;
+    Records *tried = try_week(brake, week, error);
+    if (tried != NULL && history_keeps(brake->history)) {
+        g_hash_table_insert(brake->unkept, GSIZE_TO_POINTER(week.start), g_steal_pointer(&basis));
     }
-    return g_steal_pointer(&tried);
+    return tried;
+}
+
+bool brake_has_unkept(const Brake *brake)
+{
+    return g_hash_table_size(brake->unkept) > 0;
+}
+
+bool brake_keep(Brake *brake, GError **error)
+{
+    bool written = true;
+    GHashTableIter weeks;
+    g_hash_table_iter_init(&weeks, brake->unkept);
+    for (gpointer start, basis; written && g_hash_table_iter_next(&weeks, &start, &basis);) {
+        written = write_trial(brake->store, (int64_t)GPOINTER_TO_SIZE(start), basis,
+                              g_hash_table_lookup(brake->trials, start), error);
+    }
+    g_hash_table_remove_all(brake->unkept);
+    return written;
 }
 
 static bool add_trial(Brake *brake, Period week, GError **error)

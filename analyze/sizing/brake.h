@@ -20,7 +20,7 @@ Period brake_advice_period(const Config *config, Period week);
 
 typedef struct Brake Brake;
 
-/* `history` must hold all users, and outlive the result. Trials are kept if it keeps its weeks. */
+/* `history` must hold all users, and outlive the result. */
 Brake *brake_new(Store *store, const Config *config, History *history);
 
 void brake_free(Brake *brake);
@@ -28,6 +28,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Brake, brake_free)
 
 /* Adds up the trials of the whole weeks up to the newest run before `moment`. */
 bool brake_move(Brake *brake, int64_t moment, GError **error);
+
+/* Writes the trials that were made since the last call, in the caller's transaction. There are none
+ * unless the history keeps its weeks. */
+bool brake_keep(Brake *brake, GError **error);
+bool brake_has_unkept(const Brake *brake);
 
 BrakeRecord brake_record(const Brake *brake, const char *cluster, Need need);
 

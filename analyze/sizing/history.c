@@ -11,8 +11,9 @@ struct History {
     SizedRuns *runs;
     Selection filters;
     bool keeps;
-    char *method;      /* all that a tally depends on beside the runs */
-    GHashTable *weeks; /* Period -> PackedTallies */
+    char *method;       /* all that a tally depends on beside the runs */
+    GHashTable *weeks;  /* Period -> PackedTallies */
+    GHashTable *unkept; /* Period -> its basis, for the weeks that history_keep will write */
     Statement *newest_end;
     Statement *basis;
     Statement *kept_basis;
@@ -21,6 +22,13 @@ struct History {
 static gboolean periods_equal(gconstpointer a, gconstpointer b)
 {
     return memcmp(a, b, sizeof(Period)) == 0;
+}
+
+static Period *period_copy(Period period)
+{
+    Period *copy = g_new(Period, 1);
+    *copy = period;
+    return copy;
 }
 
 History *history_new(Store *store, const Config *config, SizedRuns *runs, const Selection *filters,
@@ -37,6 +45,7 @@ History *history_new(Store *store, const Config *config, SizedRuns *runs, const 
         .method = g_strdup_printf("%d.%d.%x", TALLY_VERSION, MEASURE_VERSION, g_str_hash(settings)),
         .weeks = g_hash_table_new_full(g_int64_hash, periods_equal, g_free,
                                        (GDestroyNotify)g_hash_table_unref),
+        .unkept = g_hash_table_new_full(g_int64_hash, periods_equal, g_free, g_free),
     };
     if (!history->keeps) {
         history->filters = (Selection){.cluster = filters->cluster, .user = filters->user};
@@ -53,6 +62,7 @@ void history_free(History *history)
 {
     g_free(history->method);
     g_hash_table_unref(history->weeks);
+    g_hash_table_unref(history->unkept);
     sqlite3_finalize(history->newest_end);
     sqlite3_finalize(history->basis);
     sqlite3_finalize(history->kept_basis);
@@ -191,14 +201,29 @@ static PackedTallies *load_whole_week(History *history, Period week, GError **er
     if (is_kept) {
         return read_kept(history, week, error);
     }
-    g_autoptr(GHashTable) tallies = count_span(history, week, error);
-    Store *store = history->store;
-    if (tallies != NULL && history->keeps
-        && !(store_begin(store, error)
-             && store_finish(store, write_week(store, week, basis, tallies, error), error))) {
-        return NULL;
+    PackedTallies *tallies = count_span(history, week, error);
+    if (tallies != NULL && history->keeps) {
+        g_hash_table_insert(history->unkept, period_copy(week), g_steal_pointer(&basis));
     }
-    return g_steal_pointer(&tallies);
+    return tallies;
+}
+
+bool history_has_unkept(const History *history)
+{
+    return g_hash_table_size(history->unkept) > 0;
+}
+
+bool history_keep(History *history, GError **error)
+{
+    bool written = true;
+    GHashTableIter weeks;
+    g_hash_table_iter_init(&weeks, history->unkept);
+    for (gpointer week, basis; written && g_hash_table_iter_next(&weeks, &week, &basis);) {
+        written = write_week(history->store, *(const Period *)week, basis,
+                             g_hash_table_lookup(history->weeks, week), error);
+    }
+    g_hash_table_remove_all(history->unkept);
+    return written;
 }
 
 PackedTallies *history_tallies(History *history, Period span, GError **error)
@@ -210,9 +235,7 @@ PackedTallies *history_tallies(History *history, Period span, GError **error)
     bool is_whole = span.start >= 0 && history_week(history->config, span.start, 0).end == span.end;
     tallies = is_whole ? load_whole_week(history, span, error) : count_span(history, span, error);
     if (tallies != NULL) {
-        Period *key = g_new(Period, 1);
-        *key = span;
-        g_hash_table_insert(history->weeks, key, tallies);
+        g_hash_table_insert(history->weeks, period_copy(span), tallies);
     }
     return tallies;
 }

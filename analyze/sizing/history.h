@@ -22,7 +22,7 @@ History *history_new(Store *store, const Config *config, SizedRuns *runs, const 
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
-/* Whether it writes to the store. It then holds every cluster and user, whatever its filters. */
+/* Whether it may write to the store. It then holds every cluster and user, whatever its filters. */
 bool history_keeps(const History *history);
 
 /* The week that holds `time`, from Monday to Monday; or that many `weeks` later. */
@@ -41,7 +41,11 @@ GArray *history_read(History *history, Period period, GError **error);
 /* The tallies of one of those spans, borrowed. NULL on failure. */
 PackedTallies *history_tallies(History *history, Period span, GError **error);
 
-/* Frees the memory of weeks that will not be asked for again. */
+/* Writes the weeks that were counted since the last call, in the caller's transaction. */
+bool history_keep(History *history, GError **error);
+bool history_has_unkept(const History *history);
+
+/* Frees the memory of weeks that will not be asked for again. Call history_keep first. */
 void history_forget_before(History *history, int64_t time);
 
 /* A text that changes whenever the tallies of any week in `span` would. Free with g_free. */

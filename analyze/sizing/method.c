@@ -10,7 +10,7 @@
 #define RELATIVE_REACH 4    /* a run of the same name that needed more than this is other work */
 #define RUNS_PER_MISHAP 100 /* rarer kills do not justify a larger request for every job */
 #define HALVED_USE_RATIO 4  /* a request this many times its highest use can be halved */
-#define LONG_PROOF_RATIO 3 /* times the days that the cluster asks for */
+#define LONG_PROOF_RATIO 3  /* times the days that the cluster asks for */
 #define UNSTEADY_TIME_MARGIN 1.5
 #define IDLE_RUNS_PER_BUSY 10 /* work is idle in spite of fewer busy runs */
 #define LARGEST_CEILING 1e18

@@ -92,6 +92,21 @@ void sizing_free(Sizing *sizing)
     g_free(sizing);
 }
 
+/* In one transaction at the end, since a commit waits for every reader of the database. */
+static bool try_and_keep(Sizing *sizing, GError **error)
+{
+    if (!read_brake(sizing, error)) {
+        return false;
+    }
+    if (!history_has_unkept(sizing->history) && !brake_has_unkept(sizing->brake)) {
+        return true;
+    }
+    return store_begin(sizing->store, error)
+           && store_finish(sizing->store,
+                           history_keep(sizing->history, error) && brake_keep(sizing->brake, error),
+                           error);
+}
+
 bool sizing_move(Sizing *sizing, Period period, GError **error)
 {
     sizing->selection.period = period;
@@ -100,7 +115,7 @@ bool sizing_move(Sizing *sizing, Period period, GError **error)
     g_clear_pointer(&sizing->asked.pools, user_pools_free);
     g_clear_pointer(&sizing->weeks, g_array_unref);
     sizing->weeks = history_read(sizing->history, period, error);
-    if (sizing->weeks == NULL || (history_keeps(sizing->history) && !read_brake(sizing, error))) {
+    if (sizing->weeks == NULL || (history_keeps(sizing->history) && !try_and_keep(sizing, error))) {
         return false;
     }
     history_forget_before(sizing->history,
