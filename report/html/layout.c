@@ -20,6 +20,7 @@
         name, PART_ROW, PARTS(__VA_ARGS__) \
     }
 
+/* Parts that several pages share. Each follows those that its plot reads. */
 #define TOTALS ROW("page/totals"), ROW("page/verdict"), ROW("page/comparison"), LIST("page/gaps")
 #define TOPICS               \
     LIST_WITH("page/topics", \

@@ -123,14 +123,15 @@ SELECT
     sum(jobs) AS jobs,
     sum(completed_jobs) AS completed_jobs,
     sum(failed_jobs) AS failed_jobs,
-    sum(jobs - completed_jobs - failed_jobs) AS other_jobs,
+    sum(completed_jobs + failed_jobs) AS decided_jobs,
     total(core_hours) AS core_hours,
+    total(measured_core_hours) AS measured_core_hours,
     max(total(measured_core_hours - idle_core_hours), 0) AS busy_core_hours,
     total(idle_core_hours) AS idle_core_hours,
-    round(max(total(core_hours) - total(measured_core_hours), 0), 4) AS unmeasured_core_hours,
-    round(max(total(cpu_hours + idle_core_hours - measured_core_hours), 0), 4) AS excess_core_hours,
+    total(core_hours) + max(total(cpu_hours + idle_core_hours - measured_core_hours), 0)
+        AS taken_core_hours, -- with those beyond the grant
     total(mem_used_gib_hours) AS mem_used_gib_hours,
-    max(total(mem_reserved_gib_hours) - total(mem_used_gib_hours), 0) AS mem_unused_gib_hours
+    max(total(mem_reserved_gib_hours), total(mem_used_gib_hours)) AS mem_reserved_gib_hours
 FROM (
     SELECT * FROM temp.day_summary WHERE :kind = 'cluster'
     UNION ALL
@@ -143,9 +144,14 @@ GROUP BY 1
 ORDER BY 1;
 
 -- name: core_trend
+-- No row if none of the jobs has a date.
 SELECT 'plot/usage.gp' AS plot_script, excess_core_hours > 0.005 * core_hours AS has_excess
-FROM temp.page_usage, temp.page_calendar
-WHERE kind = :kind AND owner IS :owner AND core_hours > 0 AND first_day IS NOT NULL;
+FROM temp.page_usage
+WHERE kind = :kind AND owner IS :owner AND core_hours > 0 AND CASE :kind
+    WHEN 'user' THEN EXISTS (SELECT 1 FROM temp.day_summary WHERE user = :owner)
+    WHEN 'group' THEN EXISTS (SELECT 1 FROM temp.day_summary WHERE group_name = :owner)
+    ELSE EXISTS (SELECT 1 FROM temp.day_summary)
+END;
 
 -- name: gaps
 SELECT
@@ -170,7 +176,7 @@ SELECT
     cluster, user, name, queue, w.jobs, nullif(w.core_hours, 0) AS core_hours,
     coalesce(cores_req, cores) AS cores, load_p50 AS load,
     mem_req_bytes, mem_peak_max_bytes, wall_req_s, wall_max_s,
-    failed_jobs + timeout_jobs + out_of_memory_jobs AS failed_jobs
+    failed_jobs + bad_node_jobs + mem_killed_jobs + time_killed_jobs AS failed_jobs
 FROM (SELECT id FROM owned ORDER BY core_hours DESC, jobs DESC, id LIMIT 25)
 CROSS JOIN temp.workload_rows AS w USING (id)
 ORDER BY w.core_hours DESC, w.jobs DESC, id;

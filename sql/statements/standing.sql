@@ -59,8 +59,8 @@ SELECT
 FROM main.past_totals AS t;
 
 -- Each past total beside the present. It has improved if its harm, and the share of harm in what
--- was judged, have halved, and not for want of work or of evidence. A good fix shrinks what a rule judges (cores,
--- memory, the number of jobs), so work is compared in CPU hours where it can be.
+-- was judged, have halved, and not for want of work or of evidence. A good fix shrinks what a rule
+-- judges (cores, memory, the number of jobs), so work is compared in CPU hours where it can be.
 CREATE TEMP VIEW IF NOT EXISTS compared_totals AS
 SELECT
     was.*,

@@ -43,3 +43,20 @@ test_an_unmarked_page_that_names_the_user_is_deleted() {
     jobaudit prune --quiet --user user01 --out web
     [[ ! -e web/periods/2026-09.html && -e web/periods/2026-10.html ]]
 }
+
+test_the_name_goes_from_sentences_about_others() {
+    add_month 2026-11
+    mkdir rules
+    cat >rules/guest.sql <<'SQL'
+-- title: A guest
+-- explanation: A test.
+-- unit: things
+-- part: findings
+SELECT 'slurm' AS cluster, 'user02' AS user, 1 AS harm, 'Writes in /home/user01/x.' AS summary;
+SQL
+    printf '[site]\nrules_dir = rules\n' >conf
+    jobaudit report --quiet --config conf --out web
+    jobaudit prune --quiet --user user01 --out web
+    expect_text web/users/user02/index.html 'Writes in /home/(removed)/x.'
+    expect_equal "$(grep -rl user01 web || true)" ''
+}

@@ -93,7 +93,16 @@ SQL
 
 test_the_report_of_one_cluster_names_no_other_user() {
     jobaudit ingest --quiet "$ROOT"/sample-data/records
-    jobaudit report --quiet --out web --cluster sge
+    mkdir rules
+    cat >rules/anywhere.sql <<'SQL'
+-- title: Seen on no cluster
+-- explanation: A test.
+-- unit: things
+-- part: findings
+SELECT NULL AS cluster, 'user25' AS user, 1 AS harm, 'Seen.' AS summary;
+SQL
+    printf '[site]\nrules_dir = rules\n' >conf
+    jobaudit report --quiet --config conf --out web --cluster sge
     expect_text web/findings.html user31
     expect_equal "$(grep -lE 'user25|node065' web/*.html || true)" ''
 }

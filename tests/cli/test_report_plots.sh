@@ -66,3 +66,12 @@ test_a_share_of_jobs_ends_at_all_of_them() {
     labels web/periods/all_1.svg >axes
     expect_text axes '80% 100% 1 10 Share of jobs completed'
 }
+
+test_one_user_without_dates_costs_nobody_a_plot() {
+    add_month 2026-11
+    printf 'JobID|User|Group|State|Elapsed|AllocCPUS\n999|user09|maths|COMPLETED|01:00:00|4\n' >dump
+    expect_status 0 jobaudit run --quiet --out web --period all dump
+    expect_equal "$(cat err)" ''
+    expect_text web/users/user01/index.html '<img'
+    expect_no_text web/users/user09/index.html '<img'
+}

@@ -1,8 +1,8 @@
 $bars << END
 {{#days}}
-{{=middle}} {{=completed_jobs}} {{=failed_jobs}} {{=other_jobs}}
+{{=middle}} {{=completed_jobs}} {{=decided_jobs}} {{=jobs}}
 {{/days}}
 END
 unit = 'Jobs'
-array layers[3] = [used, warned, asked]
+layers = 'used warned asked'
 {{>plot/stack.gp}}

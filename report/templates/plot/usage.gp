@@ -1,8 +1,8 @@
 $bars << END
 {{#days}}
-{{=middle}} {{=busy_core_hours}} {{=idle_core_hours}} {{=unmeasured_core_hours}} {{=excess_core_hours}}
+{{=middle}} {{=busy_core_hours}} {{=measured_core_hours}}{{#totals.has_unmeasured}} {{=core_hours}}{{/totals.has_unmeasured}}{{#has_excess}} {{=taken_core_hours}}{{/has_excess}}
 {{/days}}
 END
 unit = 'Core-hours'
-array layers[4] = [used, idle, asked, excess]
+layers = 'used idle{{#totals.has_unmeasured}} asked{{/totals.has_unmeasured}}{{#has_excess}} excess{{/has_excess}}'
 {{>plot/stack.gp}}
