@@ -4,12 +4,10 @@
 #include "report/html/archive.h"
 #include "report/html/contents.h"
 #include "report/html/page_name.h"
+#include "report/html/page_writer.h"
 
 /* Pages wait in memory for their plots; this many at a time. */
-#define BATCH_PAGES 500
-
-/* What html/periods.html writes. */
-#define PERIODS_PATTERN "<nav id=\"periods\".*?</nav>\\n?"
+#define BATCH_PAGES 150
 
 typedef struct {
     const SiteOptions *options;
@@ -20,17 +18,15 @@ typedef struct {
     Plots *plots;
     json_t *waiting;         /* of {home, template, values} */
     json_t *unvisited_homes; /* those of `archive_homes` that have no page of this period yet */
-    GRegex *periods;
+    PageWriter *writer;
     GPtrArray *warnings;
-    int64_t plot_deadline_s;
-    bool cannot_plot;
 } Site;
 
 static void site_clear(Site *site)
 {
+    g_clear_pointer(&site->writer, page_writer_free);
     json_decref(site->waiting);
     json_decref(site->unvisited_homes);
-    g_regex_unref(site->periods);
     g_clear_pointer(&site->plots, plots_free);
     g_clear_pointer(&site->archive, archive_close);
     g_clear_pointer(&site->folder, web_folder_close);
@@ -38,84 +34,12 @@ static void site_clear(Site *site)
     g_clear_pointer(&site->templates, templates_free);
 }
 
-/* "2026-11", or "2026-11_storage" for a section. */
-static char *name_in_archive(const Site *site, const char *section)
-{
-    return g_strjoin("_", archive_stem(site->archive), section, NULL);
-}
-
-/* Gives each plot its `file`, which is null if it was not drawn. */
-static bool write_images(Site *site, const char *home, const json_t *values, GError **error)
-{
-    const json_t *plots = json_object_get(values, "plots");
-    g_autofree char *name = name_in_archive(site, values_string(values, "section"));
-    for (size_t i = 0; i < json_array_size(plots); i++) {
-        json_t *plot = json_array_get(plots, i);
-        GBytes *image = plots_image(site->plots, plot);
-        g_autofree char *file = g_strdup_printf("%s_%zu.svg", name, i + 1);
-        g_autofree char *path = g_strconcat(home, ARCHIVE_FOLDER, file, NULL);
-        json_object_set_new(plot, "file", values_text(image != NULL ? file : NULL));
-        if (image != NULL) {
-            Text content = {g_bytes_get_data(image, NULL), g_bytes_get_size(image)};
-            if (!web_folder_write(site->folder, path, content, error)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-/* The ways from a page to its `home`, to its plots (`archive`), from any home to the main page of
- * this period (`file`), and to the sections, whose names follow `prefix`. */
-static json_t *path_values(const Site *site, const char *home, bool is_copy)
-{
-    const char *stem = archive_stem(site->archive);
-    json_t *others = json_object_get(archive_homes(site->archive), home);
-    return is_copy ? json_pack("{sb sn ss ss ss++ ss+}", "is_copy", true, "others", "home", "../",
-                               "archive", "", "file", ARCHIVE_FOLDER, stem, ".html", "prefix", stem,
-                               "_")
-                   : json_pack("{sb sO? ss ss ss ss}", "is_copy", false, "others", others, "home",
-                               "", "archive", ARCHIVE_FOLDER, "file", "index.html", "prefix", "");
-}
-
-/* Writes a page as the latest of its home, or as the copy that is kept for its period. */
-static bool write_html(Site *site, const char *home, const char *template, json_t *values,
-                       bool is_copy, GError **error)
-{
-    const char *section = values_string(values, "section");
-    g_autofree char *name =
-        is_copy ? name_in_archive(site, section) : g_strdup(section != NULL ? section : "index");
-    g_autofree char *path = g_strconcat(home, is_copy ? ARCHIVE_FOLDER : "", name, ".html", NULL);
-    json_object_set_new(values, "paths", path_values(site, home, is_copy));
-    json_object_set_new(values, "lacks_plots", json_boolean(site->cannot_plot));
-    g_autoptr(GString) html = g_string_new("");
-    return templates_render(site->templates, template, values, html, error)
-           && web_folder_write(site->folder, path, (Text){html->str, html->len}, error);
-}
-
 static bool write_waiting(Site *site, GError **error)
 {
-    g_autoptr(GError) plot_error = NULL;
-    if (!site->cannot_plot && !plots_draw_within(site->plots, site->plot_deadline_s, &plot_error)) {
-        g_ptr_array_add(site->warnings, g_strdup(plot_error->message));
-        site->cannot_plot = true;
-    }
-    for (size_t i = 0; i < json_array_size(site->waiting); i++) {
-        const json_t *page = json_array_get(site->waiting, i);
-        const char *home = values_string(page, "home");
-        const char *template = values_string(page, "template");
-        json_t *values = json_object_get(page, "values");
-        if (!write_images(site, home, values, error)
-            || !write_html(site, home, template, values, true, error)
-            || (archive_is_latest(site->archive)
-                && !write_html(site, home, template, values, false, error))) {
-            return false;
-        }
-    }
-    json_array_clear(site->waiting);
-    plots_free(site->plots);
+    bool started = page_writer_start(site->writer, site->waiting, site->plots, error);
+    site->waiting = json_array();
     site->plots = plots_new(site->templates, PLOT_SVG);
-    return true;
+    return started;
 }
 
 static bool add_owner(Site *site, PageKind kind, const char *owner, GError **error)
@@ -148,39 +72,12 @@ static bool add_owners(Site *site, PageKind kind, GError **error)
     return owners != NULL;
 }
 
-/* Whoever ran nothing in the latest period can still reach their earlier ones. */
-static bool write_quiet_page(Site *site, const char *home, GError **error)
-{
-    json_auto_t *values = json_copy(contents_heading(site->contents));
-    json_object_set_new(values, "section", json_null());
-    return write_html(site, home, "html/quiet.html", values, false, error);
-}
-
-/* The latest page stays as it is, but for its list of other periods. */
-static bool relist_periods(Site *site, const char *home, GError **error)
-{
-    g_autofree char *path = g_strconcat(home, "index.html", NULL);
-    g_autofree char *html = web_folder_read(site->folder, path, NULL);
-    if (html == NULL) {
-        return write_quiet_page(site, home, error);
-    }
-    json_auto_t *values = json_pack("{so}", "paths", path_values(site, home, false));
-    g_autoptr(GString) list = g_string_new("");
-    g_autofree char *relisted =
-        templates_render(site->templates, "html/periods.html", values, list, error)
-            ? g_regex_replace_literal(site->periods, html, -1, 0, list->str, 0, error)
-            : NULL;
-    return relisted != NULL && web_folder_write(site->folder, path, text_of(relisted), error);
-}
-
-/* Gives an index.html to each home that has periods and got none from this one. */
 static bool write_other_indexes(Site *site, GError **error)
 {
-    bool is_latest = archive_is_latest(site->archive);
-    json_t *homes = is_latest ? site->unvisited_homes : archive_homes(site->archive);
+    json_t *homes =
+        archive_is_latest(site->archive) ? site->unvisited_homes : archive_homes(site->archive);
     for (void *at = json_object_iter(homes); at != NULL; at = json_object_iter_next(homes, at)) {
-        if (!(is_latest ? write_quiet_page : relist_periods)(site, json_object_iter_key(at),
-                                                             error)) {
+        if (!page_writer_add_index(site->writer, json_object_iter_key(at), error)) {
             return false;
         }
     }
@@ -241,9 +138,13 @@ static char *write_site(Site *site, Store *store, const Config *config, const Se
         archive_open(site->folder, &entry, zone, config_integer(config, "site", "report_months"));
     site->unvisited_homes = json_copy(archive_homes(site->archive));
     site->plots = plots_new(site->templates, PLOT_SVG);
-    return (owner != NULL ? add_owner(site, kind, owner, error) : add_everyone(site, error))
-                   && write_waiting(site, error) && write_other_indexes(site, error)
-                   && web_folder_commit(site->folder, error)
+    site->writer = page_writer_new(config, site->folder, site->archive,
+                                   contents_heading(site->contents), site->warnings, error);
+    return site->writer != NULL
+                   && (owner != NULL ? add_owner(site, kind, owner, error)
+                                     : add_everyone(site, error))
+                   && write_waiting(site, error) && page_writer_wait(site->writer, error)
+                   && write_other_indexes(site, error) && web_folder_commit(site->folder, error)
                ? main_page(site, home)
                : NULL;
 }
@@ -254,9 +155,7 @@ char *site_write(Store *store, const Config *config, const Selection *selection,
     Site site = {
         .options = options,
         .waiting = json_array(),
-        .periods = g_regex_new(PERIODS_PATTERN, G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL),
         .warnings = warnings,
-        .plot_deadline_s = config_integer(config, "site", "plot_deadline_s"),
     };
     char *page = write_site(&site, store, config, selection, error);
     site_clear(&site);

@@ -14,6 +14,7 @@ struct Plots {
     Templates *templates;
     PlotFormat format;
     int64_t deadline_s;
+    GString *style;     /* for an SVG */
     GPtrArray *scripts; /* each writes the file that is named by its index */
     GPtrArray *images;  /* of GBytes */
 };
@@ -32,6 +33,7 @@ Plots *plots_new(Templates *templates, PlotFormat format)
     Plots *plots = g_new0(Plots, 1);
     plots->templates = templates;
     plots->format = format;
+    plots->style = g_string_new("");
     plots->scripts = g_ptr_array_new_with_free_func(g_free);
     plots->images = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     return plots;
@@ -39,6 +41,7 @@ Plots *plots_new(Templates *templates, PlotFormat format)
 
 void plots_free(Plots *plots)
 {
+    g_string_free(plots->style, TRUE);
     g_ptr_array_unref(plots->scripts);
     g_ptr_array_unref(plots->images);
     g_free(plots);
@@ -50,7 +53,9 @@ json_t *plots_add(Plots *plots, const char *script, const json_t *values, int he
     json_auto_t *plot = json_pack("{si si si sb}", "number", (int)plots->scripts->len, "width",
                                   PLOT_WIDTH, "height", height, "png", plots->format == PLOT_PNG);
     g_autoptr(GString) text = g_string_new("");
-    if (!templates_render(plots->templates, "plot/begin.gp", plot, text, error)
+    if ((plots->scripts->len == 0
+         && !templates_render(plots->templates, "plot/style.css", plot, plots->style, error))
+        || !templates_render(plots->templates, "plot/begin.gp", plot, text, error)
         || !templates_render(plots->templates, script, values, text, error)
         || !templates_render(plots->templates, "plot/end.gp", plot, text, error)) {
         return NULL;
@@ -124,10 +129,6 @@ static GBytes *with_style(Text image, const char *style)
 
 static bool read_images(Plots *plots, const char *folder, GError **error)
 {
-    g_autoptr(GString) style = g_string_new("");
-    if (!templates_render(plots->templates, "plot/style.css", json_null(), style, error)) {
-        return false;
-    }
     for (unsigned i = 0; i < plots->scripts->len; i++) {
         g_autofree char *path = g_strdup_printf("%s/%u", folder, i);
         g_autofree char *data = NULL;
@@ -139,7 +140,7 @@ static bool read_images(Plots *plots, const char *folder, GError **error)
                            g_get_tmp_dir());
         }
         g_ptr_array_add(plots->images, plots->format == PLOT_SVG
-                                           ? with_style((Text){data, length}, style->str)
+                                           ? with_style((Text){data, length}, plots->style->str)
                                            : g_bytes_new(data, length));
     }
     return true;

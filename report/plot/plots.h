@@ -24,9 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plots, plots_free)
 json_t *plots_add(Plots *plots, const char *script, const json_t *values, int height,
                   GError **error);
 
-/* Draws everything queued; call it once, with no lock on the database. If it fails, as without
- * gnuplot or at the deadline, there are no images: the message is a warning, and the caller carries
- * on. */
+/* Draws everything queued; call it once, on any thread, with no lock on the database. If it fails,
+ * as without gnuplot or at the deadline, there are no images: the message is a warning, and the
+ * caller carries on. */
 bool plots_draw_within(Plots *plots, int64_t deadline_s, GError **error);
 
 /* The image of what `plots_add` gave. Borrowed; NULL if `plot` is null or was not drawn. */

@@ -103,3 +103,19 @@ test_no_period_holds_the_front_page_for_good() {
     jobaudit report --quiet --out web
     expect_text web/index.html '28 November 2020</p>'
 }
+
+test_a_failure_in_an_early_batch_of_pages_stops_the_report() {
+    awk 'BEGIN {
+        print "JobID|User|State|End|Elapsed|AllocCPUS"
+        for (i = 100; i < 420; i++) print i "|u" i "|COMPLETED|2026-11-02T00:00:00|01:00:00|1"
+    }' >dump
+    jobaudit ingest --quiet dump
+    mkdir -p web/users/u101
+    echo theirs >web/users/u101/index.html
+    expect_status 1 jobaudit report --out web
+    expect_text err 'u101/index.html is in the way'
+    [[ ! -e web/index.html ]]
+    rm web/users/u101/index.html
+    jobaudit report --quiet --out web
+    expect_equal "$(grep -l '<img' web/users/*/index.html | wc -l)" 320
+}
