@@ -33,6 +33,16 @@ suspects AS (
           AND (w.cores * q.gpus > q.cores * w.gpus
                OR w.mem_req_bytes * q.gpus > q.mem_bytes * w.gpus))
 ),
+-- A job whose record names no node ran on the only shape that its queue has, if there is just one.
+shapes AS (
+    SELECT cluster, node, NULL AS queue, cores, mem_bytes, gpus, is_estimate FROM node_shapes
+    UNION ALL
+    SELECT cluster, '', queue, cores, mem_bytes, gpus, is_estimate
+    FROM queue_shapes
+    WHERE gpus > 0
+    GROUP BY cluster, queue
+    HAVING count(*) = 1
+),
 placed AS (
     SELECT
         w.*, r.run, r.hours, n.is_estimate, n.gpus AS node_gpus, n.cores AS node_cores,
@@ -43,9 +53,10 @@ placed AS (
     FROM suspects AS w
     CROSS JOIN measured_runs AS r ON r.workload_id = w.id
     CROSS JOIN runs AS stored ON stored.id = r.id
-    CROSS JOIN node_shapes AS n
+    CROSS JOIN shapes AS n
         ON n.cluster = w.cluster
-        AND n.node = first_host((SELECT text FROM texts WHERE id = stored.hosts))
+        AND n.node = coalesce(first_host((SELECT text FROM texts WHERE id = stored.hosts)), '')
+        AND (n.node <> '' OR n.queue IS w.queue)
     WHERE n.gpus > w.gpus
       AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short', 'hidden-ranks')
       AND (NOT doubted(r.cpu_doubts, 'unfinished') OR r.state = state('timeout'))
@@ -101,6 +112,16 @@ SELECT
 FROM blocking
 WHERE blocked_gpus > 0
 GROUP BY id;
+
+-- part: blind
+SELECT
+    cluster,
+    'its records name no nodes' AS reason,
+    'Load records that name them (NodeList, for sacct), and an inventory from jobaudit-nodes.' AS cure
+FROM cluster_summary
+-- `status` surveys no nodes and summarizes no workloads, so it cannot tell.
+WHERE has_gpus AND EXISTS (SELECT 1 FROM workload_summary)
+  AND cluster NOT IN (SELECT cluster FROM node_grants);
 
 -- part: judged
 SELECT cluster, user, coalesce(gpu_hours, 0) AS judged FROM user_summary;

@@ -155,6 +155,14 @@ test_a_whole_node_for_one_gpu_is_to_be_given_up() {
     expect_text fix --exclusive
 }
 
+test_with_no_node_names_a_queues_only_shape_serves() {
+    gpu_jobs 5 gpus=1 gpu_use=90 cores=64
+    expect_found gpu-stranded
+    expect_rows 'its records name no nodes' "SELECT reason FROM blind_rules WHERE rule = 'gpu-stranded'"
+    slurm_nodes g1 64 512 4 gpu g2 64 512 4 gpu | jobaudit ingest --quiet -
+    expect_found gpu-stranded 'ann|warning'
+}
+
 test_the_largest_job_seen_need_not_fill_its_node() {
     gpu_jobs 5 gpus=4 gpu_use=390 cores=8 load=4 mem=65536 user=busy
     gpu_jobs 20 gpus=1 gpu_use=90 cores=8 load=1
