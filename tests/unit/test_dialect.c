@@ -473,6 +473,19 @@ TEST(every_kind_has_prose_in_every_dialect_and_only_lines_in_its_other_parts)
     }
 }
 
+TEST(a_configuration_says_when_its_memory_is_a_share)
+{
+    g_autoptr(Dialects) dialects = dialects_new();
+    Fix fix = {.present = {SCHEDULER_SGE, JOB_NEXTFLOW | JOB_MEM_PER_CORE, .sizes = {8, GIB, 0},
+                           .processes = "nf-A"},
+               .advised = {0, 64 * GIB, 0},
+               .remark = "Try 64 GiB.\nevil"};
+    g_autofree char *text = dialects_configure(dialects, &fix, 1);
+    assert_non_null(strstr(text, "for each slot: 64 GiB in all.\n    withName: 'A' {\n"
+                                 "        memory = { 8.GB * task.attempt }"));
+    assert_null(strstr(text, "\nevil"));
+}
+
 TEST(no_advice_gives_no_request)
 {
     g_autoptr(Dialects) dialects = dialects_new();
@@ -499,6 +512,7 @@ int main(void)
         cmocka_unit_test(paths_are_quoted_or_left_out),
         cmocka_unit_test(a_rules_own_text_is_taken_apart),
         cmocka_unit_test(every_kind_has_prose_in_every_dialect_and_only_lines_in_its_other_parts),
+        cmocka_unit_test(a_configuration_says_when_its_memory_is_a_share),
         cmocka_unit_test(no_advice_gives_no_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
