@@ -1,5 +1,6 @@
 #include "analyze/analyze.h"
 #include "analyze/capacity/capacity.h"
+#include "analyze/signals/signals.h"
 #include "analyze/standing.h"
 #include "cli/invocation.h"
 #include "core/bill.h"
@@ -25,6 +26,7 @@ static const QueryNeed query_needs[] = {
     {"analysis", analyze_period},          {"bill", bill_publish},
     {"monthly_bill", bill_publish_months}, {"totals", totals_publish},
     {"capacity", capacity_survey},         {"standings", compare_standings},
+    {"servers", signals_publish_load},
 };
 
 static bool meet_need(const char *name, Store *store, const Config *config,

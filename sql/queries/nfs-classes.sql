@@ -1,5 +1,5 @@
 -- summary: how much of each mount's load is sole, shared and unattributed
--- needs: analysis
+-- needs: servers
 SELECT
     mount,
     class,

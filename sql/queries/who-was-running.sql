@@ -1,5 +1,5 @@
 -- summary: users by the jobs that they had running in the period, job starts and file-server load
--- needs: analysis
+-- needs: servers
 WITH overlapping AS (
     SELECT j.user, j.cores, j.start_time, j.end_time
     FROM jobs AS j
