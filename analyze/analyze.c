@@ -4,6 +4,7 @@
 #include "analyze/rules/judge.h"
 #include "analyze/signals/signals.h"
 #include "analyze/summary/census_tables.h"
+#include "analyze/summary/run_reader.h"
 #include "analyze/summary/site_facts.h"
 #include "analyze/summary/summary.h"
 
@@ -19,25 +20,28 @@ bool analyze_check_rule(const Config *config, const char *name, GError **error)
     return book != NULL && rulebook_check_name(book, name, error);
 }
 
-/* The census belongs to the store. NULL on failure. */
-static Census *learn_site(const RuleInputs *inputs, GError **error)
+/* Takes the census, which from then on belongs to the store. NULL is a failure already reported. */
+static bool learn_site(const RuleInputs *inputs, Census *census, GError **error)
 {
-    Census *census = census_take(inputs->store, inputs->selection, error);
-    bool succeeded =
-        census != NULL && census_tables_offer(inputs->store, census, error)
-        && site_facts_learn(census, inputs->store, inputs->config, inputs->selection, error);
-    return succeeded ? census : NULL;
+    return census != NULL && census_tables_offer(inputs->store, census, error)
+           && site_facts_learn(census, inputs->store, inputs->config, inputs->selection, error);
 }
 
+/* Sizing and the census each take a pass over the runs, so the two go side by side. */
 static const Census *summarize(const RuleInputs *inputs, GError **error)
 {
     Store *store = inputs->store;
-    g_autoptr(Sizing) sizing = sizing_new(store, inputs->config, inputs->selection, error);
-    if (sizing == NULL || !store_run(store, "analysis/begin", error)) {
+    RunReading *reading = run_reading_start(store, inputs->selection, error);
+    if (reading == NULL) {
         return NULL;
     }
-    Census *census = learn_site(inputs, error);
-    bool succeeded = census != NULL
+    g_autoptr(Sizing) sizing = sizing_new(store, inputs->config, inputs->selection, error);
+    Census *census = run_reading_finish(reading, sizing != NULL ? error : NULL);
+    if (census == NULL || sizing == NULL || !store_run(store, "analysis/begin", error)) {
+        g_clear_pointer(&census, census_free);
+        return NULL;
+    }
+    bool succeeded = learn_site(inputs, census, error)
                      && summarize_period(census, store, inputs->config, inputs->selection,
                                          inputs->book, sizing, error);
     return store_finish(store, succeeded, error) ? census : NULL;
@@ -56,7 +60,9 @@ static bool find_blind_rules(const RuleInputs *inputs, GError **error)
 {
     Store *store = inputs->store;
     return store_run(store, "analysis/begin", error)
-           && store_finish(store, learn_site(inputs, error) != NULL, error)
+           && store_finish(store,
+                           learn_site(inputs, census_take(store, inputs->selection, error), error),
+                           error)
            && signals_prepare(store, inputs->selection, error)
            && store_run(store, "analysis/begin", error)
            && store_finish(store, judge_blindness(inputs, error), error);

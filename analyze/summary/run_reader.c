@@ -1,15 +1,12 @@
 #include "analyze/summary/run_reader.h"
 
-#include "analyze/capacity/capacity.h"
-#include "core/name_list.h"
-
 #define TAKE_RUN "take_run"
 
 /* Stepping over this many unwanted rows costs about as much as seeking past them. */
 #define GAP_ROWS_MAX 8
 
-/* Runs lie by workload, so in the order of their ends each would be a cache miss. */
-#define PREFETCH_RUNS 8
+/* A statement reads at most this many rows, so that a writer never waits long. */
+#define CHUNK_ROWS_MAX 16384
 
 typedef enum {
     AS_INT64,
@@ -100,7 +97,6 @@ static const RunContext *find_context(RunReader *reader, Cluster *cluster, int64
         .gpu_type = census_keep(reader->census, row_string(row, "gpu_type")),
     };
     sqlite3_reset(row);
-    context->pe_spans_nodes = name_is_listed(cluster->distributed_pes, context->pe);
     context->caps_address_space = mem_resource_caps_address_space(text_of(context->mem_resource));
     g_hash_table_insert(cluster->contexts, GSIZE_TO_POINTER(id), context);
     return context;
@@ -150,7 +146,13 @@ static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
     }
     Run run = {0};
     read_members(arguments, &run);
+    Run *wanted = &reader->census->runs[place - 1];
     Workload *workload = census_workload(reader->census, run.workload);
+    /* A load since the census may have moved it to another workload. */
+    if (workload == NULL || !workload->is_selected || wanted < workload->runs
+        || wanted >= workload->runs + workload->period_runs) {
+        return;
+    }
     g_autoptr(GError) error = NULL;
     run.context = find_context(reader, workload->queue->cluster,
                                sqlite3_value_int64(arguments[ARGUMENT_CONTEXT]), &error);
@@ -162,12 +164,7 @@ static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
     } else if (isnan(run.cores)) {
         run.cores = (float)workload->cores_req;
     }
-    reader->census->runs[place - 1] = run;
-}
-
-static Run *run_of(const Census *census, const CountedRun *counted)
-{
-    return census_workload(census, counted->workload)->runs + counted->rank;
+    *wanted = run;
 }
 
 static void map_ids(RunReader *reader)
@@ -183,7 +180,7 @@ static void map_ids(RunReader *reader)
     reader->places = g_new0(uint32_t, reader->id_count);
     for (size_t i = 0; i < census->run_places; i++) {
         reader->places[counted[i].id - reader->first_id] =
-            (uint32_t)(run_of(census, &counted[i]) - census->runs) + 1;
+            (uint32_t)(census_run(census, &counted[i]) - census->runs) + 1;
     }
 }
 
@@ -214,7 +211,8 @@ static bool read_selected(RunReader *reader, Store *store, const Selection *sele
             continue;
         }
         size_t last = first;
-        for (size_t i = first; i < reader->id_count && i - last <= GAP_ROWS_MAX; i++) {
+        for (size_t i = first;
+             i < MIN(reader->id_count, first + CHUNK_ROWS_MAX) && i - last <= GAP_ROWS_MAX; i++) {
             last = reader->places[i] != 0 ? i : last;
         }
         statement_bind_integer(runs, ":first", reader->first_id + (int64_t)first);
@@ -242,100 +240,47 @@ static bool fill_places(Census *census, Store *store, const Selection *selection
     return succeeded;
 }
 
-static void survey_run(CapacitySurvey *survey, const Run *run)
+struct RunReading {
+    Store *store;
+    const Selection *selection;
+    GThread *thread; /* NULL if the store is the caller's */
+    GError *error;
+};
+
+static gpointer read_census(gpointer data)
 {
-    capacity_survey_add(survey, &(SurveyedRun){
-                                    .id = run->id,
-                                    .workload = run->workload,
-                                    .hosts = run->hosts,
-                                    .state = run->state,
-                                    .flags = (uint64_t)run->flags,
-                                    .ready_time = run_ready_time(run),
-                                    .start_time = run->start_time,
-                                    .end_time = run->end_time,
-                                    .wall_s = run->wall_s,
-                                    .cores = run->cores,
-                                    .nodes = run->nodes,
-                                    .pe = run->context->pe,
-                                    .is_selected = true,
-                                });
+    RunReading *reading = data;
+    g_autoptr(Census) census = census_take(reading->store, reading->selection, &reading->error);
+    bool succeeded = census != NULL && census_make_places(census, &reading->error)
+                     && fill_places(census, reading->store, reading->selection, &reading->error);
+    return succeeded ? g_steal_pointer(&census) : NULL;
 }
 
-/* In the order of their ends, the calendar is asked once a day. `survey` may be NULL. */
-static void date_and_survey(Census *census, GTimeZone *zone, CapacitySurvey *survey)
+RunReading *run_reading_start(Store *store, const Selection *selection, GError **error)
 {
-    const CountedRun *counted = (const CountedRun *)census->selected_runs->data;
-    GArray *day_times = g_array_append_vals(census->day_times, &(double){NAN}, 1);
-    double day_end_time = -INFINITY;
-    for (size_t i = 0; i < census->run_places; i++) {
-        if (i + PREFETCH_RUNS < census->run_places) {
-            const Run *ahead = run_of(census, &counted[i + PREFETCH_RUNS]);
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(&ahead->wall_s);
-            __builtin_prefetch(&ahead->state);
-        }
-        Run *run = run_of(census, &counted[i]);
-        if (run->context == NULL) {
-            continue;
-        }
-        if (run->end_time >= day_end_time && day_times->len <= UINT16_MAX) {
-            double day_time = (double)zone_day_start(zone, (int64_t)run->end_time, 0);
-            g_array_append_val(day_times, day_time);
-            day_end_time = (double)zone_day_start(zone, (int64_t)run->end_time, 1);
-        }
-        run->day = isnan(run->end_time) ? 0 : (uint16_t)(day_times->len - 1);
-        if (survey != NULL) {
-            survey_run(survey, run);
-        }
+    Text path = text_of(sqlite3_db_filename(store_connection(store), "main"));
+    Store *source = path.length > 0 ? store_open(path.data, STORE_READ, error) : store;
+    if (source == NULL) {
+        return NULL;
     }
+    RunReading *reading = g_new(RunReading, 1);
+    *reading = (RunReading){.store = source, .selection = selection};
+    if (source != store) {
+        reading->thread = g_thread_new("runs", read_census, reading);
+    }
+    return reading;
 }
 
-/* The runs of other groups and nodes have left empty places. */
-static void close_gaps(Workload *workload)
+Census *run_reading_finish(RunReading *reading, GError **error)
 {
-    for (Run *run = workload->runs; run < workload->runs + workload->period_runs; run++) {
-        if (run->context != NULL && run != &workload->runs[workload->run_count++]) {
-            workload->runs[workload->run_count - 1] = *run;
-            run->context = NULL;
-        }
+    Census *census =
+        reading->thread != NULL ? g_thread_join(reading->thread) : read_census(reading);
+    if (reading->thread != NULL) {
+        store_close(reading->store);
     }
-}
-
-static bool mark_bad_node_runs(Census *census, Store *store, GError **error)
-{
-    g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    g_autoptr(Statement) row = statement_new(store, "summary/bad_node_runs", error);
-    Step step = STEP_FAILED;
-    while (row != NULL && (step = statement_step(row, error)) == STEP_ROW) {
-        g_hash_table_add(ids, GSIZE_TO_POINTER(row_integer(row, "run")));
+    if (census == NULL) {
+        g_propagate_error(error, reading->error);
     }
-    size_t places = g_hash_table_size(ids) > 0 ? census->run_places : 0;
-    for (size_t i = 0; i < places; i++) {
-        Run *run = &census->runs[i];
-        run->is_on_bad_node =
-            run->state != JOB_COMPLETED && g_hash_table_contains(ids, GSIZE_TO_POINTER(run->id));
-    }
-    return step == STEP_DONE;
-}
-
-bool runs_read(Census *census, Store *store, const Config *config, const Selection *selection,
-               GError **error)
-{
-    g_autoptr(CapacitySurvey) survey = capacity_survey_new(store, config, selection, error);
-    if (survey == NULL || !census_make_places(census, error)
-        || !fill_places(census, store, selection, error)) {
-        return false;
-    }
-    bool has_all = selects_whole_clusters(selection);
-    date_and_survey(census, config_zone(config), has_all ? survey : NULL);
-    g_clear_pointer(&census->selected_runs, g_array_unref);
-    if (!capacity_survey_finish(survey, has_all, error)
-        || !mark_bad_node_runs(census, store, error)) {
-        return false;
-    }
-    for (unsigned i = 0; i < census->selected->len; i++) {
-        close_gaps(g_ptr_array_index(census->selected, i));
-        runs_arrange(census, g_ptr_array_index(census->selected, i));
-    }
-    return true;
+    g_free(reading);
+    return census;
 }

@@ -3,6 +3,12 @@
 
 #include "analyze/summary/runs.h"
 
-/* Surveys the nodes too: see capacity.h. */
-bool runs_read(Census *census, Store *store, const Config *config, const Selection *selection,
-               GError **error);
+/* Takes the census and reads its runs, on a thread and a connection of its own where the store is a
+ * file. It holds its lock only briefly at a time, so the caller may go on to write. */
+typedef struct RunReading RunReading;
+
+/* The arguments are borrowed until it is finished. The store must not be in a transaction. */
+RunReading *run_reading_start(Store *store, const Selection *selection, GError **error);
+
+/* Waits for the census, and frees `reading`. */
+Census *run_reading_finish(RunReading *reading, GError **error);

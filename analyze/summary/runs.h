@@ -58,6 +58,11 @@ static inline const Run *runs_end(const Workload *workload)
     return workload->runs + workload->run_count;
 }
 
+static inline Run *census_run(const Census *census, const CountedRun *counted)
+{
+    return census_workload(census, counted->workload)->runs + counted->rank;
+}
+
 /* Once a workload has all its runs: learns what they say of each other, and makes its shares. */
 void runs_arrange(Census *census, Workload *workload);
 
@@ -106,4 +111,10 @@ static inline bool run_started(const Run *run)
 static inline double run_ready_time(const Run *run)
 {
     return run->submit_time + run->held_s;
+}
+
+static inline double run_wait_s(const Run *run)
+{
+    double wait_s = run->start_time - run_ready_time(run);
+    return wait_s < 0 ? 0 : wait_s;
 }

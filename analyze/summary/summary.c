@@ -1,9 +1,24 @@
 #include "analyze/summary/summary.h"
 
-#include "analyze/summary/run_reader.h"
+#include "analyze/summary/run_survey.h"
 #include "analyze/summary/site_facts.h"
 #include "analyze/summary/tables.h"
 #include "analyze/summary/workload_row.h"
+
+/* Users are summarized on this many threads, this far ahead of the one that writes them. */
+#define THREADS 2
+#define USERS_AHEAD 8
+
+/* One user's workloads on one cluster, and what a thread makes of them. */
+typedef struct {
+    Workload *const *workloads;
+    size_t workload_count;
+    WorkloadSummary *summaries; /* of those that have selected runs */
+    size_t count;
+    UsageByGroup *groups;
+    UserSummary user;
+    GAsyncQueue *done; /* gets one item, when the thread has finished */
+} UserTask;
 
 typedef struct {
     Census *census;
@@ -119,53 +134,103 @@ static bool write_workload(Summarizer *summarizer, const WorkloadSummary *summar
     return true;
 }
 
-static bool summarize_user(Summarizer *summarizer, Workload *const *workloads,
-                           size_t workload_count, GError **error)
+/* On a thread: it writes only to the task. */
+static void summarize_user(gpointer data, gpointer summarizer)
 {
-    g_autofree WorkloadSummary *summaries = g_new(WorkloadSummary, workload_count);
-    g_autoptr(GHashTable) groups = usage_by_group_new();
-    size_t count = 0;
-    for (size_t i = 0; i < workload_count; i++) {
-        if (workloads[i]->run_count > 0) {
-            summaries[count++] = workload_summarize(workloads[i], groups);
+    UserTask *task = data;
+    for (size_t i = 0; i < task->workload_count; i++) {
+        if (task->workloads[i]->run_count > 0) {
+            task->summaries[task->count++] = workload_summarize(task->workloads[i], task->groups);
         }
     }
-    if (count == 0) {
-        return true;
+    if (task->count > 0) {
+        reconcile_namesakes(task->summaries, task->count);
+        task->user = add_up_user(summarizer, task->summaries, task->count);
     }
-    reconcile_namesakes(summaries, count);
-    UserSummary user = add_up_user(summarizer, summaries, count);
-    for (WorkloadSummary *summary = summaries; summary < summaries + count; summary++) {
-        summary->user_jobs = user.usage.jobs;
+    g_async_queue_push(task->done, task);
+}
+
+static void add_to_queue(const WorkloadSummary *summary)
+{
+    const Workload *workload = &summary->workload;
+    workload->queue->jobs += summary->usage.jobs;
+    workload->queue->core_hours += summary->usage.core_hours;
+    for (const Run *run = workload->runs; run < runs_end(workload); run++) {
+        series_add(&workload->queue->waits_s, run_wait_s(run));
+    }
+}
+
+static bool write_user(Summarizer *summarizer, UserTask *task, GError **error)
+{
+    for (WorkloadSummary *summary = task->summaries; summary < task->summaries + task->count;
+         summary++) {
+        summary->user_jobs = task->user.usage.jobs;
+        add_to_queue(summary);
         if (!write_workload(summarizer, summary, error)) {
             return false;
         }
     }
-    return summary_tables_add_user(summarizer->tables, &user, error)
-           && write_members(summarizer, &user, groups, error);
+    return task->count == 0
+           || (summary_tables_add_user(summarizer->tables, &task->user, error)
+               && write_members(summarizer, &task->user, task->groups, error));
+}
+
+/* For the user of the workload at `first`. */
+static UserTask *task_new(const GPtrArray *selected, size_t first)
+{
+    Workload *const *workloads = (Workload *const *)selected->pdata + first;
+    size_t count = 1;
+    while (first + count < selected->len
+           && workloads_have_one_owner(workloads[0], workloads[count])) {
+        count++;
+    }
+    UserTask *task = g_new(UserTask, 1);
+    *task = (UserTask){.workloads = workloads,
+                       .workload_count = count,
+                       .summaries = g_new(WorkloadSummary, count),
+                       .groups = usage_by_group_new(),
+                       .done = g_async_queue_new()};
+    return task;
+}
+
+static void task_free(UserTask *task)
+{
+    g_free(task->summaries);
+    g_hash_table_unref(task->groups);
+    g_async_queue_unref(task->done);
+    g_free(task);
 }
 
 static bool summarize_users(Summarizer *summarizer, GError **error)
 {
     const GPtrArray *selected = summarizer->census->selected;
-    Workload *const *workloads = (Workload *const *)selected->pdata;
-    size_t first = 0;
-    for (size_t next = 1; next <= selected->len; next++) {
-        if (next == selected->len || !workloads_have_one_owner(workloads[first], workloads[next])) {
-            if (!summarize_user(summarizer, workloads + first, next - first, error)) {
-                return false;
-            }
-            first = next;
+    GThreadPool *pool = g_thread_pool_new(summarize_user, summarizer, THREADS, TRUE, error);
+    GQueue started = G_QUEUE_INIT;
+    bool succeeded = pool != NULL;
+    for (size_t next = 0; (succeeded && next < selected->len) || started.length > 0;) {
+        if (succeeded && next < selected->len && started.length < USERS_AHEAD) {
+            UserTask *task = task_new(selected, next);
+            next += task->workload_count;
+            g_queue_push_tail(&started, task);
+            g_thread_pool_push(pool, task, NULL);
+        } else {
+            UserTask *task = g_queue_pop_head(&started);
+            g_async_queue_pop(task->done);
+            succeeded = succeeded && write_user(summarizer, task, error);
+            task_free(task);
         }
     }
-    return true;
+    if (pool != NULL) {
+        g_thread_pool_free(pool, FALSE, TRUE);
+    }
+    return succeeded;
 }
 
 bool summarize_period(Census *census, Store *store, const Config *config,
                       const Selection *selection, const Rulebook *book, Sizing *sizing,
                       GError **error)
 {
-    if (!runs_read(census, store, config, selection, error)
+    if (!runs_survey(census, store, config, selection, error)
         || !site_facts_learn_from_runs(census, store, selection, error)) {
         return false;
     }

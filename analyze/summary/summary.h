@@ -5,8 +5,8 @@
 #include "analyze/sizing/sizing.h"
 #include "analyze/summary/census.h"
 
-/* The census gets its runs. The tables must be empty, the store in the transaction in which the
- * census was taken, and the site's facts learnt. */
+/* The census must have its runs and the site's facts. The tables must be empty, and the store in a
+ * transaction. */
 bool summarize_period(Census *census, Store *store, const Config *config,
                       const Selection *selection, const Rulebook *book, Sizing *sizing,
                       GError **error);

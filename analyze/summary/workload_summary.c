@@ -44,18 +44,13 @@ static void describe_runs(WorkloadSummary *summary, const Workload *workload)
     }
 }
 
-static void describe_times(WorkloadSummary *summary, const Workload *workload, Series *all_waits_s)
+static void describe_times(WorkloadSummary *summary, const Workload *workload)
 {
     g_auto(Series) walls_s = {0};
     g_auto(Series) waits_s = {0};
     g_auto(Spans) running = {0};
     for (const Run *run = workload->runs; run < runs_end(workload); run++) {
-        double wait_s = run->start_time - run_ready_time(run);
-        wait_s = wait_s < 0 ? 0 : wait_s;
-        series_add(&waits_s, wait_s);
-        if (all_waits_s != NULL) {
-            series_add(all_waits_s, wait_s);
-        }
+        series_add(&waits_s, run_wait_s(run));
         series_add(&walls_s, run_started(run) ? run->wall_s : NAN);
         spans_add(&running, run->start_time, run->end_time);
     }
@@ -131,7 +126,7 @@ static void describe_chain(WorkloadSummary *summary, const Workload *workload)
     summary->is_chain = chained > 1 && 2 * chained >= summary->timeout_jobs;
 }
 
-static WorkloadSummary summarize(const Workload *workload, UsageByGroup *groups, Series *waits_s)
+WorkloadSummary workload_summarize(const Workload *workload, UsageByGroup *groups)
 {
     WorkloadSummary summary = {
         .workload = *workload,
@@ -151,25 +146,16 @@ static WorkloadSummary summarize(const Workload *workload, UsageByGroup *groups,
         .evidence = EVIDENCE_NONE,
     };
     describe_runs(&summary, workload);
-    describe_times(&summary, workload, waits_s);
+    describe_times(&summary, workload);
     describe_request(&summary, workload);
     describe_chain(&summary, workload);
     describe_use(&summary, workload, groups);
     return summary;
 }
 
-WorkloadSummary workload_summarize(const Workload *workload, UsageByGroup *groups)
-{
-    Queue *queue = workload->queue;
-    WorkloadSummary summary = summarize(workload, groups, &queue->waits_s);
-    queue->jobs += summary.usage.jobs;
-    queue->core_hours += summary.usage.core_hours;
-    return summary;
-}
-
 WorkloadSummary workload_summarize_share(const Workload *share, const WorkloadSummary *whole)
 {
-    WorkloadSummary summary = summarize(share, NULL, NULL);
+    WorkloadSummary summary = workload_summarize(share, NULL);
     summary.user_jobs = whole->user_jobs;
     summary.has_overloaded_namesake = whole->has_overloaded_namesake;
     summary.load_high = whole->load_high;

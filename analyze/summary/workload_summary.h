@@ -60,7 +60,7 @@ typedef GHashTable UsageByGroup; /* group -> GArray of Usage, by the runs' `day`
 
 UsageByGroup *usage_by_group_new(void);
 
-/* The workload must have at least one run. Adds its jobs to its queue's totals and to `groups`. */
+/* The workload must have at least one run. Adds its jobs to `groups`, unless that is NULL. */
 WorkloadSummary workload_summarize(const Workload *workload, UsageByGroup *groups);
 
 /* The same for one share of `whole`. What the whole needed is not held against the share. */

@@ -10,7 +10,7 @@
 -- of jobs loses nothing at its time limit.
 
 -- name: begin
--- Takes no write lock: only TEMP tables are written, and every pass sees the same runs.
+-- Takes no write lock: only TEMP tables are written.
 BEGIN DEFERRED;
 
 -- name: create
