@@ -56,6 +56,12 @@ DELETE FROM gpu_stays WHERE last_time < :before;
 DELETE FROM gpu_spans WHERE last_time < :before;
 
 -- name: unused
+-- After either kind of pruning. The next analysis surveys the nodes again.
+DELETE FROM kept_surveys;
+DELETE FROM kept_node_grants;
+DELETE FROM kept_node_faults;
+DELETE FROM kept_bad_node_runs;
+
 DELETE FROM origins WHERE id NOT IN (SELECT origin FROM runs UNION SELECT origin FROM run_parts);
 
 DELETE FROM workloads
