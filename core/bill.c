@@ -1,13 +1,16 @@
 #include "core/bill.h"
 
-bool bill_publish(Store *store, const Config *config G_GNUC_UNUSED,
-                  const Selection *selection G_GNUC_UNUSED, GError **error)
+#include "core/totals.h"
+
+bool bill_publish(Store *store, const Config *config, const Selection *selection, GError **error)
 {
-    return store_run(store, "bill/create", error) && store_run(store, "bill/whole_period", error);
+    return totals_publish(store, config, selection, error) && store_run(store, "bill/create", error)
+           && store_run(store, "bill/whole_period", error);
 }
 
-bool bill_publish_months(Store *store, const Config *config G_GNUC_UNUSED,
-                         const Selection *selection G_GNUC_UNUSED, GError **error)
+bool bill_publish_months(Store *store, const Config *config, const Selection *selection,
+                         GError **error)
 {
-    return store_run(store, "bill/create", error) && store_run(store, "bill/months", error);
+    return totals_publish(store, config, selection, error) && store_run(store, "bill/create", error)
+           && store_run(store, "bill/months", error);
 }

@@ -183,6 +183,10 @@ static bool store_day(const TotalsDay *day, Statement *add, GError **error)
     for (TotalsFigure figure = 0; figure < SUM_COUNT; figure++) {
         figure_positions[figure] = sqlite3_bind_parameter_index(add, figure_parameters[figure]);
     }
+    int key_positions[G_N_ELEMENTS(key_parts)];
+    for (size_t i = 0; i < G_N_ELEMENTS(key_parts); i++) {
+        key_positions[i] = sqlite3_bind_parameter_index(add, key_parts[i].parameter);
+    }
     statement_bind_integer(add, ":day_time", day->span.start);
     GHashTableIter rows;
     g_hash_table_iter_init(&rows, day->rows);
@@ -190,7 +194,8 @@ static bool store_day(const TotalsDay *day, Statement *add, GError **error)
         const TotalsRow *row = value;
         Text key = text_of(row->key);
         for (size_t i = 0; i < G_N_ELEMENTS(key_parts); i++) {
-            statement_bind_text(add, key_parts[i].parameter, text_cut(&key, KEY_SEPARATOR));
+            Text part = text_cut(&key, KEY_SEPARATOR);
+            sqlite3_bind_text(add, key_positions[i], part.data, (int)part.length, SQLITE_STATIC);
         }
         for (TotalsFigure figure = 0; figure < SUM_COUNT; figure++) {
             sqlite3_bind_double(add, figure_positions[figure], row->figures[figure]);

@@ -2,6 +2,14 @@
 
 #include "core/statement_fill.h"
 
+/* What the table gives a column that is left out. */
+static int64_t default_of(const RunInsert *insert, int column)
+{
+    bool is_0 = column == FIELD_cause || column == FIELD_gpu_use_basis
+                || (column == RUN_COLUMN_PROVENANCE && !insert->is_part);
+    return is_0 ? 0 : UNKNOWN;
+}
+
 /* Moves the columns that have their first value to those named. True if there were any. */
 static bool name_new_columns(RunInsert *insert, const RunColumns *rows)
 {
@@ -9,7 +17,8 @@ static bool name_new_columns(RunInsert *insert, const RunColumns *rows)
     for (int i = insert->left_out_count; i-- > 0;) {
         int column = insert->left_out[i];
         int row = 0;
-        while (row < insert->row_count && !is_known(rows[row].cells[column].number)) {
+        while (row < insert->row_count
+               && rows[row].cells[column].number == default_of(insert, column)) {
             row++;
         }
         if (row < insert->row_count) {

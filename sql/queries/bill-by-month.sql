@@ -12,4 +12,5 @@ SELECT
     round(sum(cost), 2) AS cost
 FROM billed
 GROUP BY span_time, cluster, account, user
+HAVING round(total(billed.core_hours) + total(billed.gpu_hours) + total(billed.billing_hours), 4) > 0
 ORDER BY span_time, cluster, account, user;

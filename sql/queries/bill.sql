@@ -10,4 +10,5 @@ SELECT
     round(sum(cost), 2) AS cost
 FROM billed
 GROUP BY cluster, account, user
+HAVING round(total(billed.core_hours) + total(billed.gpu_hours) + total(billed.billing_hours), 4) > 0
 ORDER BY cluster, account, user;

@@ -6,44 +6,56 @@ DELETE FROM temp.bill_spans;
 -- that of a later wait. A run with no date at all is put at the start of time.
 CREATE TEMP VIEW IF NOT EXISTS holdings AS
 SELECT
-    workload, context, hosts, cores, billing,
-    coalesce(start_time, end_time - wall_s, 0) AS start_time,
+    workload, context, hosts, cores, billing, end_time, wall_s,
+    coalesce(start_time, end_time - wall_s, CASE WHEN wall_s > 0 THEN 0 END) AS from_time,
     coalesce(
         CASE WHEN origin IN (SELECT id FROM origins
                              WHERE scheduler_trait(scheduler, 'restarts_in_place'))
             THEN start_time + wall_s END,
         end_time,
-        coalesce(start_time, 0) + wall_s) AS end_time
+        coalesce(start_time, 0) + wall_s) AS until_time
 FROM runs
-WHERE (runs.end_time >= (SELECT period_start FROM selection) OR runs.end_time IS NULL)
-  AND (runs.start_time IS NOT NULL OR wall_s > 0) AND NOT flags & flag('no_slot');
+WHERE (end_time >= (SELECT period_start FROM selection) OR end_time IS NULL)
+  AND NOT flags & flag('no_slot');
 
--- A row for each span and each kind of job.
+-- The totals by day count a run's wall time in the span of its end. This is what that lacks, or has
+-- too much: nothing, for most runs.
+CREATE TEMP VIEW IF NOT EXISTS bill_corrections AS
+SELECT
+    span_time, workload, context, total(extra_s) AS extra_s, sum(extra_s * cores) AS core_s,
+    total(extra_s * (cores IS NULL)) AS ungranted_s, sum(extra_s * billing) AS billing_s
+FROM (
+    SELECT
+        p.start_time AS span_time, workload, context, cores, billing, hosts,
+        1.0 * coalesce(max(min(until_time, p.end_time) - max(from_time, p.start_time), 0), 0)
+            - coalesce(wall_s * (h.end_time >= p.start_time AND h.end_time < p.end_time), 0)
+            AS extra_s
+    FROM holdings AS h
+    CROSS JOIN bill_spans AS p)
+WHERE extra_s <> 0
+  AND ((SELECT node FROM selection) IS NULL
+       OR hostlist_has((SELECT text FROM texts WHERE id = hosts), (SELECT node FROM selection)))
+GROUP BY workload, context, span_time, billing IS NULL;
+
+-- Rows that add up to what was held in each span.
 CREATE TEMP VIEW IF NOT EXISTS billed AS
 SELECT *, cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours) AS cost
 FROM (
     SELECT
+        (SELECT coalesce(max(start_time), (SELECT min(start_time) FROM bill_spans))
+         FROM bill_spans WHERE start_time <= day_time) AS span_time,
+        cluster, account, user, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours
+    FROM day_usage
+    WHERE day_time IS NOT NULL
+    UNION ALL
+    SELECT
         h.span_time, w.cluster, c.account, w.user, w.queue, c.gpu_type,
         coalesce(h.core_s + h.ungranted_s * coalesce(w.cores_req, 0), h.ungranted_s * w.cores_req)
-            / 3600 AS core_hours,
-        h.held_s * w.gpus / 3600 AS gpu_hours,
-        h.held_s * w.mem_req_bytes / (1 << 30) / 3600 AS gib_hours,
-        h.billing_s / 3600 AS billing_hours
-    FROM (
-        SELECT
-            span_time, workload, context, total(held_s) AS held_s, sum(held_s * cores) AS core_s,
-            total(held_s * (cores IS NULL)) AS ungranted_s, sum(held_s * billing) AS billing_s
-        FROM (
-            SELECT
-                p.start_time AS span_time, workload, context, cores, billing,
-                (min(h.end_time, p.end_time) - max(h.start_time, p.start_time)) * 1.0 AS held_s
-            FROM holdings AS h
-            CROSS JOIN bill_spans AS p ON p.start_time < h.end_time AND p.end_time > h.start_time
-            WHERE h.end_time > h.start_time
-              AND ((SELECT node FROM selection) IS NULL OR hostlist_has(
-                  (SELECT text FROM texts WHERE id = h.hosts), (SELECT node FROM selection))))
-        GROUP BY workload, context, span_time, billing IS NULL
-    ) AS h
+            / 3600,
+        h.extra_s * w.gpus / 3600,
+        h.extra_s * w.mem_req_bytes / (1 << 30) / 3600,
+        h.billing_s / 3600
+    FROM bill_corrections AS h
     CROSS JOIN workloads AS w ON w.id = h.workload
     CROSS JOIN contexts AS c ON c.id = h.context
     CROSS JOIN selection AS s
@@ -58,10 +70,11 @@ INSERT INTO temp.bill_spans SELECT period_start, period_end FROM temp.selection;
 -- name: months
 WITH RECURSIVE
     held (first_time, last_time) AS (
-        SELECT max(min(start_time), (SELECT period_start FROM selection)),
-            min(max(end_time), (SELECT period_end FROM selection))
+        SELECT
+            max(min(coalesce(from_time, end_time)), (SELECT period_start FROM selection)),
+            min(max(max(until_time, coalesce(end_time + 1, 0))), (SELECT period_end FROM selection))
         FROM holdings
-        WHERE start_time > 0),
+        WHERE from_time > 0 OR end_time > 0),
     months (start_time) AS (
         SELECT first_time FROM held WHERE first_time < last_time
         UNION

@@ -5,8 +5,7 @@ INSERT INTO {table} (
     core_jobs, core_s, measured_core_s, cpu_ms, gpu_jobs, gpu_s, billing_jobs, billing_s, mib_s,
     measured_mib_s, used_mib_s, shared_mib_s)
 VALUES (
-    :day_time, coalesce(:cluster, ''), coalesce(:user, ''), coalesce(:group_name, ''),
-    coalesce(:account, ''), coalesce(:queue, ''), coalesce(:gpu_type, ''), :jobs, :failed_jobs,
+    :day_time, :cluster, :user, :group_name, :account, :queue, :gpu_type, :jobs, :failed_jobs,
     :memory_kills, :core_jobs, :core_s, :measured_core_s, :cpu_ms, :gpu_jobs, :gpu_s, :billing_jobs,
     :billing_s, :mib_s, :measured_mib_s, :used_mib_s, :shared_mib_s)
 ON CONFLICT (day_time, cluster, user, group_name, account, queue, gpu_type) DO UPDATE SET
