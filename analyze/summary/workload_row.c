@@ -66,6 +66,7 @@ static const Field workload_fields[] = {
     OWN(least_nodes),
     OWN(queue_fewest_cores),
     OWN(bad_node_jobs),
+    FIELD_AT(WorkloadRow, "unsuccessful_jobs", summary.usage.failed_jobs),
     OWN(wall_min_s),
     OWN(load_high),
     EVIDENCE(cpu_judged_jobs),

@@ -95,6 +95,7 @@ CREATE TEMP TABLE IF NOT EXISTS workload_columns (
     completed_jobs INTEGER NOT NULL,
     failed_jobs INTEGER NOT NULL, -- but for those on a bad node
     bad_node_jobs INTEGER NOT NULL, -- failed or were killed on one
+    unsuccessful_jobs INTEGER NOT NULL, -- failed, or some start was killed for time or memory
     cancelled_jobs INTEGER NOT NULL,
     timeout_jobs INTEGER NOT NULL,
     out_of_memory_jobs INTEGER NOT NULL,
