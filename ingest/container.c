@@ -8,14 +8,14 @@
 #define TAR_BLOCK_BYTES 512
 #define ZIP64_END_BYTES 76
 
-typedef struct archive Archive;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_read_free)
+typedef struct archive LibArchive;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LibArchive, archive_read_free)
 
 typedef struct {
     const ContainerKind *kind;
     Input *input;
     size_t lent_bytes; /* of the input's window, to libarchive */
-    Archive *archive;
+    LibArchive *archive;
     int64_t members;
 } Unpacking;
 
@@ -23,7 +23,7 @@ struct ContainerKind {
     const char *name;
     size_t magic_offset;
     Text magic;
-    int (*enable)(Archive *archive); /* NULL for gzip */
+    int (*enable)(LibArchive *archive); /* NULL for gzip */
 
     /* Set for an archive: libarchive takes one that is cut between two members for whole. */
     bool (*has_end)(Unpacking *unpacking);
@@ -31,7 +31,7 @@ struct ContainerKind {
 
 static bool tar_has_end(Unpacking *unpacking)
 {
-    Archive *archive = unpacking->archive;
+    LibArchive *archive = unpacking->archive;
     return archive_filter_bytes(archive, 0) - archive_read_header_position(archive)
            >= TAR_BLOCK_BYTES;
 }
@@ -67,7 +67,7 @@ static bool zip_has_end(Unpacking *unpacking)
 }
 
 /* Tar files that were joined with cat are read to the last one. */
-static int enable_tar(Archive *archive)
+static int enable_tar(LibArchive *archive)
 {
     archive_read_support_format_tar(archive);
     return archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1");
@@ -112,7 +112,7 @@ static bool visit_content(InputRead read, void *source, const char *member, Memb
     return visited;
 }
 
-static la_ssize_t lend_bytes(Archive *archive G_GNUC_UNUSED, void *state, const void **bytes)
+static la_ssize_t lend_bytes(LibArchive *archive G_GNUC_UNUSED, void *state, const void **bytes)
 {
     Unpacking *unpacking = state;
     input_skip(unpacking->input, unpacking->lent_bytes);
@@ -183,7 +183,7 @@ bool container_unpack(const ContainerKind *kind, Input *input, MemberVisitor vis
         g_autoptr(Gzip) gzip = gzip_new(input);
         return visit_content(gzip_read, gzip, NULL, visit, state, error);
     }
-    g_autoptr(Archive) archive = archive_read_new();
+    g_autoptr(LibArchive) archive = archive_read_new();
     Unpacking unpacking = {.kind = kind, .input = input, .archive = archive};
     kind->enable(archive);
     if (kind->has_end == NULL) {

@@ -25,7 +25,7 @@ typedef enum {
     ENDING_BROKEN, /* the next record began first */
     ENDING_LIST,   /* it is a wrapper, read up to the first element of its list */
     ENDING_CUT,
-} Ending;
+} JsonEnding;
 
 /* The search for the end of one object. */
 typedef struct {
@@ -73,7 +73,7 @@ static void step_in_string(Extent *extent, Text bytes, size_t at)
     }
 }
 
-static Ending step(Extent *extent, Text bytes, size_t at)
+static JsonEnding step(Extent *extent, Text bytes, size_t at)
 {
     char c = bytes.data[at];
     if (c == '\n') {
@@ -95,13 +95,13 @@ static Ending step(Extent *extent, Text bytes, size_t at)
 }
 
 /* Leaves the object's `length` bytes unread, less what it dropped of one that is too long. */
-static Ending measure(Input *input, Extent *extent)
+static JsonEnding measure(Input *input, Extent *extent)
 {
     for (;;) {
         size_t wanted = extent->length + 2 * LOOKAHEAD_BYTES;
         Text bytes = input_peek(input, wanted);
         size_t stop = bytes.length < wanted ? bytes.length : bytes.length - LOOKAHEAD_BYTES;
-        Ending ending = ENDING_NONE;
+        JsonEnding ending = ENDING_NONE;
         while (extent->length < stop && ending == ENDING_NONE) {
             ending = step(extent, bytes, extent->length++);
         }
@@ -128,7 +128,7 @@ static bool cut_short(const Splitter *splitter, GError **error)
 static bool begins_appended(const Splitter *splitter, Text rest, size_t *steps_left)
 {
     Extent extent = {.list_key = splitter->list_key, .indent = SIZE_MAX};
-    Ending ending = ENDING_NONE;
+    JsonEnding ending = ENDING_NONE;
     for (; extent.length < rest.length && ending == ENDING_NONE && *steps_left > 0; --*steps_left) {
         ending = step(&extent, rest, extent.length++);
     }
@@ -166,7 +166,7 @@ static bool read_object(Splitter *splitter, GError **error)
     Reading *reading = splitter->reading;
     int64_t line = input_line_number(reading->input);
     Extent extent = {.list_key = splitter->list_key, .indent = splitter->indent};
-    Ending ending = measure(reading->input, &extent);
+    JsonEnding ending = measure(reading->input, &extent);
     Text text = text_head(input_peek(reading->input, 0), extent.length);
     bool is_sound = ending == ENDING_CLOSED && !extent.too_long && !extent.too_deep;
     json_error_t problem;
@@ -214,7 +214,7 @@ static bool close_list(Splitter *splitter, GError **error)
     }
     splitter->wrapped = false;
     Extent rest = {.depth = 1, .indent = SIZE_MAX};
-    Ending ending = measure(input, &rest);
+    JsonEnding ending = measure(input, &rest);
     input_skip(input, rest.length);
     return ending == ENDING_CLOSED || cut_short(splitter, error);
 }

@@ -11,6 +11,8 @@
 typedef struct {
     Store *store;
     Templates *wording;
+    Statement *run;
+    Statement *update;
 } Diagnosing;
 
 /* Slurm's reasons for waiting by their first letters, and the part that explains each. */
@@ -119,8 +121,9 @@ static void append_sentence(Templates *wording, const char *part, const json_t *
 }
 
 static bool write_diagnosis(const Diagnosing *diagnosing, const char *part, const json_t *values,
-                            Statement *update, GError **error)
+                            GError **error)
 {
+    Statement *update = diagnosing->update;
     g_autoptr(GString) diagnosis = g_string_new(NULL);
     g_autoptr(GString) remedy = g_string_new(NULL);
     g_autofree char *remedy_part = g_strconcat(part, " remedy", NULL);
@@ -137,11 +140,8 @@ static bool write_diagnosis(const Diagnosing *diagnosing, const char *part, cons
 static bool diagnose_row(const Diagnosing *diagnosing, int64_t row, GError **error)
 {
     Store *store = diagnosing->store;
-    g_autoptr(Statement) run = statement_new(store, "diagnosis/run", error);
-    g_autoptr(Statement) update = run != NULL ? statement_new(store, "diagnosis/set", error) : NULL;
-    if (update == NULL) {
-        return false;
-    }
+    Statement *run = diagnosing->run;
+    Statement *update = diagnosing->update;
     statement_bind_integer(run, ":row", row);
     if (statement_step(run, error) != STEP_ROW) {
         return false;
@@ -161,7 +161,7 @@ static bool diagnose_row(const Diagnosing *diagnosing, int64_t row, GError **err
     bool waits_in_line = state == JOB_PENDING && cause == CAUSE_UNKNOWN;
     return (!waits_in_line || add_values(store, "diagnosis/like_waits", row, values, error))
            && write_diagnosis(diagnosing, part_of(cause, state, values_string(values, "reason")),
-                              values, update, error);
+                              values, error);
 }
 
 static bool blame_bad_nodes(Store *store, const Selection *selection, GError **error)
@@ -179,12 +179,14 @@ bool diagnose_rows(Store *store, const Selection *selection, bool has_survey, GE
         return false;
     }
     g_autoptr(Statement) rows = statement_new(store, "diagnosis/rows", error);
-    if (rows == NULL) {
+    g_autoptr(Statement) run = rows != NULL ? statement_new(store, "diagnosis/run", error) : NULL;
+    g_autoptr(Statement) update = run != NULL ? statement_new(store, "diagnosis/set", error) : NULL;
+    if (update == NULL) {
         return false;
     }
     selection_bind(selection, rows);
     g_autoptr(Templates) wording = templates_new_wording("analyze/review/");
-    Diagnosing diagnosing = {store, wording};
+    Diagnosing diagnosing = {store, wording, run, update};
     Step step;
     while ((step = statement_step(rows, error)) == STEP_ROW) {
         if (!diagnose_row(&diagnosing, row_integer(rows, "row"), error)) {

@@ -19,7 +19,7 @@ typedef struct {
     char *header; /* NULL until one is seen */
     Cells names;
     char separator; /* 0 until it is known */
-} Reader;
+} AdTableReader;
 
 /* The length of a quoted string at the start of `text` that a separator follows, or 0. */
 static size_t quoted_length(Text text, char separator)
@@ -113,7 +113,7 @@ static bool names_jobs(const Cells *names)
            || (has_column(names, "ClusterId") && has_column(names, "ProcId"));
 }
 
-static char set_header(Reader *reader, Text line)
+static char set_header(AdTableReader *reader, Text line)
 {
     g_free(reader->header);
     reader->header = text_copy(line);
@@ -159,7 +159,7 @@ static bool has_thousands_mark(Attribute attribute, Text number)
 }
 
 /* False if the cell cannot be a value of its column. */
-static bool append_cell(Reader *reader, Text name, Text cell)
+static bool append_cell(AdTableReader *reader, Text name, Text cell)
 {
     Attribute attribute = attribute_find(&reader->ad->index, name);
     AttributeKind kind = attribute_kind(attribute);
@@ -186,7 +186,7 @@ static bool append_cell(Reader *reader, Text name, Text cell)
 }
 
 /* Whether separators beyond the expected can only belong to the last column. */
-static bool last_takes_surplus(const Reader *reader, const Cells *cells)
+static bool last_takes_surplus(const AdTableReader *reader, const Cells *cells)
 {
     AttributeKind kind = KIND_NUMBER;
     for (size_t i = 0; i < reader->names.count; i++) {
@@ -199,7 +199,7 @@ static bool last_takes_surplus(const Reader *reader, const Cells *cells)
     return kind == KIND_TEXT;
 }
 
-static bool take_row(Reader *reader, const Line *line, GError **error)
+static bool take_row(AdTableReader *reader, const Line *line, GError **error)
 {
     size_t expected = reader->names.count;
     Cells cells;
@@ -248,7 +248,7 @@ static char row_separator(Text line, size_t expected)
 }
 
 /* Where the header of another dump begins in a row that is cut short; 0 if nowhere. */
-static size_t appended_header(const Reader *reader, Text line)
+static size_t appended_header(const AdTableReader *reader, Text line)
 {
     if (!text_contains(line, "ProcId") && !text_contains(line, "GlobalJobId")) {
         return 0;
@@ -264,7 +264,7 @@ static size_t appended_header(const Reader *reader, Text line)
     return 0;
 }
 
-static bool take_line(Reader *reader, const Line *line, GError **error)
+static bool take_line(AdTableReader *reader, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
     Cells cells;
@@ -294,7 +294,7 @@ static bool autoformat_read(Reading *reading, GError **error)
 {
     g_autoptr(Ad) ad = ad_new(reading->options);
     g_autoptr(GString) lines = g_string_new(NULL);
-    Reader reader = {.reading = reading, .ad = ad, .lines = lines};
+    AdTableReader reader = {.reading = reading, .ad = ad, .lines = lines};
     bool fine = true;
     if (reading->options->columns != NULL) {
         fine = (set_header(&reader, text_of(reading->options->columns)) != 0

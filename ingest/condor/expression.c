@@ -15,7 +15,7 @@ typedef struct {
     int references;
     bool broken;
     bool floats;
-} Parser;
+} ExpressionParser;
 
 /* A spelling comes before any shorter one that it begins with. */
 static const struct {
@@ -57,16 +57,16 @@ static const char *const slot_names[] = {
     "TotalSlotCpus", "TotalSlotMemory", "TotalSlotGPUs", "PartitionableSlot",
 };
 
-static Value parse_expression(Parser *parser);
+static Value parse_expression(ExpressionParser *parser);
 
-static Value give_up(Parser *parser)
+static Value give_up(ExpressionParser *parser)
 {
     parser->broken = true;
     parser->rest = text_of(NULL);
     return value_of(VALUE_ERROR, 0);
 }
 
-static bool accept(Parser *parser, const char *token)
+static bool accept(ExpressionParser *parser, const char *token)
 {
     while (parser->rest.length > 0 && g_ascii_isspace(parser->rest.data[0])) {
         parser->rest = text_after(parser->rest, 1);
@@ -79,7 +79,7 @@ static bool accept(Parser *parser, const char *token)
     return found;
 }
 
-static void expect(Parser *parser, const char *token)
+static void expect(ExpressionParser *parser, const char *token)
 {
     if (!accept(parser, token)) {
         give_up(parser);
@@ -87,7 +87,7 @@ static void expect(Parser *parser, const char *token)
 }
 
 /* Takes a name or a number, with the sign of its exponent. */
-static Text take_word(Parser *parser)
+static Text take_word(ExpressionParser *parser)
 {
     Text rest = parser->rest;
     size_t length = 0;
@@ -103,7 +103,7 @@ static Text take_word(Parser *parser)
     return text_head(rest, length);
 }
 
-static Value parse_string(Parser *parser)
+static Value parse_string(ExpressionParser *parser)
 {
     Text rest = parser->rest;
     for (size_t i = 0; i < rest.length; i++) {
@@ -121,7 +121,7 @@ typedef struct {
     bool has_list;
 } Arguments;
 
-static void parse_items(Parser *parser, const char *closer, Arguments *arguments)
+static void parse_items(ExpressionParser *parser, const char *closer, Arguments *arguments)
 {
     if (accept(parser, closer)) {
         return;
@@ -137,7 +137,7 @@ static void parse_items(Parser *parser, const char *closer, Arguments *arguments
     expect(parser, closer);
 }
 
-static Value parse_whole(Parser *parser, Text expression)
+static Value parse_whole(ExpressionParser *parser, Text expression)
 {
     if (expression.length == 0) {
         return value_of(VALUE_UNDEFINED, 0);
@@ -155,7 +155,7 @@ static Value parse_whole(Parser *parser, Text expression)
     return value;
 }
 
-static Value refer_to(Parser *parser, Text name)
+static Value refer_to(ExpressionParser *parser, Text name)
 {
     if (text_is_caseless(text_head(name, 3), "MY.")) {
         name = text_after(name, 3);
@@ -177,7 +177,7 @@ static Value refer_to(Parser *parser, Text name)
     return parse_whole(parser, expression);
 }
 
-static Value parse_word(Parser *parser)
+static Value parse_word(ExpressionParser *parser)
 {
     Text word = take_word(parser);
     int64_t integer = 0;
@@ -205,7 +205,7 @@ static Value parse_word(Parser *parser)
     return refer_to(parser, word);
 }
 
-static Value parse_operand(Parser *parser)
+static Value parse_operand(ExpressionParser *parser)
 {
     Value value;
     if (++parser->depth > NESTING_LIMIT) {
@@ -232,7 +232,7 @@ static Value parse_operand(Parser *parser)
     return value;
 }
 
-static Value parse_operations(Parser *parser, int least_precedence)
+static Value parse_operations(ExpressionParser *parser, int least_precedence)
 {
     Value left = parse_operand(parser);
     for (size_t i = 0; i < G_N_ELEMENTS(operators);) {
@@ -247,7 +247,7 @@ static Value parse_operations(Parser *parser, int least_precedence)
     return left;
 }
 
-static Value parse_expression(Parser *parser)
+static Value parse_expression(ExpressionParser *parser)
 {
     Value value = parse_operations(parser, 0);
     if (!accept(parser, "?")) {
@@ -263,7 +263,7 @@ static Value parse_expression(Parser *parser)
 
 Value expression_evaluate(Text expression, ExpressionLookup lookup, const void *ad)
 {
-    Parser parser = {.lookup = lookup, .ad = ad};
+    ExpressionParser parser = {.lookup = lookup, .ad = ad};
     Value value = parse_whole(&parser, expression);
     value.floats = parser.floats;
     return value;

@@ -13,10 +13,10 @@ typedef enum {
     END_BANNER,
     END_OTHER_BANNER, /* of an epoch or a transfer */
     END_STRAY_LINE,   /* a line that stands before an ad and is no part of it */
-} Ending;
+} AdEnding;
 
 typedef struct {
-    Ending ending;
+    AdEnding ending;
     size_t length;      /* with what ends it */
     int64_t line_count; /* likewise */
     bool has_attributes;
@@ -25,14 +25,14 @@ typedef struct {
     int ids;            /* its ClusterId lines */
     int64_t stray_line; /* counted from 1; 0 if all are attributes */
     size_t gap;         /* the offset of the last blank line after ClusterId */
-} Record;
+} AdRecord;
 
 typedef struct {
     Reading *reading;
     Ad *ad;
     bool has_banners;
     uint32_t usual; /* which of `landmarks` the previous ad had */
-} Reader;
+} HistoryReader;
 
 /* What every ad of a dump has, if one has. */
 static const Attribute landmarks[] = {
@@ -67,7 +67,7 @@ static bool is_set_once(Attribute attribute)
            || attribute == ATTR_CMD || attribute == ATTR_IWD || attribute == ATTR_MY_TYPE;
 }
 
-static void take_attribute(Ad *ad, Record *record, Attribute attribute, Text value)
+static void take_attribute(Ad *ad, AdRecord *record, Attribute attribute, Text value)
 {
     record->has_attributes = true;
     if (attribute == ATTR_NONE) {
@@ -84,7 +84,7 @@ static void take_attribute(Ad *ad, Record *record, Attribute attribute, Text val
     ad->values[attribute] = value;
 }
 
-static void take_other_line(Reader *reader, Record *record, Text line)
+static void take_other_line(HistoryReader *reader, AdRecord *record, Text line)
 {
     Text name;
     Text value;
@@ -105,9 +105,9 @@ static void take_other_line(Reader *reader, Record *record, Text line)
 
 /* Reads one record from the start of `bytes` into the ad. A last line with no newline counts only
  * if `is_last`. */
-static Record scan(Reader *reader, Text bytes, bool is_last)
+static AdRecord scan(HistoryReader *reader, Text bytes, bool is_last)
 {
-    Record record = {0};
+    AdRecord record = {0};
     Ad *ad = reader->ad;
     ad_reset(ad);
     while (record.ending == END_NONE && record.length < bytes.length) {
@@ -143,23 +143,23 @@ static Record scan(Reader *reader, Text bytes, bool is_last)
 }
 
 /* Stops early at a record that is too long. */
-static Record next_record(Reader *reader)
+static AdRecord next_record(HistoryReader *reader)
 {
     for (size_t wanted = 1;;) {
         Text bytes = input_peek(reader->reading->input, wanted);
         bool is_last = bytes.length < wanted;
-        Record record = scan(reader, bytes, is_last);
+        AdRecord record = scan(reader, bytes, is_last);
         if (record.ending != END_NONE || is_last) {
             return record;
         }
         if (bytes.length > RECORD_LIMIT_BYTES) {
-            return (Record){.length = bytes.length};
+            return (AdRecord){.length = bytes.length};
         }
         wanted = MIN(2 * bytes.length, RECORD_LIMIT_BYTES) + 1;
     }
 }
 
-static void pass_over_record(const Reader *reader)
+static void pass_over_record(const HistoryReader *reader)
 {
     Input *input = reader->reading->input;
     reading_reject(reader->reading, input_line_number(input),
@@ -173,7 +173,7 @@ static void pass_over_record(const Reader *reader)
 }
 
 /* Whether an ad that only the end of the input ends is whole. The schedd may be writing it. */
-static bool is_whole(const Reader *reader, const Record *record)
+static bool is_whole(const HistoryReader *reader, const AdRecord *record)
 {
     const Ad *ad = reader->ad;
     const char *name = reader->reading->name;
@@ -190,7 +190,7 @@ static bool is_remark(Text line, int64_t number)
            || text_starts(line, "#") || text_contains(line, "condor_");
 }
 
-static bool take_record(Reader *reader, const Record *record, GError **error)
+static bool take_record(HistoryReader *reader, const AdRecord *record, GError **error)
 {
     Reading *reading = reader->reading;
     int64_t line = input_line_number(reading->input);
@@ -217,7 +217,7 @@ static bool take_record(Reader *reader, const Record *record, GError **error)
 }
 
 /* Where in the record the next dump was appended to an ad that is cut short; 0 if nowhere. */
-static size_t find_seam(const Reader *reader, const Record *record)
+static size_t find_seam(const HistoryReader *reader, const AdRecord *record)
 {
     const Ad *ad = reader->ad;
     int64_t id;
@@ -233,8 +233,8 @@ static size_t find_seam(const Reader *reader, const Record *record)
 static bool read_ads(Reading *reading, bool has_banners, GError **error)
 {
     g_autoptr(Ad) ad = ad_new(reading->options);
-    Reader reader = {.reading = reading, .ad = ad, .has_banners = has_banners};
-    for (Record record; (record = next_record(&reader)).length > 0;) {
+    HistoryReader reader = {.reading = reading, .ad = ad, .has_banners = has_banners};
+    for (AdRecord record; (record = next_record(&reader)).length > 0;) {
         if (record.length > RECORD_LIMIT_BYTES) {
             pass_over_record(&reader);
             continue;

@@ -10,7 +10,7 @@ typedef struct {
     Reading *reading;
     Ad *ad;
     GString *lines;
-} Reader;
+} AdJsonReader;
 
 static int append_dumped(const char *bytes, size_t length, void *lines)
 {
@@ -41,7 +41,7 @@ static void append_attribute(GString *lines, const char *name, const json_t *val
 
 static bool take_record(void *state, json_t *object, int64_t line, GError **error)
 {
-    Reader *reader = state;
+    AdJsonReader *reader = state;
     g_string_truncate(reader->lines, 0);
     const char *name = NULL;
     json_t *value = NULL;
@@ -56,7 +56,7 @@ static bool json_ads_read(Reading *reading, GError **error)
 {
     g_autoptr(Ad) ad = ad_new(reading->options);
     g_autoptr(GString) lines = g_string_new(NULL);
-    Reader reader = {reading, ad, lines};
+    AdJsonReader reader = {reading, ad, lines};
     return json_records_read(reading, NULL, take_record, &reader, error);
 }
 

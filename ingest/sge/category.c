@@ -93,9 +93,9 @@ typedef struct {
     int64_t slots;
     int mem_rank;
     bool hints_at_gpus;
-} Parser;
+} CategoryParser;
 
-static void take_amount(Parser *parser, Text name, Text value)
+static void take_amount(CategoryParser *parser, Text name, Text value)
 {
     SgeRequest *request = &parser->request;
     bool per_slot = rank_in(parser->site->per_job_resources, name) < 0;
@@ -122,7 +122,7 @@ static void take_amount(Parser *parser, Text name, Text value)
     }
 }
 
-static void take_resources(Parser *parser, Text list)
+static void take_resources(CategoryParser *parser, Text list)
 {
     SgeRequest *request = &parser->request;
     request->resources = list;
@@ -148,7 +148,7 @@ static void take_resources(Parser *parser, Text list)
 
 SgeRequest sge_category_parse(Text category, int64_t slots, const SgeSite *site)
 {
-    Parser parser = {
+    CategoryParser parser = {
         .request = {.mem_bytes = UNKNOWN,
                     .mem_limit_bytes = UNKNOWN,
                     .wall_s = UNKNOWN,

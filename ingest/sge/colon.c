@@ -206,10 +206,10 @@ typedef struct {
     bool may_be_soge; /* by the last version line */
     char last_queue[64];
     size_t last_count; /* of the previous record's columns; 0 before the first */
-} Reader;
+} ColonReader;
 
 /* Whether a line with no newline has every column that it should. */
-static bool is_whole(const Reader *reader, const Columns *columns, const SgeRecord *record)
+static bool is_whole(const ColonReader *reader, const Columns *columns, const SgeRecord *record)
 {
     size_t usual = is_in_milliseconds(record) ? COLUMNS_UNIVA_8_2 : COLUMNS_SUN_6_2;
     Text last = columns->at[columns->count - 1];
@@ -217,7 +217,7 @@ static bool is_whole(const Reader *reader, const Columns *columns, const SgeReco
            && (columns->count == COLUMNS_SUN_6_0 ? text_ends(last, ".000000") : last.length > 0);
 }
 
-static void reject_line(Reader *reader, const Line *line, const Columns *columns,
+static void reject_line(ColonReader *reader, const Line *line, const Columns *columns,
                         const NumberColumn *faulty)
 {
     bool is_preamble = reader->last_count == 0 && line->number <= PREAMBLE_LINES
@@ -240,14 +240,14 @@ static void reject_line(Reader *reader, const Line *line, const Columns *columns
 }
 
 /* Of the writers of 45 columns, only Son of Grid Engine and early Univa have a version 8. */
-static void note_version(Reader *reader, Text line)
+static void note_version(ColonReader *reader, Text line)
 {
     if (text_starts(line, "# Version: ")) {
         reader->may_be_soge = text_starts(line, "# Version: 8.");
     }
 }
 
-static bool is_maxvmem_resident(const Reader *reader, const Columns *columns,
+static bool is_maxvmem_resident(const ColonReader *reader, const Columns *columns,
                                 const SgeRecord *record)
 {
     if (reader->site.maxvmem != MAXVMEM_BY_RECORD) {
@@ -267,7 +267,7 @@ static bool read_numbers(Text line, SgeRecord *record)
 /* What was appended to a record that is cut short: a file's first comment or a whole record. Empty
  * if nothing was. The appended record's queue is glued to a cut value, so it is kept only if it is
  * the last record's. */
-static Text appended_part(const Reader *reader, Text line, const Columns *columns)
+static Text appended_part(const ColonReader *reader, Text line, const Columns *columns)
 {
     static const char comment[] = "# Version: ";
     const char *found = memmem(line.data, line.length, comment, strlen(comment));
@@ -288,14 +288,14 @@ static Text appended_part(const Reader *reader, Text line, const Columns *column
     return text_of(NULL);
 }
 
-static void remember(Reader *reader, const Columns *columns)
+static void remember(ColonReader *reader, const Columns *columns)
 {
     Text queue = text_head(columns->at[COLUMN_QNAME], sizeof reader->last_queue - 1);
     *(char *)mempcpy(reader->last_queue, queue.data, queue.length) = '\0';
     reader->last_count = columns->count;
 }
 
-static bool take_line(Reader *reader, const Line *line, GError **error)
+static bool take_line(ColonReader *reader, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
     if (text.length <= 1 || text.data[0] == '#') {
@@ -333,7 +333,7 @@ static bool take_line(Reader *reader, const Line *line, GError **error)
 
 static bool colon_read(Reading *reading, GError **error)
 {
-    Reader reader = {reading, sge_site_load(reading->options), .may_be_soge = true};
+    ColonReader reader = {reading, sge_site_load(reading->options), .may_be_soge = true};
     Text head = reading->head;
     for (int i = 0; i < PREAMBLE_LINES; i++) {
         note_version(&reader, text_cut(&head, '\n'));

@@ -6,7 +6,7 @@
 typedef struct {
     Reading *reading;
     SgeSite site;
-} Reader;
+} SgeJsonReader;
 
 static Text text_at(const json_t *object, const char *key)
 {
@@ -51,7 +51,7 @@ static const char *missing_number(const json_t *object)
 
 static bool take_record(void *state, json_t *object, int64_t line, GError **error)
 {
-    Reader *reader = state;
+    SgeJsonReader *reader = state;
     Text type = text_at(object, "type");
     if (type.length > 0 && !text_is(type, "acct")) {
         reading_skip(reader->reading);
@@ -94,7 +94,7 @@ static bool take_record(void *state, json_t *object, int64_t line, GError **erro
 
 static bool json_lines_read(Reading *reading, GError **error)
 {
-    Reader reader = {reading, sge_site_load(reading->options)};
+    SgeJsonReader reader = {reading, sge_site_load(reading->options)};
     bool fine = json_records_read(reading, NULL, take_record, &reader, error);
     sge_site_clear(&reader.site);
     return fine;

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    const Layout *layout;
+    const SacctLayout *layout;
     const Text *pieces;
     size_t width; /* the surplus pieces, plus one */
     /* At [place * width + surplus]: the cheapest reading of the columns up to `place` that has
@@ -61,7 +61,7 @@ static int32_t host_cost(Text previous, Text piece)
 }
 
 /* Of taking the delimiter between `previous` and `piece` for part of the value. */
-static int32_t joining_cost(const Layout *layout, ColumnKind kind, Text previous, Text piece)
+static int32_t joining_cost(const SacctLayout *layout, ColumnKind kind, Text previous, Text piece)
 {
     if (kind == KIND_PATH) {
         return text_starts(piece, "/") ? COST_UNUSUAL : COST_USUAL;
@@ -126,7 +126,7 @@ static void trace(const Alignment *alignment, bool late, Text *values)
     }
 }
 
-Fit align_pieces(const Layout *layout, const Text *pieces, size_t piece_count, Fields *fields)
+Fit align_pieces(const SacctLayout *layout, const Text *pieces, size_t piece_count, Fields *fields)
 {
     size_t width = piece_count - layout->count + 1;
     g_autofree int32_t *costs = g_new(int32_t, layout->count * width);

@@ -11,7 +11,7 @@ typedef struct {
     SlurmSize memory; /* ReqMem */
     int64_t suspended_s;
     bool no_start; /* the record says that it has none, rather than lacking the column */
-    Submission submission;
+    SlurmSubmission submission;
     SlurmVerdict verdict;
 } Allocation;
 

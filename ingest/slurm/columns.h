@@ -61,7 +61,7 @@ typedef enum {
     COLUMN_USAGE_IN_MAX,
     COLUMN_USAGE_OUT_TOTAL,
     COLUMN_COUNT,
-} Column;
+} SacctColumn;
 
 /* What a column's values look like. From KIND_TEXT on they are typed by users, and may hold the
  * delimiter and newlines. */
@@ -87,7 +87,7 @@ typedef enum {
 typedef struct {
     const char *name;
     ColumnKind kind;
-    Column column;
+    SacctColumn column;
 } ColumnType;
 
 /* Ignores case and spaces. NULL if sacct has no such column. */

@@ -23,7 +23,7 @@ static void trim_pieces(Text *pieces, size_t count)
     }
 }
 
-static size_t split(const Layout *layout, Text text, Text *pieces, size_t most)
+static size_t split(const SacctLayout *layout, Text text, Text *pieces, size_t most)
 {
     Text delimiter = {layout->delimiter, layout->delimiter_length};
     size_t count = split_text(text, delimiter, pieces, most);
@@ -67,7 +67,7 @@ static bool unquote(Text *rest, char *target, size_t *length)
 /* As a spreadsheet saves it. CUT_MISALIGNED if the record is not quoted in that way. */
 static CutVerdict cut_quoted(Cutter *cutter, Text rest)
 {
-    const Layout *layout = &cutter->layout;
+    const SacctLayout *layout = &cutter->layout;
     char *target = g_string_set_size(cutter->unquoted, rest.length)->str;
     bool more = true;
     size_t place = 0;
@@ -114,7 +114,7 @@ static bool mend_cut_value(const ColumnType *type, Text *value, Fields *fields)
 
 static CutVerdict cut_fixed(Cutter *cutter, Text record)
 {
-    const Layout *layout = &cutter->layout;
+    const SacctLayout *layout = &cutter->layout;
     if (text_trim(text_after(record, layout->starts[layout->count])).length > 0) {
         return CUT_MISALIGNED;
     }
@@ -149,7 +149,7 @@ static CutVerdict cut_with_surplus(Cutter *cutter, Text record)
 
 CutVerdict cutter_cut(Cutter *cutter, Text record)
 {
-    const Layout *layout = &cutter->layout;
+    const SacctLayout *layout = &cutter->layout;
     Text *values = cutter->fields.values;
     cutter->fields.text_cut = cutter->had_surplus = false;
     if (layout->delimiter_length == 0) {

@@ -14,7 +14,7 @@ typedef enum {
 
 /* Values point into the record or into this, and last until the next call. */
 typedef struct {
-    Layout layout;
+    SacctLayout layout;
     Fields fields;
     bool had_surplus; /* the last record had more delimiters than the header */
     size_t piece_count;

@@ -19,7 +19,7 @@ static bool is_prompt(Text line)
                || (names_host && (text_ends(last, "$") || text_ends(last, "#"))));
 }
 
-bool line_is_filler(const Layout *layout, Text line)
+bool line_is_filler(const SacctLayout *layout, Text line)
 {
     for (size_t i = 0; i < line.length; i++) {
         char c = line.data[i];
@@ -44,7 +44,7 @@ static bool could_be_title(Text line)
 
 bool extent_of_preamble(Text text, size_t *length)
 {
-    Layout layout;
+    SacctLayout layout;
     Text rest = text;
     for (int line = 0; line <= MOST_PREAMBLE_LINES && rest.length > 0; line++) {
         if (layout_from_header(rest, &layout) > 0) {
@@ -134,7 +134,7 @@ static Text lines_before(Text text, Text last_line)
 
 size_t extent_of_broken_record(Cutter *cutter, Text text)
 {
-    const Layout *layout = &cutter->layout;
+    const SacctLayout *layout = &cutter->layout;
     if (layout->delimiter_length == 0) {
         return extent_of_fixed_record(cutter, text);
     }
@@ -181,7 +181,7 @@ size_t extent_of_broken_record(Cutter *cutter, Text text)
 
 size_t extent_of_continuation(Cutter *cutter, Text text)
 {
-    const Layout *layout = &cutter->layout;
+    const SacctLayout *layout = &cutter->layout;
     size_t length = 0;
     size_t preamble;
     for (Text rest = text; rest.length > 0;) {

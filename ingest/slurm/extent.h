@@ -26,4 +26,4 @@ bool extent_of_next_preamble(Cutter *cutter, Text text, size_t *length);
 bool id_of_line(Cutter *cutter, Text line, SlurmId *id);
 
 /* True for a shell's prompt, and for a line of nothing but white space and delimiters. */
-bool line_is_filler(const Layout *layout, Text line);
+bool line_is_filler(const SacctLayout *layout, Text line);

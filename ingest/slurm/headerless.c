@@ -42,10 +42,10 @@ static GPtrArray *guess_delimiters(Text text)
     return guesses;
 }
 
-bool headerless_find_layout(Cutter *cutter, const Layout *columns, Text text)
+bool headerless_find_layout(Cutter *cutter, const SacctLayout *columns, Text text)
 {
     g_autoptr(GPtrArray) guesses = guess_delimiters(text);
-    Layout best = *columns;
+    SacctLayout best = *columns;
     int best_score = 0;
     for (guint i = 0; i < 2 * guesses->len; i++) {
         cutter->layout = *columns;

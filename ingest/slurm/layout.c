@@ -12,14 +12,14 @@
 static const ColumnType other_column = {"a column", KIND_OTHER, COLUMN_UNUSED};
 static const ColumnType closing_column = {"the end of the row", KIND_EMPTY, COLUMN_UNUSED};
 
-static void clear(Layout *layout)
+static void clear(SacctLayout *layout)
 {
-    *layout = (Layout){.id_place = MOST_COLUMNS};
+    *layout = (SacctLayout){.id_place = MOST_COLUMNS};
     memset(layout->places, MOST_COLUMNS, sizeof layout->places);
 }
 
 /* Leaves room for the closing column. */
-static bool add_column(Layout *layout, const ColumnType *type)
+static bool add_column(SacctLayout *layout, const ColumnType *type)
 {
     if (layout->count >= MOST_COLUMNS - (type != &closing_column)) {
         return false;
@@ -37,7 +37,7 @@ static bool add_column(Layout *layout, const ColumnType *type)
     return true;
 }
 
-static bool add_named_column(Layout *layout, Text name)
+static bool add_named_column(SacctLayout *layout, Text name)
 {
     name = text_trim(name);
     if (name.length >= 2 && text_starts(name, "\"") && text_ends(name, "\"")) {
@@ -48,7 +48,7 @@ static bool add_named_column(Layout *layout, Text name)
 }
 
 /* Other tables have columns named User or Start too. */
-static bool names_are_sacct(const Layout *layout, size_t named)
+static bool names_are_sacct(const SacctLayout *layout, size_t named)
 {
     size_t known = 0;
     for (size_t place = 0; place < layout->count; place++) {
@@ -57,7 +57,7 @@ static bool names_are_sacct(const Layout *layout, size_t named)
     return layout_has_id(layout) ? 2 * known >= named : known >= 2 && 4 * known >= 3 * named;
 }
 
-static bool read_fixed_header(Text names, Text dashes, Layout *layout)
+static bool read_fixed_header(Text names, Text dashes, SacctLayout *layout)
 {
     for (Text rest = dashes, run; (run = text_word(&rest)).length > 0;) {
         size_t start = (size_t)(run.data - dashes.data);
@@ -102,7 +102,7 @@ static Text find_delimiter(Text line, bool *padded)
     return core.length > 0 ? core : run;
 }
 
-static bool read_delimited_header(Text line, Layout *layout)
+static bool read_delimited_header(Text line, SacctLayout *layout)
 {
     Text delimiter = find_delimiter(line, &layout->padded);
     delimiter = delimiter.length > 0 ? delimiter : text_of("|");
@@ -140,7 +140,7 @@ static bool has_many_digits(Text line)
     return digits > MOST_HEADER_DIGITS + line.length / 16;
 }
 
-size_t layout_from_header(Text text, Layout *layout)
+size_t layout_from_header(Text text, SacctLayout *layout)
 {
     Text line = take_line(&text);
     line = text_after(line, text_starts(line, "\xef\xbb\xbf") ? 3 : 0);
@@ -156,7 +156,7 @@ size_t layout_from_header(Text text, Layout *layout)
     return read_delimited_header(line, layout) ? 1 : 0;
 }
 
-bool layout_from_list(const char *list, Layout *layout, GError **error)
+bool layout_from_list(const char *list, SacctLayout *layout, GError **error)
 {
     clear(layout);
     Text rest = text_of(g_ascii_strcasecmp(list, "xdmod") == 0 ? XDMOD_COLUMNS : list);
@@ -178,14 +178,14 @@ bool layout_from_list(const char *list, Layout *layout, GError **error)
     return true;
 }
 
-bool layout_equal(const Layout *a, const Layout *b)
+bool layout_equal(const SacctLayout *a, const SacctLayout *b)
 {
     return a->count == b->count && a->padded == b->padded && strcmp(a->delimiter, b->delimiter) == 0
            && memcmp(a->types, b->types, sizeof a->types) == 0
            && memcmp(a->starts, b->starts, sizeof a->starts) == 0;
 }
 
-void layout_set_delimiter(Layout *layout, Text delimiter, bool closing)
+void layout_set_delimiter(SacctLayout *layout, Text delimiter, bool closing)
 {
     memcpy(layout->delimiter, delimiter.data, delimiter.length);
     layout->delimiter[delimiter.length] = '\0';

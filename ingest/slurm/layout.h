@@ -17,7 +17,7 @@ typedef struct {
     size_t delimiter_length;
     bool padded;                       /* spaces around a value are not part of it */
     uint32_t starts[MOST_COLUMNS + 1]; /* for fixed width: where each column begins */
-} Layout;
+} SacctLayout;
 
 /* A row's values by place. The last is always empty, and stands for every absent column. */
 typedef struct {
@@ -25,28 +25,28 @@ typedef struct {
     bool text_cut; /* a name, directory or host list may have lost its end */
 } Fields;
 
-static inline bool layout_has(const Layout *layout, Column column)
+static inline bool layout_has(const SacctLayout *layout, SacctColumn column)
 {
     return layout->places[column] < MOST_COLUMNS;
 }
 
-static inline bool layout_has_id(const Layout *layout)
+static inline bool layout_has_id(const SacctLayout *layout)
 {
     return layout->id_place < MOST_COLUMNS;
 }
 
 /* If `text` begins with a header, fills `layout` and returns the header's lines: 2 for fixed
  * width, else 1. If not, returns 0. */
-size_t layout_from_header(Text text, Layout *layout);
+size_t layout_from_header(Text text, SacctLayout *layout);
 
 /* From what was given to sacct -o, or "xdmod". The delimiter is left to be set. Fails as wrong
  * usage. */
-bool layout_from_list(const char *list, Layout *layout, GError **error);
+bool layout_from_list(const char *list, SacctLayout *layout, GError **error);
 
-bool layout_equal(const Layout *a, const Layout *b);
+bool layout_equal(const SacctLayout *a, const SacctLayout *b);
 
 /* `closing` says that rows end with the delimiter, as with sacct -p. */
-void layout_set_delimiter(Layout *layout, Text delimiter, bool closing);
+void layout_set_delimiter(SacctLayout *layout, Text delimiter, bool closing);
 
 /* Takes a line, without its LF or CRLF. */
 static inline Text take_line(Text *rest)

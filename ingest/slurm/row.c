@@ -4,7 +4,7 @@
 
 #define QUOTED_BYTES 40
 
-static inline void check(Row *row, Column column, bool valid)
+static inline void check(SacctRow *row, SacctColumn column, bool valid)
 {
     if (!valid && row->bad_column == COLUMN_UNUSED) {
         row->bad_column = column;
@@ -12,13 +12,13 @@ static inline void check(Row *row, Column column, bool valid)
 }
 
 /* A stray space must not make a second user. */
-static inline Text word_in(const Row *row, Column column)
+static inline Text word_in(const SacctRow *row, SacctColumn column)
 {
     Text word = row_text(row, column);
     return text_starts(word, " ") || text_ends(word, " ") ? text_trim(word) : word;
 }
 
-static inline int64_t count_in(Row *row, Column column)
+static inline int64_t count_in(SacctRow *row, SacctColumn column)
 {
     int64_t count = UNKNOWN;
     Text text = row_text(row, column);
@@ -26,7 +26,7 @@ static inline int64_t count_in(Row *row, Column column)
     return count;
 }
 
-static inline int64_t milliseconds_in(Row *row, Column column)
+static inline int64_t milliseconds_in(SacctRow *row, SacctColumn column)
 {
     int64_t duration_ms = UNKNOWN;
     Text text = row_text(row, column);
@@ -34,13 +34,13 @@ static inline int64_t milliseconds_in(Row *row, Column column)
     return duration_ms;
 }
 
-static int64_t seconds_in(Row *row, Column column)
+static int64_t seconds_in(SacctRow *row, SacctColumn column)
 {
     int64_t duration_ms = milliseconds_in(row, column);
     return is_known(duration_ms) ? duration_ms / 1000 : UNKNOWN;
 }
 
-static inline SlurmSize size_in(Row *row, Column column)
+static inline SlurmSize size_in(SacctRow *row, SacctColumn column)
 {
     SlurmSize size = NO_SIZE;
     Text text = row_text(row, column);
@@ -48,13 +48,13 @@ static inline SlurmSize size_in(Row *row, Column column)
     return size;
 }
 
-static inline void read_resources(Row *row, Column column, Tres *tres)
+static inline void read_resources(SacctRow *row, SacctColumn column, Tres *tres)
 {
     check(row, column, slurm_parse_tres(row_text(row, column), tres));
 }
 
 /* For a column that only adds to the diagnosis, and is no reason to reject a row. */
-static int64_t exit_code_if_any(const Row *row, Column column)
+static int64_t exit_code_if_any(const SacctRow *row, SacctColumn column)
 {
     int64_t exit_code = UNKNOWN;
     Text text = row_text(row, column);
@@ -62,14 +62,14 @@ static int64_t exit_code_if_any(const Row *row, Column column)
     return !is_plain && slurm_parse_exit_code(text, &exit_code) ? exit_code : UNKNOWN;
 }
 
-static JobState state_in(Row *row)
+static JobState state_in(SacctRow *row)
 {
     JobState state;
     check(row, COLUMN_STATE, slurm_parse_state(row_text(row, COLUMN_STATE), &state));
     return state;
 }
 
-static inline Moment moment_in(Row *row, Column column)
+static inline Moment moment_in(SacctRow *row, SacctColumn column)
 {
     Moment moment;
     DateVerdict verdict = date_read(row->dates, row_text(row, column), &moment);
@@ -80,13 +80,13 @@ static inline Moment moment_in(Row *row, Column column)
     return moment;
 }
 
-static int64_t elapsed_s(Row *row)
+static int64_t elapsed_s(SacctRow *row)
 {
     return known_or(count_in(row, COLUMN_ELAPSED_RAW), seconds_in(row, COLUMN_ELAPSED));
 }
 
 /* CPUTime is not usage: it is the CPUs granted times Elapsed. */
-static int64_t cpu_ms(Row *row)
+static int64_t cpu_ms(SacctRow *row)
 {
     int64_t total_ms = milliseconds_in(row, COLUMN_TOTAL_CPU);
     if (is_known(total_ms) || !layout_has(row->layout, COLUMN_USER_CPU)) {
@@ -118,7 +118,7 @@ static void settle(Moment start, Moment end, int64_t span_s, int64_t *start_time
     }
 }
 
-static void read_times(Row *row, int64_t suspended_s, Job *job)
+static void read_times(SacctRow *row, int64_t suspended_s, Job *job)
 {
     row->dates->saw_local_time = false;
     Moment submit = moment_in(row, COLUMN_SUBMIT);
@@ -139,7 +139,7 @@ static void read_times(Row *row, int64_t suspended_s, Job *job)
     }
 }
 
-static bool shows_no_start(const Row *row)
+static bool shows_no_start(const SacctRow *row)
 {
     return row_text(row, COLUMN_START).length > 0
            || (layout_has(row->layout, COLUMN_ALLOC_TRES)
@@ -147,16 +147,17 @@ static bool shows_no_start(const Row *row)
                && row_text(row, COLUMN_REQ_TRES).length > 0);
 }
 
-/* The state is "CANCELLED by 1001". */
-static Text canceller(const Row *row, const Job *job)
+/* The state is "CANCELLED by 1001", unless a fixed width cut it. */
+static Text canceller(const SacctRow *row, const Job *job)
 {
     Text uid = text_after(row_text(row, COLUMN_STATE), strlen("CANCELLED by "));
+    uid.length = text_ends(uid, "+") ? 0 : uid.length;
     return uid.length > 0 && text_equal(uid, row_text(row, COLUMN_UID)) && job->user.length > 0
                ? job->user
                : uid;
 }
 
-static void read_allocation(Row *row, const Job *job, Allocation *allocation)
+static void read_allocation(SacctRow *row, const Job *job, Allocation *allocation)
 {
     read_resources(row, COLUMN_REQ_TRES, &allocation->requested);
     read_resources(row, COLUMN_ALLOC_TRES, &allocation->allocated);
@@ -168,8 +169,8 @@ static void read_allocation(Row *row, const Job *job, Allocation *allocation)
     allocation->memory = size_in(row, COLUMN_REQ_MEM);
     allocation->suspended_s = seconds_in(row, COLUMN_SUSPENDED);
     allocation->submission =
-        (Submission){row_text(row, COLUMN_SUBMIT_LINE), row_text(row, COLUMN_COMMENT),
-                     row_text(row, COLUMN_STDOUT), row_text(row, COLUMN_STDERR)};
+        (SlurmSubmission){row_text(row, COLUMN_SUBMIT_LINE), row_text(row, COLUMN_COMMENT),
+                          row_text(row, COLUMN_STDOUT), row_text(row, COLUMN_STDERR)};
     allocation->verdict = (SlurmVerdict){
         .reason = row_text(row, COLUMN_REASON),
         .failed_node = row_text(row, COLUMN_FAILED_NODE),
@@ -179,14 +180,14 @@ static void read_allocation(Row *row, const Job *job, Allocation *allocation)
     };
 }
 
-bool row_read_id(Row *row, SlurmId *id)
+bool row_read_id(SacctRow *row, SlurmId *id)
 {
-    Column column = row->layout->types[row->layout->id_place]->column;
+    SacctColumn column = row->layout->types[row->layout->id_place]->column;
     check(row, column, slurm_parse_id(row_text(row, column), id));
     return row->bad_column == COLUMN_UNUSED;
 }
 
-bool row_read_job(Row *row, const SlurmId *id, Job *job)
+bool row_read_job(SacctRow *row, const SlurmId *id, Job *job)
 {
     *job = job_blank(SCHEDULER_SLURM);
     job->number = id->number;
@@ -225,7 +226,8 @@ bool row_read_job(Row *row, const SlurmId *id, Job *job)
 }
 
 /* The columns other than the totals are for one task. */
-static int64_t moved_bytes(Row *row, int64_t total_bytes, Column mean, Column most, int64_t tasks)
+static int64_t moved_bytes(SacctRow *row, int64_t total_bytes, SacctColumn mean, SacctColumn most,
+                           int64_t tasks)
 {
     if (is_known(total_bytes)) {
         return total_bytes;
@@ -235,7 +237,7 @@ static int64_t moved_bytes(Row *row, int64_t total_bytes, Column mean, Column mo
 }
 
 /* Only these two lists are left to tell what the total did not. */
-static void read_task_usage(Row *row, SlurmStep *step)
+static void read_task_usage(SacctRow *row, SlurmStep *step)
 {
     Tres most;
     Tres mean;
@@ -253,7 +255,7 @@ static void read_task_usage(Row *row, SlurmStep *step)
     step->gpu_mem_bytes = MAX(step->gpu_mem_bytes, MAX(most.gpu_mem_bytes, mean.gpu_mem_bytes));
 }
 
-bool row_read_step(Row *row, const SlurmId *id, SlurmStep *step)
+bool row_read_step(SacctRow *row, const SlurmId *id, SlurmStep *step)
 {
     Tres used;
     Tres written;
@@ -297,7 +299,7 @@ bool row_read_step(Row *row, const SlurmId *id, SlurmStep *step)
     return row->bad_column == COLUMN_UNUSED;
 }
 
-char *row_problem(const Row *row)
+char *row_problem(const SacctRow *row)
 {
     const ColumnType *type = row->layout->types[row->layout->places[row->bad_column]];
     Text value = text_head(row_text(row, row->bad_column), QUOTED_BYTES);

@@ -7,23 +7,23 @@
 #include "ingest/slurm/steps.h"
 
 typedef struct {
-    const Layout *layout;
+    const SacctLayout *layout;
     const Fields *fields;
     DateReader *dates;
     AllocationTexts *texts;
-    Column bad_column;        /* the first with a value not of its kind, or COLUMN_UNUSED */
+    SacctColumn bad_column;   /* the first with a value not of its kind, or COLUMN_UNUSED */
     DateVerdict date_verdict; /* if that is a date */
-} Row;
+} SacctRow;
 
-static inline Text row_text(const Row *row, Column column)
+static inline Text row_text(const SacctRow *row, SacctColumn column)
 {
     return row->fields->values[row->layout->places[column]];
 }
 
 /* These set `bad_column` and return false if a value is wrong. The job borrows the row's texts. */
-bool row_read_id(Row *row, SlurmId *id);
-bool row_read_job(Row *row, const SlurmId *id, Job *job);
-bool row_read_step(Row *row, const SlurmId *id, SlurmStep *step);
+bool row_read_id(SacctRow *row, SlurmId *id);
+bool row_read_job(SacctRow *row, const SlurmId *id, Job *job);
+bool row_read_step(SacctRow *row, const SlurmId *id, SlurmStep *step);
 
 /* Names the bad value. Free with g_free. */
-char *row_problem(const Row *row);
+char *row_problem(const SacctRow *row);

@@ -25,11 +25,11 @@ typedef struct {
     size_t length; /* of its lines in the input */
     CutVerdict cut;
     bool had_surplus;
-    Row row;
+    SacctRow row;
     SlurmId id;
     Job job;
     SlurmStep step;
-} Record;
+} SacctRecord;
 
 /* The next line and the whole lines in reach after it; empty at the end of the input. The last
  * lacks its newline only if the input does. */
@@ -69,15 +69,15 @@ static Text join_lines(Dump *dump, Text lines)
     return (Text){dump->joined->str, dump->joined->len};
 }
 
-static bool parse(Dump *dump, Text text, Record *record)
+static bool parse(Dump *dump, Text text, SacctRecord *record)
 {
     Cutter *cutter = dump->cutter;
-    Row *row = &record->row;
+    SacctRow *row = &record->row;
     SlurmId *id = &record->id;
-    *row = (Row){.layout = &cutter->layout,
-                 .fields = &cutter->fields,
-                 .dates = &dump->dates,
-                 .texts = &dump->texts};
+    *row = (SacctRow){.layout = &cutter->layout,
+                      .fields = &cutter->fields,
+                      .dates = &dump->dates,
+                      .texts = &dump->texts};
     *id = (SlurmId){0};
     record->cut = cutter_cut(cutter, text);
     record->had_surplus = cutter->had_surplus;
@@ -100,9 +100,9 @@ static bool parse(Dump *dump, Text text, Record *record)
 }
 
 /* For a row that was edited by hand, and has spaces around some value. */
-static bool parse_trimmed(Dump *dump, Text line, Record *record)
+static bool parse_trimmed(Dump *dump, Text line, SacctRecord *record)
 {
-    Layout *layout = &dump->cutter->layout;
+    SacctLayout *layout = &dump->cutter->layout;
     bool padded = layout->padded;
     layout->padded = true;
     bool parsed = parse(dump, line, record);
@@ -111,9 +111,9 @@ static bool parse_trimmed(Dump *dump, Text line, Record *record)
 }
 
 /* With free text in the last column, a row can be whole and still go on. */
-static bool may_continue(const Dump *dump, const Record *record)
+static bool may_continue(const Dump *dump, const SacctRecord *record)
 {
-    const Layout *layout = &dump->cutter->layout;
+    const SacctLayout *layout = &dump->cutter->layout;
     size_t last = layout->count - 1;
     last -= layout->types[last]->kind == KIND_EMPTY;
     return kind_is_free_text(layout->types[last]->kind) && layout->delimiter_length > 0
@@ -121,16 +121,16 @@ static bool may_continue(const Dump *dump, const Record *record)
            && (!record->id.is_step || record->id.step >= 0);
 }
 
-static bool parse_lines(Dump *dump, Text text, size_t length, Record *record)
+static bool parse_lines(Dump *dump, Text text, size_t length, SacctRecord *record)
 {
     record->length = length;
     return parse(dump, join_lines(dump, text_head(text, length)), record);
 }
 
 /* Reads the record that `text` begins with. If there is none, `record` says why not. */
-static bool find_record(Dump *dump, Text text, Record *record)
+static bool find_record(Dump *dump, Text text, SacctRecord *record)
 {
-    const Layout *layout = &dump->cutter->layout;
+    const SacctLayout *layout = &dump->cutter->layout;
     Text rest = text;
     Text line = take_line(&rest);
     size_t line_length = record->length = text.length - rest.length;
@@ -157,7 +157,7 @@ static bool find_record(Dump *dump, Text text, Record *record)
     return true;
 }
 
-static void reject(Dump *dump, Text text, const Record *record, int64_t line)
+static void reject(Dump *dump, Text text, const SacctRecord *record, int64_t line)
 {
     static const char *const reasons[] = {
         [CUT_TOO_FEW] = "the row has fewer fields than there are columns",
@@ -177,7 +177,7 @@ static void reject(Dump *dump, Text text, const Record *record, int64_t line)
     }
 }
 
-static bool take_record(Dump *dump, const Record *record, int64_t line, GError **error)
+static bool take_record(Dump *dump, const SacctRecord *record, int64_t line, GError **error)
 {
     if (record->id.is_range) {
         reading_skip(dump->reading);
@@ -192,14 +192,14 @@ static bool take_record(Dump *dump, const Record *record, int64_t line, GError *
                             row_text(&record->row, COLUMN_ADMIN_COMMENT), line, error);
 }
 
-static bool require_id(const Layout *layout, GError **error)
+static bool require_id(const SacctLayout *layout, GError **error)
 {
     return layout_has_id(layout)
            || failure(error, "this sacct dump has no JobID column, so its jobs cannot be told "
                              "apart; dump again with sacct -a -P -o JobID,...");
 }
 
-static bool layout_from_head(const Reading *reading, Layout *layout)
+static bool layout_from_head(const Reading *reading, SacctLayout *layout)
 {
     size_t preamble;
     return extent_of_preamble(reading->head, &preamble)
@@ -219,14 +219,14 @@ static bool begin_table(Dump *dump, Text text, size_t preamble, GError **error)
         take_line(&rest);
     }
     input_skip(dump->reading->input, text.length - rest.length);
-    Layout first;
+    SacctLayout first;
     dump->resumable =
         layout_from_head(dump->reading, &first) && layout_equal(&first, &dump->cutter->layout);
     return require_id(&dump->cutter->layout, error);
 }
 
 /* Whether a line that is no record was meant for a job's own row. */
-static bool names_a_job(Dump *dump, Text line, const Record *record, SlurmId *id)
+static bool names_a_job(Dump *dump, Text line, const SacctRecord *record, SlurmId *id)
 {
     *id = record->id;
     bool has_id = record->cut == CUT_DONE ? record->row.bad_column > COLUMN_JOB_ID_RAW
@@ -235,7 +235,7 @@ static bool names_a_job(Dump *dump, Text line, const Record *record, SlurmId *id
 }
 
 /* For a line that is no record: a blank, the next dump's header, or a fault. */
-static bool pass_over(Dump *dump, Text text, const Record *record, GError **error)
+static bool pass_over(Dump *dump, Text text, const SacctRecord *record, GError **error)
 {
     Input *input = dump->reading->input;
     Text rest = text;
@@ -293,7 +293,7 @@ static bool read_rows(Dump *dump, GError **error)
     Input *input = dump->reading->input;
     bool good = true;
     for (Text text = peek_lines(dump->reading); good && text.length > 0;) {
-        Record record;
+        SacctRecord record;
         bool found = find_record(dump, text, &record);
         size_t seam;
         if ((!found || record.had_surplus) && seam_find(dump->cutter, text, record.length, &seam)) {
@@ -315,7 +315,7 @@ static bool read_rows(Dump *dump, GError **error)
 
 static bool fits_columns(Cutter *cutter, const char *list, Text text)
 {
-    Layout columns;
+    SacctLayout columns;
     return layout_from_list(list, &columns, NULL) && layout_has_id(&columns)
            && headerless_find_layout(cutter, &columns, text);
 }
@@ -345,7 +345,7 @@ static bool begin_dump(Dump *dump, GError **error)
     if (extent_of_preamble(text, &preamble)) {
         return begin_table(dump, text, preamble, error);
     }
-    Layout columns;
+    SacctLayout columns;
     if (list != NULL && !(layout_from_list(list, &columns, error) && require_id(&columns, error))) {
         return false;
     }
@@ -376,7 +376,7 @@ static Bid sacct_bid(Text head, const ReadOptions *options)
 {
     size_t preamble;
     if (extent_of_preamble(head, &preamble)) {
-        Layout layout;
+        SacctLayout layout;
         layout_from_header(text_after(head, preamble), &layout);
         return layout_has_id(&layout) && layout.count > 1 ? BID_CERTAIN : BID_POSSIBLE;
     }

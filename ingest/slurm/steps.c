@@ -15,7 +15,7 @@ typedef struct {
     int64_t bytes;
     PeakBasis basis;
     bool rounded;
-} Peak;
+} StepPeak;
 
 /* Times are whole seconds, so a step that ends in the second in which another starts is taken to
  * come before it. */
@@ -36,7 +36,7 @@ static bool spans_job(const SlurmStep *step)
     return is_known(step->id) && step->id < 0;
 }
 
-static Peak step_peak(const SlurmStep *step)
+static StepPeak step_peak(const SlurmStep *step)
 {
     int64_t tasks = step->tasks > 0                      ? step->tasks
                     : spans_job(step) || step->cpus == 1 ? 1
@@ -51,16 +51,16 @@ static Peak step_peak(const SlurmStep *step)
         size = largest.bytes > 0 ? largest : step->mean_task_memory;
         size.bytes = slurm_product(size.bytes, known_or(tasks, 1));
         if (!is_known(tasks) && size.bytes > 0) {
-            return (Peak){size.bytes, PEAK_LOWER_BOUND, size.rounded};
+            return (StepPeak){size.bytes, PEAK_LOWER_BOUND, size.rounded};
         }
     }
     if (size.bytes <= 0) {
-        return (Peak){0, PEAK_UNKNOWN, false};
+        return (StepPeak){0, PEAK_UNKNOWN, false};
     }
     bool exact = !size.rounded
                  && (tasks == 1 || (double)largest.bytes >= DOMINANT_SHARE * (double)size.bytes);
-    return (Peak){MAX(size.bytes, largest.bytes), exact ? PEAK_TOTAL : PEAK_UPPER_BOUND,
-                  size.rounded};
+    return (StepPeak){MAX(size.bytes, largest.bytes), exact ? PEAK_TOTAL : PEAK_UPPER_BOUND,
+                      size.rounded};
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -109,7 +109,7 @@ static void fold_memory(const SlurmStep *steps, size_t count, Job *job)
     int64_t measured_cpu_ms = UNKNOWN;
     PeakBasis basis = PEAK_TOTAL;
     for (const SlurmStep *step = steps; step < steps + count; step++) {
-        Peak peak = step_peak(step);
+        StepPeak peak = step_peak(step);
         if (peak.basis == PEAK_UNKNOWN) {
             continue;
         }

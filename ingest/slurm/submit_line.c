@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
     Program program;
-    Submission given; /* `line` is what follows the options */
+    SlurmSubmission given; /* `line` is what follows the options */
     WordList *resources;
     Text mem_resource;
     uint64_t flags;
@@ -235,7 +235,7 @@ static Text either(Text first, Text second)
     return first.length > 0 ? first : second;
 }
 
-void submission_describe(const Submission *submission, WordList *resources, Job *job)
+void submission_describe(const SlurmSubmission *submission, WordList *resources, Job *job)
 {
     resources->length = 0;
     Options options = read_options(submission->line, job, resources);

@@ -10,12 +10,12 @@ typedef struct {
     Text comment;
     Text stdout_path;
     Text stderr_path;
-} Submission;
+} SlurmSubmission;
 
 /* Sets flags, `stem`, `output_dir` and how the request was written. The texts are borrowed from
  * `submission` and `resources`. The job's id, name, working directory and GPUs must be filled in
  * already. */
-void submission_describe(const Submission *submission, WordList *resources, Job *job);
+void submission_describe(const SlurmSubmission *submission, WordList *resources, Job *job);
 
 /* True if it begins with sbatch, srun or salloc. */
 bool submit_line_is_plausible(Text line);

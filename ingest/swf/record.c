@@ -18,7 +18,7 @@ typedef enum {
     STATUS_LAST_PART_COMPLETED = 3,
     STATUS_LAST_PART_FAILED = 4,
     STATUS_CANCELLED = 5,
-} Status;
+} SwfStatus;
 
 static double record_cores(const SwfRecord *record)
 {

@@ -21,9 +21,9 @@ WITH blamed AS (
     FROM temp.bad_node_runs AS b
     CROSS JOIN runs AS r ON r.id = b.run
     CROSS JOIN temp.reviewed AS j
-        ON j.workload_id = r.workload AND j.origin = r.origin AND j.number = r.number
+        ON j.workload_id = r.workload AND j.origin = r.origin
         AND (j.jobs > 1 OR j.run = r.id)
-    WHERE j.cluster = :cluster AND j.user IS :user
+    WHERE r.number = (SELECT number FROM temp.reviewed) AND j.cluster = :cluster AND j.user IS :user
     GROUP BY j.rowid
     HAVING 2 * count(*) >= j.telling_jobs + j.other_ill_jobs
 )
