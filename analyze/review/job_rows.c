@@ -2,14 +2,37 @@
 
 #include "analyze/review/job_totals.h"
 #include "analyze/review/surroundings.h"
+#include "core/sqlite_error.h"
 
-/* The columns of review/runs. An array may have a million, so each name is looked up once. */
-/* clang-format off */
-#define RUN_COLUMNS(X)                                                                             \
-    X(id) X(task) X(origin) X(workload) X(state) X(flags) X(cause) X(exit_code) X(submit_time)     \
-    X(held_s) X(start_time) X(end_time) X(wall_s) X(cpu_ms) X(cores) X(nodes) X(mem_peak_bytes)    \
-    X(peak_basis) X(io_bytes) X(gpu_use_pct) X(gpu_use_basis) X(gpu_mem_peak_bytes)
-/* clang-format on */
+#define TAKE_RUN "take_reviewed_run"
+
+/* The arguments that review/runs gives that function. An array may have a million runs, and a
+ * function's arguments cost much less to read than a row's columns. */
+typedef enum {
+    RUN_ID,
+    RUN_TASK,
+    RUN_ORIGIN,
+    RUN_WORKLOAD,
+    RUN_STATE,
+    RUN_FLAGS,
+    RUN_CAUSE,
+    RUN_EXIT_CODE,
+    RUN_SUBMIT_TIME,
+    RUN_HELD_S,
+    RUN_START_TIME,
+    RUN_END_TIME,
+    RUN_WALL_S,
+    RUN_CPU_MS,
+    RUN_CORES,
+    RUN_NODES,
+    RUN_MEM_PEAK_BYTES,
+    RUN_PEAK_BASIS,
+    RUN_IO_BYTES,
+    RUN_GPU_USE_PCT,
+    RUN_GPU_USE_BASIS,
+    RUN_GPU_MEM_PEAK_BYTES,
+    RUN_ARGUMENT_COUNT,
+} ReviewedRunArgument;
 
 /* The runs of the id that one origin has in one workload. */
 typedef struct {
@@ -26,23 +49,23 @@ typedef struct {
     const Config *config;
     const Selection *selection;
     const JobId *id;
-    Statement *runs;
     Statement *add;
     GHashTable *branches; /* by key */
     JobBranch *last_branch;
-    struct {
-#define AS_MEMBER(name) int name;
-        RUN_COLUMNS(AS_MEMBER)
-    } columns;
+    sqlite3_value **run; /* the one being taken */
 } JobSearch;
 
-#define INTEGER_IN(search, name) sqlite3_column_int64((search)->runs, (search)->columns.name)
-#define FIGURE_IN(search, name) figure_at((search)->runs, (search)->columns.name)
-
-static inline double figure_at(Statement *row, int column)
+static inline int64_t integer_in(const JobSearch *search, ReviewedRunArgument argument)
 {
-    sqlite3_value *value = sqlite3_column_value(row, column);
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
+    return sqlite3_value_int64(search->run[argument]);
+}
+
+/* Every argument is an integer or NULL, and only a 0 can be NULL. */
+static inline double figure_in(const JobSearch *search, ReviewedRunArgument argument)
+{
+    int64_t value = integer_in(search, argument);
+    return value != 0 || sqlite3_value_type(search->run[argument]) != SQLITE_NULL ? (double)value
+                                                                                  : NAN;
 }
 
 static void branch_free(gpointer data)
@@ -58,7 +81,7 @@ static bool describe_branch(const JobSearch *search, JobBranch *branch, GError *
         return false;
     }
     selection_bind(search->selection, row);
-    statement_bind_integer(row, ":run", INTEGER_IN(search, id));
+    statement_bind_integer(row, ":run", integer_in(search, RUN_ID));
     statement_bind_text(row, ":task", text_of(search->id->task));
     Step step = statement_step(row, error);
     branch->is_wanted = step == STEP_ROW;
@@ -78,7 +101,7 @@ static bool describe_branch(const JobSearch *search, JobBranch *branch, GError *
         .store = search->store,
         .config = search->config,
         .selection = {.period = search->selection->period, .cluster = branch->cluster},
-        .workload = INTEGER_IN(search, workload),
+        .workload = integer_in(search, RUN_WORKLOAD),
         .setting.sampled_s = config_number(search->config, section, "sampled_s"),
     };
     return true;
@@ -87,7 +110,7 @@ static bool describe_branch(const JobSearch *search, JobBranch *branch, GError *
 /* NULL on failure. */
 static JobBranch *find_branch(JobSearch *search, GError **error)
 {
-    int64_t key = INTEGER_IN(search, origin) << 32 | INTEGER_IN(search, workload);
+    int64_t key = integer_in(search, RUN_ORIGIN) << 32 | integer_in(search, RUN_WORKLOAD);
     JobBranch *branch = search->last_branch;
     if (branch == NULL || branch->key != key) {
         branch = g_hash_table_lookup(search->branches, &key);
@@ -107,28 +130,28 @@ static void read_run(const JobSearch *search, const RunFacts *request, ShownRun 
 {
     RunFacts *facts = &run->facts;
     *facts = *request;
-    facts->state = (JobState)CLAMP(INTEGER_IN(search, state), 0, JOB_STATE_COUNT - 1);
-    facts->flags = (uint64_t)INTEGER_IN(search, flags);
-    facts->cores = FIGURE_IN(search, cores);
+    facts->state = (JobState)CLAMP(integer_in(search, RUN_STATE), 0, JOB_STATE_COUNT - 1);
+    facts->flags = (uint64_t)integer_in(search, RUN_FLAGS);
+    facts->cores = figure_in(search, RUN_CORES);
     facts->cores = isnan(facts->cores) ? request->cores_req : facts->cores;
-    facts->nodes = FIGURE_IN(search, nodes);
-    facts->wall_s = FIGURE_IN(search, wall_s);
-    facts->cpu_s = FIGURE_IN(search, cpu_ms) / 1000;
-    facts->mem_peak_bytes = FIGURE_IN(search, mem_peak_bytes);
-    facts->peak_basis = (PeakBasis)INTEGER_IN(search, peak_basis);
-    facts->io_bytes = FIGURE_IN(search, io_bytes);
-    facts->gpu_use_pct = FIGURE_IN(search, gpu_use_pct);
-    facts->gpu_use_basis = (GpuUseBasis)INTEGER_IN(search, gpu_use_basis);
-    run->id = INTEGER_IN(search, id);
-    run->task = INTEGER_IN(search, task);
-    run->exit_code = FIGURE_IN(search, exit_code);
-    run->submit_time = FIGURE_IN(search, submit_time);
-    run->start_time = FIGURE_IN(search, start_time);
-    run->end_time = FIGURE_IN(search, end_time);
-    run->wait_s = run->start_time - run->submit_time - (double)INTEGER_IN(search, held_s);
+    facts->nodes = figure_in(search, RUN_NODES);
+    facts->wall_s = figure_in(search, RUN_WALL_S);
+    facts->cpu_s = figure_in(search, RUN_CPU_MS) / 1000;
+    facts->mem_peak_bytes = figure_in(search, RUN_MEM_PEAK_BYTES);
+    facts->peak_basis = (PeakBasis)integer_in(search, RUN_PEAK_BASIS);
+    facts->io_bytes = figure_in(search, RUN_IO_BYTES);
+    facts->gpu_use_pct = figure_in(search, RUN_GPU_USE_PCT);
+    facts->gpu_use_basis = (GpuUseBasis)integer_in(search, RUN_GPU_USE_BASIS);
+    run->id = integer_in(search, RUN_ID);
+    run->task = integer_in(search, RUN_TASK);
+    run->exit_code = figure_in(search, RUN_EXIT_CODE);
+    run->submit_time = figure_in(search, RUN_SUBMIT_TIME);
+    run->start_time = figure_in(search, RUN_START_TIME);
+    run->end_time = figure_in(search, RUN_END_TIME);
+    run->wait_s = run->start_time - run->submit_time - (double)integer_in(search, RUN_HELD_S);
     run->wait_s = run->wait_s < 0 ? 0 : run->wait_s;
-    run->gpu_mem_peak_bytes = FIGURE_IN(search, gpu_mem_peak_bytes);
-    int64_t recorded = INTEGER_IN(search, cause);
+    run->gpu_mem_peak_bytes = figure_in(search, RUN_GPU_MEM_PEAK_BYTES);
+    int64_t recorded = integer_in(search, RUN_CAUSE);
     run->cause =
         ending_cause((EndCause)CLAMP(recorded, 0, CAUSE_COUNT - 1), facts->state,
                      isnan(run->exit_code) ? UNKNOWN : (int64_t)run->exit_code, facts->flags);
@@ -158,23 +181,43 @@ static bool take_run(const JobSearch *search, JobBranch *branch, GError **error)
     return add_row(search, &alone, error);
 }
 
+static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
+                          sqlite3_value **arguments)
+{
+    JobSearch *search = sqlite3_user_data(context);
+    search->run = arguments;
+    g_autoptr(GError) error = NULL;
+    JobBranch *branch = find_branch(search, &error);
+    if (branch == NULL || (branch->is_wanted && !take_run(search, branch, &error))) {
+        sqlite3_result_error(context, error->message, -1);
+    }
+}
+
+static bool offer_runs(Store *store, const JobId *id, GError **error)
+{
+    g_autoptr(Statement) runs = statement_new(store, "review/runs", error);
+    if (runs == NULL) {
+        return false;
+    }
+    int64_t task = id->task[0] != '\0' ? g_ascii_strtoll(id->task + 1, NULL, 10) : UNKNOWN;
+    statement_bind_integer(runs, ":number", id->number);
+    statement_bind_integer(runs, ":first_task", known_or(task, -1));
+    statement_bind_integer(runs, ":last_task", known_or(task, INT64_MAX));
+    return statement_run(runs, error);
+}
+
 static bool take_runs(JobSearch *search, GError **error)
 {
-#define AS_LOOKUP(name) search->columns.name = statement_column(search->runs, #name);
-    RUN_COLUMNS(AS_LOOKUP)
-    const JobId *id = search->id;
-    int64_t task = id->task[0] != '\0' ? g_ascii_strtoll(id->task + 1, NULL, 10) : UNKNOWN;
-    statement_bind_integer(search->runs, ":number", id->number);
-    statement_bind_integer(search->runs, ":first_task", known_or(task, -1));
-    statement_bind_integer(search->runs, ":last_task", known_or(task, INT64_MAX));
-    Step step;
-    while ((step = statement_step(search->runs, error)) == STEP_ROW) {
-        JobBranch *branch = find_branch(search, error);
-        if (branch == NULL || (branch->is_wanted && !take_run(search, branch, error))) {
-            return false;
-        }
+    sqlite3 *connection = store_connection(search->store);
+    if (sqlite3_create_function(connection, TAKE_RUN, RUN_ARGUMENT_COUNT, SQLITE_UTF8, search,
+                                call_take_run, NULL, NULL)
+        != SQLITE_OK) {
+        return sqlite_failure(connection, error);
     }
-    return step == STEP_DONE;
+    bool taken = offer_runs(search->store, search->id, error);
+    sqlite3_create_function(connection, TAKE_RUN, RUN_ARGUMENT_COUNT, SQLITE_UTF8, NULL, NULL, NULL,
+                            NULL);
+    return taken;
 }
 
 static bool add_arrays(const JobSearch *search, GError **error)
@@ -193,10 +236,9 @@ static bool add_arrays(const JobSearch *search, GError **error)
 bool job_rows_fill(Store *store, const Config *config, const Selection *selection, const JobId *id,
                    GError **error)
 {
-    g_autoptr(Statement) runs = statement_new(store, "review/runs", error);
-    g_autoptr(Statement) add = runs != NULL ? statement_new(store, "review/add_row", error) : NULL;
+    g_autoptr(Statement) add = statement_new(store, "review/add_row", error);
     g_autoptr(GHashTable) branches =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, branch_free);
-    JobSearch search = {store, config, selection, id, runs, add, .branches = branches};
+    JobSearch search = {store, config, selection, id, add, .branches = branches};
     return add != NULL && take_runs(&search, error) && add_arrays(&search, error);
 }

@@ -71,7 +71,8 @@ void job_totals_add(JobTotals *totals, const ShownRun *run, const RunSetting *se
 {
     const RunFacts *facts = &run->facts;
     totals->first_task = totals->jobs++ == 0 ? run->task : totals->first_task;
-    totals->last = *run;
+    totals->last_task = run->task;
+    totals->last_run = run->id;
     totals->state_jobs[facts->state]++;
     totals->state_runs[facts->state] = run->id;
     totals->cause_jobs[run->cause]++;
@@ -167,9 +168,9 @@ void job_totals_bind(const JobTotals *totals, Statement *add)
 {
     g_autofree char *states = describe_states(totals);
     statement_bind_text(add, ":state", text_of(states));
-    statement_bind_integer(add, ":run", totals->last.id);
+    statement_bind_integer(add, ":run", totals->last_run);
     statement_bind_integer(add, ":jobs", totals->jobs);
-    statement_bind_integer(add, ":is_one_task", totals->first_task == totals->last.task);
+    statement_bind_integer(add, ":is_one_task", totals->first_task == totals->last_task);
     bind_telling_run(totals, add);
     bind_whole(add, ":exit_code", most_of(totals->exit_code));
     bind_whole(add, ":submit_time", known_in(totals->submit_time, totals->submit_time.least));

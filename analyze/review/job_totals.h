@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
     int64_t jobs;
     int64_t first_task;
-    ShownRun last;
+    int64_t last_task;
+    int64_t last_run;
     int64_t state_jobs[JOB_STATE_COUNT];
     int64_t state_runs[JOB_STATE_COUNT]; /* the id of one run in each */
     int64_t cause_jobs[CAUSE_COUNT];
