@@ -88,3 +88,13 @@ SQL
         expect_text web/findings.html "$text"
     done
 }
+
+test_growth_is_drawn_on_to_a_near_date_of_filling() {
+    jobaudit ingest --quiet "$ROOT"/sample-data/records/home.scan.gz
+    sqlite3 jobaudit.db 'UPDATE tree_scans
+        SET capacity_bytes = capacity_bytes - (4 << 40), free_bytes = free_bytes - (4 << 40)'
+    expect_status 0 jobaudit report --quiet --out web --period 2026-11
+    expect_equal "$(cat err)" ''
+    words web/storage.html | grep -qE 'Full by 2026-12-.* At this rate'
+    expect_text web/periods/2026-11_storage_1.svg ' Dec<'
+}
