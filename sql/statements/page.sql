@@ -176,7 +176,7 @@ SELECT
     cluster, user, name, queue, w.jobs, nullif(w.core_hours, 0) AS core_hours,
     coalesce(cores_req, cores) AS cores, load_p50 AS load,
     mem_req_bytes, mem_peak_max_bytes, wall_req_s, wall_max_s,
-    failed_jobs + timeout_jobs + out_of_memory_jobs AS failed_jobs
+    unsuccessful_jobs AS failed_jobs
 FROM (SELECT id FROM owned ORDER BY core_hours DESC, jobs DESC, id LIMIT 25)
 CROSS JOIN temp.workload_rows AS w USING (id)
 ORDER BY w.core_hours DESC, w.jobs DESC, id;
