@@ -84,7 +84,7 @@ test_the_profile_of_advise_sizes_each_rule() {
     slurm_jobs 20 "${TASK[@]}" load=3.8 limit=86400 'line=sbatch -t 1440'
     mkdir profile
     jobaudit advise --for snakemake --period all sacct >profile/config.yaml
-    echo '    resources: runtime=1440' | write_snakefile 1 'touch {output}'
+    printf '    %s\n' 'threads: 1' 'resources: runtime=1440' | write_snakefile 1 'touch {output}'
     run_snakemake '{threads} {resources.runtime}' --jobs 1 --cores 8 --profile profile
     expect_equal "$(cat requests)" '4 90'
 }
