@@ -1,5 +1,5 @@
 -- summary: when each file server's load peaked, whose it was, and who else was running
--- needs: analysis
+-- needs: servers
 SELECT p.server, p.measure, p.start_time, p.end_time, round(p.per_s, 1) AS per_second,
     round(p.usual_per_s, 1) AS usual_per_second, u.user, round(u.share_pct, 1) AS share_pct,
     u.evidence, u.running_jobs
