@@ -157,6 +157,12 @@ static void set_removal(const Ad *ad, Hold hold, Job *job)
     job->state = job->cause == CAUSE_OUT_OF_MEMORY ? JOB_OUT_OF_MEMORY
                  : job->cause == CAUSE_OUT_OF_TIME ? JOB_TIMEOUT
                                                    : JOB_CANCELLED;
+    /* Released and then removed: what it was held for still ended its only start. */
+    if (job->cause == CAUSE_UNKNOWN && ad_integer(ad, ATTR_STARTS) == 1
+        && (hold.cause == CAUSE_OUT_OF_MEMORY || hold.cause == CAUSE_OUT_OF_TIME)) {
+        job->cause = hold.cause;
+        job->reason = hold.reason;
+    }
 }
 
 /* "Completed" means only that the program ended by itself. */

@@ -60,6 +60,8 @@ test_grid_engines_codes_and_htcondors_holds() {
     expect_diagnosis 59 working_directory 'HTCondor says: "Cannot access initial working directory'
     expect_diagnosis 14 cancelled 'by its owner, user07'
     expect_diagnosis 31 null 'An earlier start ran out of memory.'
+    expect_equal "$(jobaudit query failures --format json | jq '[.[].jobs] | add')" \
+        "$(jobaudit query top-users --format json | jq '[.[].failed_jobs] | add')"
 }
 
 test_a_default_is_not_called_asked() {

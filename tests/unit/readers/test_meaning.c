@@ -154,6 +154,8 @@ TEST(endings)
         {JOB_PENDING, CAUSE_TRANSFER, false, AD("JobStatus = 5\nHoldReasonCode = 13\n")},
         {JOB_CANCELLED, CAUSE_CANCELLED, false,
          AD("JobStatus = 3\nLastJobStatus = 5\nLastHoldReasonCode = 1\n")},
+        {JOB_CANCELLED, CAUSE_OUT_OF_MEMORY, true,
+         AD("JobStatus = 3\nLastJobStatus = 1\nLastHoldReasonCode = 34\n")},
         {JOB_CANCELLED, CAUSE_OUT_OF_DISK, false,
          AD("JobStatus = 3\nLastHoldReasonCode = 34\nLastHoldReasonSubCode = 104\n")},
     };
