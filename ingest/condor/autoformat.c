@@ -135,7 +135,8 @@ static void append_string(GString *lines, Text name, Text cell)
     g_string_append_printf(lines, "%.*s = \"", TEXT_ARGS(name));
     Text inside = unquoted(cell);
     for (size_t i = 0; i < inside.length; i++) {
-        bool doubled = text_starts(text_after(inside, i), "\"\"") && inside.data[i - 1] != '\\';
+        bool doubled =
+            text_starts(text_after(inside, i), "\"\"") && !text_ends(text_head(inside, i), "\\");
         g_string_append_len(lines, doubled ? "\\\"" : inside.data + i, doubled ? 2 : 1);
         i += doubled;
     }
