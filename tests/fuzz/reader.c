@@ -4,14 +4,22 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Reads every byte, so that the sanitizer sees a text that points outside its record. */
+static void read_text(const Text *text)
+{
+    g_free(text_copy(*text));
+}
+
+static void read_nothing(const void *number G_GNUC_UNUSED)
+{
+}
+
 static bool take_job(void *state G_GNUC_UNUSED, const Job *job, int64_t line G_GNUC_UNUSED,
                      GError **error G_GNUC_UNUSED)
 {
-    const Text texts[] = {job->cluster, job->user,    job->group,     job->queue,     job->name,
-                          job->hosts,   job->workdir, job->resources, job->output_dir};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        g_free(text_copy(texts[i]));
-    }
+#define JOB_FIELD(type, name, ...) \
+    _Generic(job->name, Text : read_text, default : read_nothing)(&job->name);
+#include "core/job_fields.h"
+#undef JOB_FIELD
     return true;
 }
 
