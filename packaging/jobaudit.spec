@@ -1,5 +1,5 @@
 Name:           jobaudit
-Version:        1.0.0
+Version:        1.1.0
 Release:        1%{?dist}
 Summary:        Find the job habits that hurt an HPC cluster
 License:        MIT
@@ -47,5 +47,8 @@ make demo
 %{_mandir}/man5/jobaudit*
 
 %changelog
+* Sat Dec 26 2026 The jobaudit authors <maintainers@jobaudit.example> - 1.1.0-1
+- The database moves to schema 2 when a command first may write it.
+
 * Fri Dec 25 2026 The jobaudit authors <maintainers@jobaudit.example> - 1.0.0-1
 - First release.

@@ -63,6 +63,10 @@ part_shapes() {
     judge 'distinct against plain' \
         "$(calculate "${seconds[distinct: $((jobs / 5)) 10]} / ${seconds[plain: $((jobs / 5)) 10]}")" x '<= 3'
     judge 'jobaudit job, of the whole array' "${seconds[job]}" s '< 1'
+    rm -f jobaudit.db
+    shape array "$jobs" | jobaudit ingest --quiet -
+    for _ in $rounds; do measure 'first job' jobaudit job 1000; done
+    judge '  before any analysis of it' "${seconds[first job]}" s '< 1'
     for name in plain bad; do
         shape "$name" $((jobs / 5)) >records
         for _ in $rounds; do
