@@ -95,3 +95,26 @@ test_what_schema_1_pruned_stays_out() {
     daily user01 chem solve 2024-03-01 5 8 | load
     expect_sql "SELECT count(*) FROM jobs WHERE end_time < strftime('%s', '2024-03-10')" 0
 }
+
+test_schema_2_opens_whole_and_knows_its_past() {
+    open_schema 2
+    expect_views_whole 2
+    expect_sql 'PRAGMA integrity_check' ok
+    expect_status 0 jobaudit ingest --format json "$FIXTURES"/{bill/open.sacct.gz,sge/accounting}
+    expect_equal "$(jq -c 'map(.loaded + .updated)' out)" '[0,0]'
+    expect_status 0 jobaudit query usage-by-month --format csv
+    expect_text out 2024-03,slurm,4,96,384,
+    expect_status 0 jobaudit mail --period 2024-03 --send
+    expect_sent
+    # One was removed by name, and the other's jobs for their age.
+    { daily user70 chem fit 2024-03-01 3 1 && daily user01 chem solve 2023-01-01 3 1; } | load
+    expect_views_whole 2
+}
+
+test_schema_1_s_provenance_is_understood() {
+    printf 'JobID|State|Submit|Timelimit\n1|COMPLETED|1793577600|10:00:00\n' | jobaudit ingest --quiet -
+    # As schema 1 noted that the limit was recorded while the job still ran.
+    change_database 'UPDATE runs SET provenance = 2 << 33'
+    printf 'JobID|State|Submit|Timelimit\n1|COMPLETED|1793577600|01:00:00\n' | jobaudit ingest --quiet -
+    expect_sql 'SELECT wall_req_s FROM jobs' 3600
+}
