@@ -75,6 +75,8 @@ write_config() {
     install -d -m 755 "$DIR/config.d"
     install -d -m 1777 "$DIR/tmp"
     install -d -m 755 -o daemon -g daemon "$DIR"/{log,lock,run,spool,execute,perjob}
+    # Tests read it from the start, and the schedd could not add to one that root had made.
+    [ -e "$DIR/spool/history" ] || install -m 644 -o daemon -g daemon /dev/null "$DIR/spool/history"
     printf '127.0.0.1 node01.cluster.test node01 localhost\n' >"$DIR/hosts"
     cat >"$DIR/condor_config" <<END
 CONDOR_IDS = $ids
