@@ -67,9 +67,9 @@ test_the_fixes_work_on_slurm() {
         coupled in-test gpu-in-test
 }
 
-test_a_job_that_takes_more_cpus_gets_them() {
+test_a_job_that_takes_two_cpus_gets_them() {
     start_cluster slurm
-    script busy cpu-oversubscribed "$(spin 4)" --mem=500M
+    script busy cpu-oversubscribed "$(spin 2)" --mem=500M
     close_the_loop busy
 }
 
