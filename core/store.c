@@ -79,7 +79,7 @@ static bool connect_to(Store *store, const char *path, int flags, GError **error
     }
     sqlite3_busy_timeout(store->connection, BUSY_TIMEOUT_MS);
     return sql_functions_add(store->connection, error)
-           && execute(store, "PRAGMA page_size = 8192; PRAGMA cache_size = -32768", error);
+           && execute(store, "PRAGMA page_size = 16384; PRAGMA cache_size = -32768", error);
 }
 
 static int keep_version(void *version, int count G_GNUC_UNUSED, char **values,

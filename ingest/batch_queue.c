@@ -169,23 +169,23 @@ bool batch_queue_add_job(BatchQueue *queue, const Job *job, int64_t line)
 {
     Batch *batch = queue->filling;
     QueuedRecord *record = &batch->records[batch->count];
-    record->job = *job;
+    job_arrival_fill(&record->job, job, queue->cluster);
     record->line = line;
     record->reason.length = 0;
+    Job *own = &record->job.run.job;
     size_t start = batch->text_bytes;
     FOR_EACH_FIELD (field) {
-        Text text = field_text(job, field);
+        Text text = field_text(own, field);
         if (job_fields[field].type == FIELD_IS_TEXT) {
-            field_set(&record->job, field, UNKNOWN,
+            field_set(own, field, UNKNOWN,
                       text.length > 0 ? copy_text(batch, text) : (Text){"", 0});
         }
     }
     if (!is_plain(batch->text + start, batch->text_bytes - start)) {
-        mend_texts(batch, &record->job);
+        mend_texts(batch, own);
     }
-    record->has_digest = queue->is_ahead;
-    if (record->has_digest) {
-        job_writer_digest(&record->digest, &record->job, queue->cluster, queue->stem);
+    if (queue->is_ahead) {
+        job_arrival_digest(&record->job, queue->stem);
     }
     return finish_record(queue);
 }

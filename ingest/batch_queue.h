@@ -6,22 +6,19 @@
 
 /* A job or, if `reason` is set, a record that was rejected. */
 typedef struct {
-    Job job;
+    JobArrival job;
     int64_t line;
     Text reason;
     int64_t fingerprint;
-    bool has_digest;
-    RunDigest digest;
 } QueuedRecord;
 
 /* Gets the records in order, on one thread at a time. After it fails it gets no more. */
-typedef bool (*BatchConsumer)(void *state, const QueuedRecord *records, size_t count,
-                              GError **error);
+typedef bool (*BatchConsumer)(void *state, QueuedRecord *records, size_t count, GError **error);
 
 typedef struct BatchQueue BatchQueue;
 
 /* Unless `threaded`, the consumer is called from within the functions below. `cluster` is for
- * job_writer_digest. */
+ * job_arrival_fill. */
 BatchQueue *batch_queue_new(BatchConsumer consume, void *state, bool threaded, const char *cluster);
 
 /* These copy the texts, as valid UTF-8. False once the consumer is known to have failed. */

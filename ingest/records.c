@@ -79,14 +79,13 @@ static bool store_reject(RecordTransfer *transfer, Text reason, int64_t fingerpr
     return statement_run(transfer->add_reject, error);
 }
 
-static bool store_record(RecordTransfer *transfer, const QueuedRecord *record, GError **error)
+static bool store_record(RecordTransfer *transfer, QueuedRecord *record, GError **error)
 {
     if (record->reason.length > 0) {
         return store_reject(transfer, record->reason, record->fingerprint, record->line, error);
     }
     g_autofree char *rejection = NULL;
-    if (!job_writer_add(transfer->ingest->job_writer, &record->job,
-                        record->has_digest ? &record->digest : NULL, &rejection, error)) {
+    if (!job_writer_add(transfer->ingest->job_writer, &record->job, &rejection, error)) {
         return false;
     }
     if (rejection == NULL) {
@@ -94,11 +93,11 @@ static bool store_record(RecordTransfer *transfer, const QueuedRecord *record, G
     }
     Hash hash = hash_start();
     hash_add_text(&hash, text_of(rejection));
-    hash_add_integer(&hash, record->job.submit_time);
+    hash_add_integer(&hash, record->job.run.job.submit_time);
     return store_reject(transfer, text_of(rejection), hash_finish(hash), record->line, error);
 }
 
-static bool store_batch(void *state, const QueuedRecord *records, size_t count, GError **error)
+static bool store_batch(void *state, QueuedRecord *records, size_t count, GError **error)
 {
     RecordTransfer *transfer = state;
     Ingest *ingest = transfer->ingest;
@@ -112,6 +111,9 @@ static bool store_batch(void *state, const QueuedRecord *records, size_t count, 
         /* The records lie in the cache of the core that parsed them. */
         for (size_t at = 0; i + 2 < count && at < sizeof *records; at += CACHE_LINE_BYTES) {
             __builtin_prefetch((const char *)&records[i + 2] + at);
+        }
+        if (i + 1 < count && records[i + 1].reason.length == 0) {
+            job_writer_expect(ingest->job_writer, &records[i + 1].job);
         }
         if (!store_record(transfer, &records[i], error)) {
             return false;

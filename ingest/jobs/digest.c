@@ -4,7 +4,9 @@
 
 void run_digest_make(RunDigest *digest, const Job *job, GString *stem)
 {
-    digest->hashes =
-        interner_hashes(job, job->stem.length > 0 ? job->stem : stem_of(job->name, stem));
+    Text workload_stem = stem_of_job(job, stem);
+    interner_hashes(job, workload_stem, &digest->hashes);
+    digest->name_is_stem = text_equal(job->name, workload_stem);
+    digest->name_number = digest->name_is_stem ? UNKNOWN : stem_number(workload_stem, job->name);
     totals_share_of(job, &digest->share);
 }

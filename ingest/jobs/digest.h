@@ -6,8 +6,10 @@
 #include "ingest/jobs/interner.h"
 
 typedef struct {
-    JobIds hashes;
+    SharedKeys hashes;
     TotalsShare share;
+    bool name_is_stem;
+    int64_t name_number; /* what the name has in place of its stem's "#"; else UNKNOWN */
 } RunDigest;
 
 /* `stem` is room to work in. */

@@ -2,7 +2,7 @@
 
 #include "core/statement_fill.h"
 #include "ingest/hash.h"
-#include "ingest/jobs/fields.h"
+#include "ingest/jobs/stem.h"
 
 /* Without this cache, storing a Grid Engine month takes 1.7 times as long. */
 #define CACHE_SETS ((size_t)1 << 16)
@@ -46,6 +46,7 @@ struct Interner {
     Statement *find[KIND_COUNT];
     Statement *add[KIND_COUNT];
     CacheEntry *cache; /* each set has its most recently used entry first */
+    GString *stem;
 };
 
 static Statement *prepare_add_context(Store *store, GError **error)
@@ -65,6 +66,7 @@ static Statement *prepare_add_context(Store *store, GError **error)
 Interner *interner_new(Store *store, GError **error)
 {
     Interner *interner = g_new0(Interner, 1);
+    interner->stem = g_string_new(NULL);
     interner_forget(interner);
     for (SharedKind kind = 0; kind < KIND_COUNT; kind++) {
         const char *find = statement_names[kind].find;
@@ -87,6 +89,7 @@ void interner_free(Interner *interner)
         sqlite3_finalize(interner->find[kind]);
         sqlite3_finalize(interner->add[kind]);
     }
+    g_string_free(interner->stem, true);
     g_free(interner->cache);
     g_free(interner);
 }
@@ -191,29 +194,73 @@ static void describe(JobRows *rows, const Job *job, Text stem)
     rows->context = (SharedRow){KIND_CONTEXT, rows->context_texts, context_count, NULL, 0};
 }
 
-JobIds interner_hashes(const Job *job, Text stem)
+static int64_t hash_of_text(Text text)
+{
+    return text.length > 0 ? hash_of(&(SharedRow){KIND_TEXT, &text, 1, NULL, 0}) : UNKNOWN;
+}
+
+void interner_hashes(const Job *job, Text stem, SharedKeys *hashes)
 {
     JobRows rows;
     describe(&rows, job, stem);
-    return (JobIds){hash_of(&rows.origin), hash_of(&rows.workload), hash_of(&rows.context)};
+    hashes->origin = hash_of(&rows.origin);
+    hashes->workload = hash_of(&rows.workload);
+    hashes->context = hash_of(&rows.context);
+    int64_t *text_hash = hashes->texts;
+    FOR_EACH_FIELD (field) {
+        if (job_fields[field].home == HOME_TEXTS) {
+            *text_hash++ = hash_of_text(field_text(job, field));
+        }
+    }
 }
 
-bool interner_job(Interner *interner, const Job *job, Text stem, JobIds hashes, JobIds *ids,
-                  GError **error)
+void interner_expect(const Interner *interner, const SharedKeys *hashes)
 {
-    __builtin_prefetch(cache_set(interner, hashes.workload));
-    __builtin_prefetch(cache_set(interner, hashes.context));
+    __builtin_prefetch(cache_set(interner, hashes->workload));
+    __builtin_prefetch(cache_set(interner, hashes->context));
+    for (size_t i = 0; i < SHARED_TEXT_COUNT; i++) {
+        __builtin_prefetch(cache_set(interner, hashes->texts[i]));
+    }
+}
+
+static bool intern_rows(Interner *interner, const Job *job, const SharedKeys *hashes,
+                        SharedKeys *ids, GError **error)
+{
+    ids->origin = cache_entry(interner, hashes->origin)->id;
+    ids->workload = cache_entry(interner, hashes->workload)->id;
+    ids->context = cache_entry(interner, hashes->context)->id;
+    if (ids->origin != 0 && ids->workload != 0 && ids->context != 0) {
+        return true;
+    }
     JobRows rows;
-    describe(&rows, job, stem);
-    return intern(interner, &rows.origin, hashes.origin, &ids->origin, error)
-           && intern(interner, &rows.workload, hashes.workload, &ids->workload, error)
-           && intern(interner, &rows.context, hashes.context, &ids->context, error);
+    describe(&rows, job, stem_of_job(job, interner->stem));
+    return intern(interner, &rows.origin, hashes->origin, &ids->origin, error)
+           && intern(interner, &rows.workload, hashes->workload, &ids->workload, error)
+           && intern(interner, &rows.context, hashes->context, &ids->context, error);
 }
 
-bool interner_text(Interner *interner, Text text, int64_t *id, GError **error)
+static bool intern_text(Interner *interner, Text text, int64_t hash, int64_t *id, GError **error)
 {
-    const SharedRow row = {KIND_TEXT, &text, 1, NULL, 0};
-    return intern(interner, &row, hash_of(&row), id, error);
+    *id = UNKNOWN;
+    return text.length == 0
+           || intern(interner, &(SharedRow){KIND_TEXT, &text, 1, NULL, 0}, hash, id, error);
+}
+
+bool interner_job(Interner *interner, const Job *job, Text workdir, const SharedKeys *hashes,
+                  SharedKeys *ids, GError **error)
+{
+    bool interned = true;
+    size_t place = 0;
+    FOR_EACH_FIELD (field) {
+        if (job_fields[field].home == HOME_TEXTS) {
+            bool is_ancestor = field == FIELD_workdir && workdir.length < job->workdir.length;
+            Text text = is_ancestor ? workdir : field_text(job, field);
+            int64_t hash = is_ancestor ? hash_of_text(text) : hashes->texts[place];
+            interned = interned && intern_text(interner, text, hash, &ids->texts[place], error);
+            place++;
+        }
+    }
+    return interned && intern_rows(interner, job, hashes, ids, error);
 }
 
 int64_t interner_sightings(Interner *interner, Text text)
@@ -224,6 +271,6 @@ int64_t interner_sightings(Interner *interner, Text text)
 void interner_remember_text(Interner *interner, Text text, int64_t id)
 {
     if (text.length > 0) {
-        cache_entry(interner, hash_of(&(SharedRow){KIND_TEXT, &text, 1, NULL, 0}))->id = id;
+        cache_entry(interner, hash_of_text(text))->id = id;
     }
 }

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/job.h"
 #include "core/statement.h"
+#include "ingest/jobs/fields.h"
 
 typedef struct Interner Interner;
 
@@ -13,20 +13,30 @@ void interner_free(Interner *interner);
 /* Needed after a rollback, and after another process has written. */
 void interner_forget(Interner *interner);
 
+enum {
+#define JOB_FIELD(type, name, home, ...) +((home) == HOME_TEXTS) /* NOLINT: a term of the sum */
+    SHARED_TEXT_COUNT = 0
+#include "core/job_fields.h"
+#undef JOB_FIELD
+};
+
+/* The rows that a job refers to, as their hashes or as their ids. */
 typedef struct {
     int64_t origin;
     int64_t workload;
     int64_t context;
-} JobIds;
+    int64_t texts[SHARED_TEXT_COUNT]; /* in the order of the fields; UNKNOWN for an empty one */
+} SharedKeys;
 
-/* What those rows are found by. `stem` is the workload's. */
-JobIds interner_hashes(const Job *job, Text stem);
+/* `stem` is the workload's. */
+void interner_hashes(const Job *job, Text stem, SharedKeys *hashes);
 
-bool interner_job(Interner *interner, const Job *job, Text stem, JobIds hashes, JobIds *ids,
-                  GError **error);
+/* Has the processor fetch what interner_job will soon look at. */
+void interner_expect(const Interner *interner, const SharedKeys *hashes);
 
-/* The text is not empty. */
-bool interner_text(Interner *interner, Text text, int64_t *id, GError **error);
+/* `workdir` is stored in place of the job's: that or an ancestor. */
+bool interner_job(Interner *interner, const Job *job, Text workdir, const SharedKeys *hashes,
+                  SharedKeys *ids, GError **error);
 
 /* How often `text` has been asked about lately, this time included. */
 int64_t interner_sightings(Interner *interner, Text text);

@@ -128,8 +128,7 @@ static bool store_record(JobWriter *writer, const StoredRun *run, const RunDiges
                          RunChange *change, GError **error)
 {
     const RunKeeper *keeper = &writer->keeper;
-    /* A digest is of the record as it was read, before a removed name was taken out. */
-    if (writer->stored->len == 0 && digest != NULL && !removed_names_are_any(writer->removed)) {
+    if (writer->stored->len == 0) {
         *change = RUN_ADDED;
         return run_rows_insert_digested(keeper->rows, run, digest, error);
     }
@@ -259,32 +258,35 @@ static bool settle_raw_id(JobWriter *writer, const Job *job, bool *is_double, Ru
     return true;
 }
 
-static void name_cluster(Job *job, const char *cluster)
+void job_arrival_fill(JobArrival *arrival, const Job *job, const char *cluster)
 {
+    run_fill(&arrival->run, job);
+    arrival->names_cluster = job->cluster.length > 0 || cluster != NULL;
+    arrival->has_local_times = !(job->flags & JOB_TIMES_IN_UTC);
+    arrival->has_digest = false;
     if (job->cluster.length == 0) {
-        job->cluster = text_of(cluster != NULL ? cluster : scheduler_name(job->scheduler));
+        arrival->run.job.cluster =
+            text_of(cluster != NULL ? cluster : scheduler_name(job->scheduler));
     }
 }
 
-void job_writer_digest(RunDigest *digest, const Job *job, const char *cluster, GString *stem)
+void job_arrival_digest(JobArrival *arrival, GString *stem)
 {
-    StoredRun run = run_of(job);
-    name_cluster(&run.job, cluster);
-    run_digest_make(digest, &run.job, stem);
-}
-
-static StoredRun prepare_run(JobWriter *writer, const Job *record)
-{
-    StoredRun run = run_of(record);
-    Job *job = &run.job;
-    name_cluster(job, writer->source->cluster);
-    if (removed_names_are_any(writer->removed)) {
-        removed_names_scrub(writer->removed, job, writer->keeper.texts);
+    Job *job = &arrival->run.job;
+    if (arrival->has_digest) {
+        return;
     }
-    if (job->stem.length > 0 && text_equal(job->stem, stem_of(job->name, writer->stem))) {
+    if (job->stem.length > 0 && text_equal(job->stem, stem_of(job->name, stem))) {
         job->stem.length = 0;
     }
-    return run;
+    run_digest_make(&arrival->digest, job, stem);
+    arrival->has_digest = true;
+}
+
+void job_writer_expect(JobWriter *writer, JobArrival *arrival)
+{
+    job_arrival_digest(arrival, writer->stem);
+    run_rows_expect(writer->keeper.rows, &arrival->digest);
 }
 
 static void count(LoadCounts *counts, RunChange change)
@@ -294,37 +296,41 @@ static void count(LoadCounts *counts, RunChange change)
     counts->known += change == RUN_UNCHANGED;
 }
 
-bool job_writer_add(JobWriter *writer, const Job *job, const RunDigest *digest, char **rejection,
-                    GError **error)
+bool job_writer_add(JobWriter *writer, JobArrival *arrival, char **rejection, GError **error)
 {
-    StoredRun run = prepare_run(writer, job);
-    if ((*rejection = impossible_reason(&run.job, writer->now)) != NULL) {
+    const StoredRun *run = &arrival->run;
+    const Job *job = &run->job;
+    if (removed_names_are_any(writer->removed)) {
+        removed_names_scrub(writer->removed, &arrival->run.job, writer->keeper.texts);
+        arrival->has_digest = false;
+    }
+    job_arrival_digest(arrival, writer->stem);
+    if ((*rejection = impossible_reason(job, writer->now)) != NULL) {
         return true;
     }
-    if (!writer->source->is_reread && pruned_spans_hold(writer->pruned, &run.job)) {
+    if (!writer->source->is_reread && pruned_spans_hold(writer->pruned, job)) {
         writer->source->pruned++;
         writer->source->counts->skipped++;
         return true;
     }
     if (job->pe_task.length > 0) {
-        return store_task(writer, &run, error);
+        return store_task(writer, run, error);
     }
-    bool is_named = job->cluster.length > 0 || writer->source->cluster != NULL;
     RunChange of_others = RUN_UNCHANGED;
-    if (!find_stored(writer, &run.job, error)
-        || !(is_named ? claim_unnamed(writer, &run.job, &of_others, error)
-                      : check_not_named(writer->stored, &run.job, error))) {
+    if (!find_stored(writer, job, error)
+        || !(arrival->names_cluster ? claim_unnamed(writer, job, &of_others, error)
+                                    : check_not_named(writer->stored, job, error))) {
         return false;
     }
-    runs_keep_cluster(writer->stored, run.job.cluster);
-    if ((*rejection = zone_rejection(writer, &run.job, !(job->flags & JOB_TIMES_IN_UTC))) != NULL) {
+    runs_keep_cluster(writer->stored, job->cluster);
+    if ((*rejection = zone_rejection(writer, job, arrival->has_local_times)) != NULL) {
         writer->source->may_differ_next_time = true;
         return true;
     }
     bool is_double = false;
     RunChange change = RUN_UNCHANGED;
-    if (!settle_raw_id(writer, &run.job, &is_double, &of_others, error)
-        || !(is_double || store_record(writer, &run, digest, &change, error))) {
+    if (!settle_raw_id(writer, job, &is_double, &of_others, error)
+        || !(is_double || store_record(writer, run, &arrival->digest, &change, error))) {
         return false;
     }
     count(writer->source->counts, of_others != RUN_UNCHANGED ? of_others : change);

@@ -1,9 +1,9 @@
 /* Stores job records so that nothing is lost or counted twice, whatever their order. */
 #pragma once
 
-#include "core/job.h"
 #include "ingest/fact_writer.h"
 #include "ingest/jobs/digest.h"
+#include "ingest/jobs/run.h"
 
 typedef struct JobWriter JobWriter;
 
@@ -29,13 +29,26 @@ void job_writer_free(JobWriter *writer);
 bool job_writer_begin(JobWriter *writer, JobSource *source, GError **error);
 bool job_writer_end(JobWriter *writer, GError **error);
 
-/* Makes the record's digest, on any thread. `cluster` is the JobSource's. */
-void job_writer_digest(RunDigest *digest, const Job *job, const char *cluster, GString *stem);
+/* A record on its way from a reader to the database. */
+typedef struct {
+    StoredRun run;
+    bool names_cluster;
+    bool has_local_times;
+    bool has_digest;
+    RunDigest digest;
+} JobArrival;
+
+/* These two may be called on any thread. The second is optional, and needs the texts in their last
+ * form. `cluster` is the JobSource's; `stem` is room to work in. */
+void job_arrival_fill(JobArrival *arrival, const Job *job, const char *cluster);
+void job_arrival_digest(JobArrival *arrival, GString *stem);
+
+/* Says which record follows the one that is added next, which makes it quicker to add. */
+void job_writer_expect(JobWriter *writer, JobArrival *arrival);
 
 /* Counts the record or, if it is impossible or would double a run, sets `rejection` (free with
- * g_free). `digest` may be NULL. */
-bool job_writer_add(JobWriter *writer, const Job *job, const RunDigest *digest, char **rejection,
-                    GError **error);
+ * g_free). */
+bool job_writer_add(JobWriter *writer, JobArrival *arrival, char **rejection, GError **error);
 
 /* Finishes what is put off to be done once for many batches. Call it before a commit, and at the
  * end of an input. */

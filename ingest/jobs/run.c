@@ -53,10 +53,13 @@ static bool has_value(const Job *job, JobFieldId field)
            || (field == FIELD_wall_s && is_known(job->cpu_ms));
 }
 
-StoredRun run_of(const Job *job)
+void run_fill(StoredRun *run, const Job *job)
 {
-    StoredRun run = {.job = *job, .readers_version = READERS_VERSION};
-    Job *own = &run.job;
+    run->job = *job;
+    memset(run->provenance, 0, sizeof run->provenance);
+    run->readers_version = READERS_VERSION;
+    run->id = 0;
+    Job *own = &run->job;
     own->flags &= ~(uint64_t)JOB_TIMES_IN_UTC;
     if (job_state_is_open(job->state)) {
         own->end_time = own->exit_code = UNKNOWN;
@@ -83,13 +86,12 @@ StoredRun run_of(const Job *job)
     }
     if (!is_known(job->cores_req) && is_known(job->cores)) {
         own->cores_req = job->cores;
-        set_rank(&run, FIELD_cores_req, phase_of(own) | INEXACT);
+        set_rank(run, FIELD_cores_req, phase_of(own) | INEXACT);
     }
     if (job->name.length == 0 && job->stem.length > 0) {
         own->name = job->stem;
-        set_rank(&run, FIELD_name, PHASE_PENDING);
+        set_rank(run, FIELD_name, PHASE_PENDING);
     }
-    return run;
 }
 
 /* What a job had used while it ran is not what it used: even an end with no usage beats that. */

@@ -19,7 +19,7 @@ typedef struct {
 } StoredRun;
 
 /* Drops what cannot be known yet, such as the exit code of a running job. */
-StoredRun run_of(const Job *job);
+void run_fill(StoredRun *run, const Job *job);
 
 /* The best of both, as core/job_fields.h says for each field. It borrows their texts and has no
  * id. Order and grouping make no difference, except that of two reasons why a job still waits the

@@ -90,13 +90,10 @@ static RunCell text_cell(Text text)
 }
 
 /* NULL for the stem itself, and a number where that in place of the stem's "#" gives the name. */
-static RunCell name_cell(Text name, Text stem)
+static RunCell name_cell(Text name, const RunDigest *digest)
 {
-    if (text_equal(name, stem)) {
-        return number_cell(UNKNOWN);
-    }
-    int64_t number = stem_number(stem, name);
-    return is_known(number) ? number_cell(number) : text_cell(name);
+    return digest->name_is_stem || is_known(digest->name_number) ? number_cell(digest->name_number)
+                                                                 : text_cell(name);
 }
 
 /* A byte for each slot up to the last that is not 0; without any, the number 0. */
@@ -113,33 +110,29 @@ static RunCell provenance_cell(RunColumns *columns, const StoredRun *run)
     return (RunCell){length, memcpy(columns->provenance, run->provenance, sizeof plain)};
 }
 
-bool run_columns_fill(RunColumns *columns, const StoredRun *run, JobIds hashes, Interner *interner,
-                      GString *stem, GError **error)
+bool run_columns_fill(RunColumns *columns, const StoredRun *run, const RunDigest *digest,
+                      Interner *interner, GError **error)
 {
     const Job *job = &run->job;
-    RunCell *cells = columns->cells;
     Text workdir = shared_workdir(job, interner);
-    bool filled = true;
+    SharedKeys ids;
+    if (!interner_job(interner, job, workdir, &digest->hashes, &ids, error)) {
+        return false;
+    }
+    RunCell *cells = columns->cells;
+    const int64_t *text_id = ids.texts;
     FOR_EACH_FIELD (field) {
-        Text text = field == FIELD_workdir ? workdir : field_text(job, field);
+        Text text = field_text(job, field);
         if (job_fields[field].home == HOME_RUN) {
             cells[field] =
                 text.length > 0 ? text_cell(text) : number_cell(field_number(job, field));
         } else if (job_fields[field].home == HOME_TEXTS) {
-            cells[field] = number_cell(UNKNOWN);
-            filled =
-                filled
-                && (text.length == 0 || interner_text(interner, text, &cells[field].number, error));
+            cells[field] = number_cell(*text_id++);
         }
-    }
-    Text workload_stem = job->stem.length > 0 ? job->stem : stem_of(job->name, stem);
-    JobIds ids;
-    if (!filled || !interner_job(interner, job, workload_stem, hashes, &ids, error)) {
-        return false;
     }
     cells[FIELD_task] = number_cell(known_or(job->task, NO_TASK));
     cells[FIELD_pe_task] = job->pe_task.length > 0 ? text_cell(job->pe_task) : (RunCell){0, ""};
-    cells[FIELD_name] = name_cell(job->name, workload_stem);
+    cells[FIELD_name] = name_cell(job->name, digest);
     if (is_known(job->eligible_time)) {
         cells[FIELD_eligible_time].number = MAX(job->eligible_time - job->submit_time, 0);
     }

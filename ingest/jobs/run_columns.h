@@ -1,7 +1,7 @@
 /* Turns a StoredRun into the columns of its row, and back. */
 #pragma once
 
-#include "ingest/jobs/interner.h"
+#include "ingest/jobs/digest.h"
 #include "ingest/jobs/run.h"
 
 #define NO_TASK (-1)
@@ -33,9 +33,8 @@ typedef struct {
 /* NULL for a field that is stored in another table. */
 const char *run_column_name(int column, bool is_part);
 
-/* `stem` is room to work in. */
-bool run_columns_fill(RunColumns *columns, const StoredRun *run, JobIds hashes, Interner *interner,
-                      GString *stem, GError **error);
+bool run_columns_fill(RunColumns *columns, const StoredRun *run, const RunDigest *digest,
+                      Interner *interner, GError **error);
 
 void run_columns_bind(const RunColumns *columns, int column, Statement *insert, int position);
 

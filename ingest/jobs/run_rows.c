@@ -35,6 +35,7 @@ struct RunRows {
 
     RunColumns waiting[RUN_INSERT_MOST_ROWS];
     int waiting_count;
+    bool last_waiting_is_new;
     GHashTable *changes_by_day;
     TotalsSums *totals;
 
@@ -289,7 +290,7 @@ static bool insert(RunRows *rows, RunTable table, const StoredRun *run, const Ru
                    GError **error)
 {
     RunColumns *row = &rows->waiting[rows->waiting_count];
-    if (!run_columns_fill(row, run, digest->hashes, rows->interner, rows->stem, error)
+    if (!run_columns_fill(row, run, digest, rows->interner, error)
         || (run->job.flags & JOB_RAW_ID
             && !note_raw_ids(rows, row->cells[RUN_COLUMN_ORIGIN].number, error))) {
         return false;
@@ -297,7 +298,13 @@ static bool insert(RunRows *rows, RunTable table, const StoredRun *run, const Ru
     if (table == TABLE_PARTS) {
         return run_insert_send(&rows->insert_one[table], row, error);
     }
-    row->cells[RUN_COLUMN_ID].number = run->id != 0 ? run->id : ++rows->last_id;
+    /* Straight after the highest id, SQLite gives the next by itself, and saves a search. */
+    bool is_new = run->id == 0;
+    rows->last_id += is_new;
+    if (is_new && !(rows->waiting_count > 0 && rows->last_waiting_is_new)) {
+        row->cells[RUN_COLUMN_ID].number = rows->last_id;
+    }
+    rows->last_waiting_is_new = is_new;
     size_t bit = seen_bit(&run->job);
     rows->seen[bit / 8] |= (uint8_t)(1U << bit % 8);
     count_change(rows, &run->job, &digest->share, 1);
@@ -309,6 +316,11 @@ bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError
     RunDigest digest;
     run_digest_make(&digest, &run->job, rows->stem);
     return insert(rows, table, run, &digest, error);
+}
+
+void run_rows_expect(const RunRows *rows, const RunDigest *digest)
+{
+    interner_expect(rows->interner, &digest->hashes);
 }
 
 bool run_rows_insert_digested(RunRows *rows, const StoredRun *run, const RunDigest *digest,

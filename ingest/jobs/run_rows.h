@@ -59,4 +59,7 @@ bool run_rows_insert(RunRows *rows, RunTable table, const StoredRun *run, GError
 bool run_rows_insert_digested(RunRows *rows, const StoredRun *run, const RunDigest *digest,
                               GError **error);
 
+/* Says which run comes next, so that what it needs is in the processor's cache by then. */
+void run_rows_expect(const RunRows *rows, const RunDigest *digest);
+
 bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error);

@@ -1,7 +1,7 @@
 /* What the names of a workload's jobs have in common. */
 #pragma once
 
-#include "core/text.h"
+#include "core/job.h"
 #include "core/units.h"
 
 /* Drops Nextflow's "_(tag)", turns UUIDs, hex tokens of 8 or more characters and runs of digits
@@ -14,3 +14,9 @@ int64_t stem_number(Text stem, Text name);
 
 /* The reverse. The result lives in `buffer`. */
 Text stem_with_number(Text stem, int64_t number, GString *buffer);
+
+/* The stem of the job's workload. */
+static inline Text stem_of_job(const Job *job, GString *buffer)
+{
+    return job->stem.length > 0 ? job->stem : stem_of(job->name, buffer);
+}

@@ -1,6 +1,7 @@
 /* The accounting file in its colon format, and the reporting file, which repeats its records. */
 #include "ingest/format.h"
 #include "ingest/sge/record.h"
+#include "ingest/split.h"
 
 #include <stddef.h>
 
@@ -84,22 +85,9 @@ static const NumberColumn number_columns[] = {
     NUMBER("maxvmem", COLUMN_MAXVMEM, maxvmem_bytes),
 };
 
-/* A branch for each byte would be mispredicted at most colons; these steps have none. */
 static void split(Text line, Columns *columns)
 {
-    uint32_t ends[COLUMNS_KEPT];
-    size_t count = 0;
-    for (size_t i = 0; i < line.length && count < COLUMNS_KEPT - 1; i++) {
-        ends[count] = (uint32_t)i;
-        count += line.data[i] == ':';
-    }
-    ends[count++] = (uint32_t)line.length;
-    size_t start = 0;
-    for (size_t i = 0; i < count; i++) {
-        columns->at[i] = (Text){line.data + start, ends[i] - start};
-        start = ends[i] + 1;
-    }
-    columns->count = count;
+    columns->count = split_text(line, text_of(":"), columns->at, COLUMNS_KEPT);
 }
 
 /* Without its empty fraction, a size in bytes is short enough for the quick way. */

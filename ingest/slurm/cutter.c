@@ -1,6 +1,6 @@
 #include "ingest/slurm/cutter.h"
 
-#include "ingest/slurm/split.h"
+#include "ingest/split.h"
 
 Cutter *cutter_new(void)
 {

@@ -1,6 +1,6 @@
 #include "ingest/slurm/tres.h"
 
-#include "ingest/slurm/split.h"
+#include "ingest/split.h"
 
 #define ITEMS_AT_ONCE 16
 

@@ -41,7 +41,9 @@ static StoredRun run_stating(Scheduler scheduler, const Statements *statements)
     for (const Stated *stated = statements->fields; stated->field != FIELD_scheduler; stated++) {
         field_set(&job, stated->field, stated->number, text_of(stated->text));
     }
-    return run_of(&job);
+    StoredRun run;
+    run_fill(&run, &job);
+    return run;
 }
 
 static void expect_fields(const char *what, const Job *job, const Statements *wanted)

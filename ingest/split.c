@@ -1,4 +1,4 @@
-#include "ingest/slurm/split.h"
+#include "ingest/split.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
