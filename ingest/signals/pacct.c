@@ -49,8 +49,9 @@ static uint32_t word_of(const PacctRecord *record, uint32_t word)
 /* A 13-bit mantissa under a 3-bit exponent of 8. */
 static int64_t count_of(const PacctRecord *record, uint16_t packed)
 {
-    packed = record->version & BIG_ENDIAN_MARK ? GUINT16_FROM_BE(packed) : GUINT16_FROM_LE(packed);
-    return (int64_t)(packed & 0x1fff) << (3 * (packed >> 13));
+    int64_t bits =
+        record->version & BIG_ENDIAN_MARK ? GUINT16_FROM_BE(packed) : GUINT16_FROM_LE(packed);
+    return (bits & 0x1fff) << (3 * (bits >> 13));
 }
 
 static bool decode(const PacctRecord *record, Process *process)
