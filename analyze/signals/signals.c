@@ -13,9 +13,8 @@ static bool lies_under(Text path, Text directory)
            && (path.length == directory.length || path.data[directory.length] == '/');
 }
 
-static void path_under(sqlite3_context *context, int count, sqlite3_value **values)
+static void path_under(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     const char *list = (const char *)sqlite3_value_text(values[0]);
     const char *path = (const char *)sqlite3_value_text(values[1]);
     bool found = false;
@@ -34,15 +33,13 @@ static bool give_host(const char *host, void *context)
     return false;
 }
 
-static void first_host(sqlite3_context *context, int count, sqlite3_value **values)
+static void first_host(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     hostlist_each(text_of((const char *)sqlite3_value_text(values[0])), give_host, context);
 }
 
-static void has_address(sqlite3_context *context, int count, sqlite3_value **values)
+static void has_address(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
-    (void)count;
     const char *user = text_of((const char *)sqlite3_value_text(values[0])).data;
     sqlite3_result_int(context,
                        user[strspn(user, "0123456789")] != '\0' && strcmp(user, "root") != 0);

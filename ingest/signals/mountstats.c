@@ -252,9 +252,8 @@ static const SnapshotKind kind = {
     .script = "jobaudit-nfs-snapshot",
 };
 
-static Bid mountstats_bid(Text head, const ReadOptions *options)
+static Bid mountstats_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
-    (void)options;
     /* A thousand mountinfo lines can stand above the first device. */
     bool opens_with_mountinfo = text_starts(head, "# ") && text_contains(head, " - nfs");
     return opens_with_mountinfo || snapshots_found(head, &kind) ? BID_LIKELY : BID_NONE;

@@ -35,9 +35,8 @@ static void pending_day_free(gpointer data)
 }
 
 static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
-                         GError **error)
+                         GError **error G_GNUC_UNUSED)
 {
-    (void)error;
     NfsWriter *writer = g_new(NfsWriter, 1);
     *writer = (NfsWriter){
         .store = store,

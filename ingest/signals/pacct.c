@@ -81,9 +81,8 @@ static bool decode(const PacctRecord *record, Process *process)
 }
 
 /* Older versions bid too, to be turned down by name. */
-static Bid pacct_bid(Text head, const ReadOptions *options)
+static Bid pacct_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
-    (void)options;
     Bid bid = BID_NONE;
     for (int i = 0; i < RECORDS_TO_BID_ON && head.length >= sizeof(PacctRecord); i++) {
         PacctRecord record = record_at(head);
@@ -141,9 +140,8 @@ const Format pacct_format = {
     .writer = &signal_row_writer,
 };
 
-static Bid dump_acct_bid(Text head, const ReadOptions *options)
+static Bid dump_acct_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
-    (void)options;
     Text after_name = text_after(head, sizeof((PacctRecord){0}).name);
     return text_starts(after_name, "|v3|") || text_starts(after_name, "|v2|") ? BID_LIKELY
                                                                               : BID_NONE;

@@ -130,9 +130,8 @@ static void clear(void *state)
 
 static const SnapshotKind kind = {is_body, take, check, hand_over, clear, "jobaudit-ps-snapshot"};
 
-static Bid ps_bid(Text head, const ReadOptions *options)
+static Bid ps_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
-    (void)options;
     if (!snapshots_found(head, &kind)) {
         return BID_NONE;
     }

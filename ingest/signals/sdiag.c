@@ -144,9 +144,8 @@ static bool take_line(SdiagParser *parser, const Line *line, GError **error)
     return true;
 }
 
-static Bid sdiag_bid(Text head, const ReadOptions *options)
+static Bid sdiag_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
-    (void)options;
     return text_starts(head, OPENING) || text_contains(text_head(head, 4096), "\n" OPENING)
                ? BID_LIKELY
                : BID_NONE;

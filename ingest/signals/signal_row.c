@@ -27,9 +27,8 @@ typedef struct {
 } SignalRowWriter;
 
 static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
-                         GError **error)
+                         GError **error G_GNUC_UNUSED)
 {
-    (void)error;
     SignalRowWriter *writer = g_new(SignalRowWriter, 1);
     *writer = (SignalRowWriter){.store = store, .cluster = options->cluster, .counts = counts};
     return writer;
@@ -82,10 +81,8 @@ static bool writer_add(void *state, const void *fact, GError **error)
     return true;
 }
 
-static bool writer_finish(void *state, GError **error)
+static bool writer_finish(void *state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    (void)state;
-    (void)error;
     return true;
 }
 
