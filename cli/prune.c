@@ -51,7 +51,7 @@ static bool remove_user(Invocation *invocation, const char *user, GError **error
             error,
             "prune takes --before or --user, not both: --user removes a user whatever the date");
     }
-    if (user[0] == '\0' || is_removed_alias(user)) {
+    if (is_removed_alias(user)) {
         return usage_failure(error, "--user needs the name of a user");
     }
     g_autoptr(Store) store = invocation_open_store(invocation, STORE_WRITE, error);

@@ -18,7 +18,6 @@ typedef struct Track Track;
 /* Covers the part of `period` that has samples, which is `sampled`, in at most 800 equal bins. */
 Timeline *timeline_new(Period period, Period sampled);
 void timeline_free(Timeline *timeline);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
 /* A NULL `user` stands for the load that is put down to nobody. The track lasts as long as the
  * timeline. */

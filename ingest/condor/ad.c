@@ -68,8 +68,10 @@ void ad_append_string(GString *lines, Text name, Text string)
     g_string_append(lines, "\"\n");
 }
 
-Text ad_find(const Ad *ad, Text name)
+/* An ExpressionLookup whose state is the Ad. */
+static Text look_up(const void *state, Text name)
 {
+    const Ad *ad = state;
     Attribute attribute = attribute_find(&ad->index, name);
     if (attribute != ATTR_NONE) {
         return ad->values[attribute];
@@ -83,11 +85,6 @@ Text ad_find(const Ad *ad, Text name)
         }
     }
     return found;
-}
-
-static Text look_up(const void *ad, Text name)
-{
-    return ad_find(ad, name);
 }
 
 static Value evaluate(const Ad *ad, Attribute attribute)

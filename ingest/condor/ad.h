@@ -26,9 +26,6 @@ void ad_parse(Ad *ad, Text lines);
 /* Appends the line `name = "string"`. */
 void ad_append_string(GString *lines, Text name, Text string);
 
-/* The value of any attribute, as written. Empty if absent. */
-Text ad_find(const Ad *ad, Text name);
-
 static inline bool ad_has(const Ad *ad, Attribute attribute)
 {
     return ad->values[attribute].length > 0;

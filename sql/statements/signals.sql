@@ -161,8 +161,7 @@ WHERE end_time > period_start AND start_time < period_end AND s.node IS NULL
 
 -- The names of the processes on login nodes, on the UTC days that the period touches.
 CREATE TEMP VIEW IF NOT EXISTS seen_processes AS
-SELECT p.cluster, p.user, p.name, nullif(max(p.host), '') AS host,
-    min(p.day) * 86400 AS first_day_time, count(DISTINCT p.day) AS days
+SELECT p.cluster, p.user, p.name, count(DISTINCT p.day) AS days
 FROM temp.selection AS s
 CROSS JOIN process_names AS p
 WHERE p.day BETWEEN s.period_start / 86400 AND (s.period_end - 1) / 86400
