@@ -1,13 +1,10 @@
 #include "analyze/dialect/fix.h"
 
+#include "analyze/dialect/words.h"
+
 bool fix_kinds_include(const char *kinds, const char *kind)
 {
-    for (Text rest = text_of(kinds); rest.length > 0;) {
-        if (text_is(text_word(&rest), kind)) {
-            return true;
-        }
-    }
-    return false;
+    return word_is_one_of(text_of(kind), kinds);
 }
 
 bool fix_has_own_text(const Fix *fix)

@@ -17,16 +17,6 @@ typedef struct {
     GString *kept;
 } SgeResources;
 
-static bool is_one_of(Text name, const char *names)
-{
-    for (Text rest = text_of(names); rest.length > 0;) {
-        if (text_equal(text_word(&rest), name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *first_plain(const char *own, const char *otherwise)
 {
     return word_is_plain(own) ? own : otherwise;
@@ -47,7 +37,8 @@ static bool scale_memory(const Fix *fix, Text name, Text value, SgeResources *li
                         : 1;
     double scale = growth * (double)MAX(present->cores, 1) / (double)list->slots;
     double bytes = (double)known_or(sge_parse_bytes(value), 0) * scale;
-    if (!is_one_of(name, "h_data s_data h_vmem s_vmem h_rss s_rss mem_free m_mem_free virtual_free")
+    if (!word_is_one_of(name,
+                        "h_data s_data h_vmem s_vmem h_rss s_rss mem_free m_mem_free virtual_free")
         || scale == 1 || bytes <= 0 || bytes >= 1e18) {
         return false;
     }
@@ -59,7 +50,8 @@ static bool scale_memory(const Fix *fix, Text name, Text value, SgeResources *li
 static bool shift_time(const Fix *fix, Text name, Text value, SgeResources *list)
 {
     int64_t seconds = 0;
-    if (!is_one_of(name, "h_rt s_rt d_rt") || !text_to_integer(value, &seconds) || seconds <= 0) {
+    if (!word_is_one_of(name, "h_rt s_rt d_rt") || !text_to_integer(value, &seconds)
+        || seconds <= 0) {
         return false;
     }
     if (list->time_resource == NULL) {
@@ -90,7 +82,7 @@ static bool change_gpus(const Fix *fix, Text name, Text value, SgeResources *lis
 static bool share_node(const Fix *fix, Text name, SgeResources *list)
 {
     if (!fix_has_kind(fix, "whole-node") || fix->advised.cores <= 0
-        || !is_one_of(name, "exclusive excl")) {
+        || !word_is_one_of(name, "exclusive excl")) {
         return false;
     }
     add_resource(list->changed, name, "false");

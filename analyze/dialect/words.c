@@ -45,6 +45,16 @@ bool word_is_identifier(Text word)
     return word.length > 0;
 }
 
+bool word_is_one_of(Text word, const char *names)
+{
+    for (Text rest = text_of(names); rest.length > 0;) {
+        if (text_equal(text_word(&rest), word)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void words_set_plain(json_t *words, const char *name, const char *word)
 {
     words_set(words, name, word_is_plain(word) ? word : NULL);

@@ -28,3 +28,6 @@ bool word_is_plain(const char *word);
 
 /* Whether it has only letters, digits and underscores. */
 bool word_is_identifier(Text word);
+
+/* `names` are separated by spaces, as in "h_rt s_rt". */
+bool word_is_one_of(Text word, const char *names);

@@ -5,13 +5,11 @@
 #include "ingest/condor/outputs.h"
 #include "ingest/gpu_type.h"
 #include "ingest/launcher.h"
+#include "ingest/signals/fields.h"
 
 #include <math.h>
 
-/* The year 1990. A date that has lost its last digit is before it. */
-#define EARLIEST_TIME INT64_C(631152000)
-#define LATEST_TIME INT64_C(7258118400) /* the year 2200 */
-#define MAX_COUNT 1000000               /* of cores, hosts or GPUs */
+#define MAX_COUNT 1000000 /* of cores, hosts or GPUs */
 
 /* Values of JobUniverse. */
 enum {
@@ -32,10 +30,11 @@ static int64_t count_of(const Ad *ad, Attribute attribute)
     return value <= MAX_COUNT ? value : UNKNOWN;
 }
 
+/* A date that has lost its last digit is before 1990, and so not plausible. */
 static int64_t date_of(const Ad *ad, Attribute attribute)
 {
     int64_t time = positive(ad, attribute);
-    return time >= EARLIEST_TIME && time < LATEST_TIME ? time : UNKNOWN;
+    return is_plausible_time(time) ? time : UNKNOWN;
 }
 
 static int64_t scaled(int64_t value, int64_t unit)

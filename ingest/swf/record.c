@@ -1,11 +1,12 @@
 #include "ingest/swf/record.h"
 
+#include "ingest/signals/fields.h"
+
 #include <math.h>
 
 /* Keeps the product of a per-core figure, its unit and the cores inside 63 bits. */
 #define VALUE_LIMIT 1e12
 #define PRODUCT_LIMIT 1e15
-#define QUOTED_BYTES 40
 
 /* A scheduler takes a moment to notice that a limit has passed, and to kill. */
 #define KILL_DELAY_S 120
@@ -50,7 +51,7 @@ char *swf_record_parse(Text line, SwfRecord *record)
         double *value = &record->values[count];
         if (!text_to_number(word, value) || fabs(*value) > VALUE_LIMIT) {
             return g_strdup_printf("field %d is \"%.*s\", not a number up to %g", count + 1,
-                                   TEXT_ARGS(text_head(word, QUOTED_BYTES)), VALUE_LIMIT);
+                                   QUOTED(word), VALUE_LIMIT);
         }
     }
     if (count < SWF_FIELD_COUNT) {
