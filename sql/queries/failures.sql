@@ -7,16 +7,7 @@ SELECT
         WHEN 'integer' THEN replace(w.stem, '#', r.name)
         ELSE coalesce(r.name, w.stem)
     END AS name,
-    CASE r.state
-        WHEN state('failed') THEN 'failed'
-        WHEN state('timeout') THEN 'timeout'
-        WHEN state('out_of_memory') THEN 'out_of_memory'
-        WHEN state('node_fail') THEN 'node_fail'
-        WHEN state('cancelled') THEN 'cancelled'
-        WHEN state('completed') THEN 'completed'
-        WHEN state('requeued') THEN 'requeued'
-        WHEN state('preempted') THEN 'preempted'
-    END AS state,
+    CASE WHEN r.state NOT IN (state('pending'), state('running')) THEN state_name(r.state) END AS state,
     r.exit_code,
     count(*) AS jobs,
     round(sum(coalesce(r.cores, w.cores_req) * 1.0 * r.wall_s) / 3600, 2) AS core_hours,
