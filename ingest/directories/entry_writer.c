@@ -5,7 +5,7 @@
 #include "ingest/directories/listing_space.h"
 #include "ingest/directories/survey_store.h"
 #include "ingest/hash.h"
-#include "ingest/signals/fields.h"
+#include "ingest/signals/user_names.h"
 
 /* Past this the tallies go to a TEMP table, so that a listing of any size fits. */
 #define TALLY_LIMIT_BYTES ((size_t)(8 * MIB))
@@ -200,8 +200,7 @@ static bool fill_survey(const EntryWriter *writer, Survey *survey, GError **erro
     while ((step = statement_step(rows, error)) == STEP_ROW) {
         const char *path = row_string(rows, "path");
         int64_t entries = row_integer(rows, "entries");
-        int64_t uid = row_integer(rows, "uid");
-        const char *user = is_known(uid) ? user_name(names, (uint32_t)uid) : NULL;
+        const char *user = user_name(names, row_integer(rows, "uid"));
         if (row_integer(rows, "mentions") > 1 && writer->is_exact) {
             return listed_twice(text_of(path), error);
         }

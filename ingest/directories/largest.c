@@ -1,6 +1,6 @@
 #include "ingest/directories/largest.h"
 
-#include "ingest/signals/fields.h"
+#include "ingest/signals/user_names.h"
 
 #define ALWAYS_KEPT_BYTES (100 * GIB)
 
@@ -82,23 +82,18 @@ void largest_add(Largest *largest, char *path, Subtree *subtree, bool pinned)
     }
 }
 
-static const char *name_of(GHashTable *user_names, int64_t uid)
-{
-    return is_known(uid) ? user_name(user_names, (uint32_t)uid) : NULL;
-}
-
 static void fill_with(const GArray *candidates, Survey *survey, GHashTable *user_names)
 {
     for (guint i = 0; i < candidates->len; i++) {
         const LargeCandidate *candidate = &g_array_index(candidates, LargeCandidate, i);
         const Subtree *subtree = candidate->subtree;
         survey_add_large(survey,
-                         (LargeDirectory){candidate->path, name_of(user_names, subtree->uid),
+                         (LargeDirectory){candidate->path, user_name(user_names, subtree->uid),
                                           subtree->is_nextflow_work, NULL});
         for (guint j = 0; j < subtree->holdings->len; j++) {
             const Holding *holding = &g_array_index(subtree->holdings, Holding, j);
             survey_add_share(survey,
-                             (OwnerShare){name_of(user_names, holding->uid), holding->space});
+                             (OwnerShare){user_name(user_names, holding->uid), holding->space});
         }
     }
 }

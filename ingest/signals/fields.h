@@ -1,4 +1,4 @@
-/* Values that several kinds of signal share. */
+/* Values that several readers take in the same way. */
 #pragma once
 
 #include "core/text.h"
@@ -15,9 +15,3 @@ bool is_plausible_time(int64_t time);
 
 /* The short name, in lower case. Free with g_free. */
 char *field_host(Text host);
-
-/* Remembers the names of uids. Free with g_hash_table_unref. */
-GHashTable *user_names_new(void);
-
-/* The login name of a uid on this machine, else its digits. It lasts as long as `names`. */
-const char *user_name(GHashTable *names, uint32_t uid);

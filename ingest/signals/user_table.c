@@ -4,6 +4,7 @@
 #include "ingest/signals/fields.h"
 #include "ingest/signals/signal_row.h"
 #include "ingest/signals/table_cells.h"
+#include "ingest/signals/user_names.h"
 
 #define LINES_TO_BID_ON 20
 
@@ -143,7 +144,7 @@ static bool hand_over(UserTableParser *parser, const TableCells *cells,
     Text user = cell_of(cells, &parser->layout, USER);
     int64_t uid = 0;
     if (field_count(user, &uid) && uid <= UINT32_MAX) {
-        user = text_of(user_name(parser->user_names, (uint32_t)uid));
+        user = text_of(user_name(parser->user_names, uid));
     }
     const RowValue values[] = {
         {":start_time", .number = numbers[START]},
