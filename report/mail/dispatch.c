@@ -3,6 +3,7 @@
 #include "core/coverage.h"
 #include "report/mail/compose.h"
 #include "report/mail/previews.h"
+#include "report/mail/recipients.h"
 
 void mail_batch_clear(MailBatch *batch)
 {
@@ -35,14 +36,14 @@ static bool list_letters(const MailBatch *batch, GPtrArray *letters, GError **er
 {
     g_auto(GStrv) notice_rules = config_list(batch->round->config, "mail", "notice_rules");
     bool succeeded =
-        compose_gather(batch->round->store, batch->round->config, &batch->selection, error)
+        recipients_gather(batch->round->store, batch->round->config, &batch->selection, error)
         && (batch->kinds != LETTER_BIT(LETTER_NOTICE)
-            || compose_narrow_to_notices(batch->round->store, &batch->selection, notice_rules,
-                                         batch->round->ledger.cooled_time, error));
+            || recipients_narrow_to_notices(batch->round->store, &batch->selection, notice_rules,
+                                            batch->round->ledger.cooled_time, error));
     for (LetterKind kind = 0; succeeded && kind < LETTER_KINDS; kind++) {
         succeeded = (batch->kinds & LETTER_BIT(kind)) == 0
-                    || compose_list(batch->round->store, batch->round->config, &batch->selection,
-                                    kind, letters, error);
+                    || recipients_list(batch->round->store, batch->round->config, &batch->selection,
+                                       kind, letters, error);
     }
     return succeeded;
 }
