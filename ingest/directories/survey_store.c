@@ -171,3 +171,35 @@ bool survey_store(const Survey *survey, Store *store, const char *cluster, bool 
                && add_crowded(&storing, "directories/add_count", error) && add_gaps(&storing, error)
                && add_large(&storing, error));
 }
+
+typedef struct {
+    Store *store;
+    const char *cluster;
+    LoadCounts *counts;
+} SurveyWriter;
+
+static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *counts,
+                         GError **error G_GNUC_UNUSED)
+{
+    SurveyWriter *writer = g_new(SurveyWriter, 1);
+    *writer = (SurveyWriter){store, options->cluster, counts};
+    return writer;
+}
+
+static bool writer_add(void *state, const void *survey, GError **error)
+{
+    const SurveyWriter *writer = state;
+    bool is_new;
+    if (!survey_store(survey, writer->store, writer->cluster, &is_new, error)) {
+        return false;
+    }
+    *(is_new ? &writer->counts->loaded : &writer->counts->known) += 1;
+    return true;
+}
+
+static bool writer_finish(void *state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+const FactWriter survey_writer = {writer_open, writer_add, writer_finish, g_free};
