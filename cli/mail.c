@@ -38,10 +38,10 @@ static bool check_options(const Invocation *invocation, GError **error)
 
 static void summarize(const Invocation *invocation, const MailBatch *batch)
 {
-    g_autofree char *tally = mail_round_tally(batch->round);
+    g_autofree char *summary = mail_round_summary(batch->round);
     invocation_say(invocation, "Mail for %s: %s.",
                    period_label(batch->selection.period, config_zone(invocation->config)).text,
-                   tally);
+                   summary);
     if (batch->round->counts[OUTCOME_PREVIEWED] > 0) {
         invocation_say(invocation,
                        "Nothing was sent. Read, edit or delete the previews in %s, then: "

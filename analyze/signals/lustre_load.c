@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     GStringChunk *texts;
-    NfsLedger *ledger;
+    Attribution *attribution;
     GHashTable *jobs;    /* number -> NumberedJob */
     GHashTable *entries; /* "TARGET ID" -> LustreEntry */
     Statement *listed_between;
@@ -141,14 +141,14 @@ static void book(const LustrePass *pass, NfsInterval *interval, Statement *row)
     Period span = {known_or(interval->start_time, interval->end_time), interval->end_time};
     const NumberedJob *job = find_job(pass, row_text(row, "job"), span, cluster);
     if (job == NULL) {
-        nfs_ledger_add_job(pass->ledger, interval, NULL, 0, cluster);
+        attribution_add_job(pass->attribution, interval, NULL, 0, cluster);
         return;
     }
     interval->end_time =
         CLAMP(interval->end_time, job->span.start + 1, MAX(job->span.end, job->span.start + 1));
     interval->start_time = MIN(MAX(interval->start_time, job->span.start), interval->end_time - 1);
     double mean_nodes = job->node_seconds / (double)MAX(1, job->span.end - job->span.start);
-    nfs_ledger_add_job(pass->ledger, interval, job->stay, MAX(1, mean_nodes), cluster);
+    attribution_add_job(pass->attribution, interval, job->stay, MAX(1, mean_nodes), cluster);
 }
 
 static bool take_sample(LustrePass *pass, Statement *row, GError **error)
@@ -198,11 +198,11 @@ static bool turn_to_hour(LustrePass *pass, int64_t time, GError **error)
         g_hash_table_foreach_remove(pass->entries, is_long_gone, &time);
     }
     pass->hour = time / HOUR_S;
-    return nfs_ledger_close_spells(pass->ledger, NULL, error);
+    return attribution_close_spells(pass->attribution, NULL, error);
 }
 
 bool lustre_load_fill(Store *store, Period period, const Occupancy *occupancy, GStringChunk *texts,
-                      NfsLedger *ledger, GError **error)
+                      Attribution *attribution, GError **error)
 {
     g_autoptr(Statement) rows = statement_new(store, "signals/lustre_samples", error);
     g_autoptr(Statement) listed_between =
@@ -216,7 +216,7 @@ bool lustre_load_fill(Store *store, Period period, const Occupancy *occupancy, G
     g_autoptr(GHashTable) jobs =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, numbered_jobs_free);
     g_autoptr(GHashTable) entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    LustrePass pass = {texts, ledger, jobs, entries, listed_between, 0};
+    LustrePass pass = {texts, attribution, jobs, entries, listed_between, 0};
     Step step = statement_step(rows, error);
     const GArray *stays = occupancy_stays(occupancy);
     for (guint i = 0; step == STEP_ROW && i < stays->len; i++) {
@@ -228,5 +228,5 @@ bool lustre_load_fill(Store *store, Period period, const Occupancy *occupancy, G
             return false;
         }
     }
-    return step == STEP_DONE && nfs_ledger_close_spells(ledger, NULL, error);
+    return step == STEP_DONE && attribution_close_spells(attribution, NULL, error);
 }

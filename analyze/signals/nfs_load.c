@@ -13,12 +13,12 @@ typedef struct {
     Statement *days;
     Occupancy *occupancy;
     Timeline *timeline; /* NULL if the selection is of a user or a group */
-    NfsLedger *ledger;
+    Attribution *attribution;
 } NfsPass;
 
 static void pass_clear(NfsPass *pass)
 {
-    g_clear_pointer(&pass->ledger, nfs_ledger_free);
+    g_clear_pointer(&pass->attribution, attribution_free);
     g_clear_pointer(&pass->timeline, timeline_free);
     g_clear_pointer(&pass->occupancy, occupancy_free);
     sqlite3_finalize(pass->days);
@@ -84,8 +84,9 @@ static void attribute(NfsPass *pass, const GArray *intervals, const char *jobs_c
         const char *cluster =
             g_hash_table_lookup(pass->boot_clusters, GSIZE_TO_POINTER((gsize)interval->boot));
         Period span = {interval->start_time, interval->end_time};
-        nfs_ledger_add(pass->ledger, interval, occupancy_during(pass->occupancy, span, cluster),
-                       cluster != NULL ? cluster : jobs_cluster);
+        attribution_add(pass->attribution, interval,
+                        occupancy_during(pass->occupancy, span, cluster),
+                        cluster != NULL ? cluster : jobs_cluster);
     }
 }
 
@@ -110,7 +111,7 @@ static bool fill_host(NfsPass *pass, const char *host, GError **error)
         nfs_series_add(series, samples, g_array_set_size(intervals, 0));
         attribute(pass, intervals, jobs_cluster);
     }
-    return step == STEP_DONE && nfs_ledger_close_spells(pass->ledger, host, error);
+    return step == STEP_DONE && attribution_close_spells(pass->attribution, host, error);
 }
 
 static bool fill_hosts(NfsPass *pass, GError **error)
@@ -140,13 +141,13 @@ static bool fill_all(NfsPass *pass, GError **error)
     }
     pass->occupancy = occupancy_load(pass->store, period, pass->texts, error);
     if (pass->occupancy != NULL) {
-        pass->ledger = nfs_ledger_new(pass->store, period, pass->timeline, cluster, error);
+        pass->attribution = attribution_new(pass->store, period, pass->timeline, cluster, error);
     }
-    return pass->ledger != NULL && fill_hosts(pass, error)
+    return pass->attribution != NULL && fill_hosts(pass, error)
            && (selection->node != NULL
-               || lustre_load_fill(pass->store, period, pass->occupancy, pass->texts, pass->ledger,
-                                   error))
-           && nfs_ledger_close(pass->ledger, error)
+               || lustre_load_fill(pass->store, period, pass->occupancy, pass->texts,
+                                   pass->attribution, error))
+           && attribution_close(pass->attribution, error)
            && occupancy_write_hosts(pass->occupancy, pass->store, error)
            && (pass->timeline == NULL
                || (take_rows(pass, "signals/server_reports", take_report, error)

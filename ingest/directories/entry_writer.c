@@ -7,9 +7,9 @@
 #include "ingest/hash.h"
 #include "ingest/signals/user_names.h"
 
-/* Past this the tallies go to a TEMP table, so that a listing of any size fits. */
-#define TALLY_LIMIT_BYTES ((size_t)(8 * MIB))
-#define TALLY_OVERHEAD_BYTES 128
+/* Past this the counts go to a TEMP table, so that a listing of any size fits. */
+#define DIRECTORIES_LIMIT_BYTES ((size_t)(8 * MIB))
+#define DIRECTORY_OVERHEAD_BYTES 128
 
 typedef struct {
     int64_t entries;
@@ -26,8 +26,8 @@ typedef struct {
     ListingRoots *roots;
     ListingSpace *space;
     GPtrArray *report_tops;
-    GHashTable *tallies; /* path -> ListedDirectory */
-    size_t tally_bytes;
+    GHashTable *directories; /* path -> ListedDirectory */
+    size_t directories_bytes;
     GString *path;
     GString *key;
 
@@ -53,7 +53,7 @@ static void *writer_open(Store *store, const ReadOptions *options, LoadCounts *c
         .counts = counts,
         .roots = listing_roots_new(),
         .report_tops = g_ptr_array_new_with_free_func(g_free),
-        .tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .directories = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .path = g_string_new(NULL),
         .key = g_string_new(NULL),
         .fingerprint = hash_start(),
@@ -70,43 +70,43 @@ static void writer_free(void *state)
     listing_roots_free(writer->roots);
     listing_space_free(writer->space);
     g_ptr_array_unref(writer->report_tops);
-    g_hash_table_unref(writer->tallies);
+    g_hash_table_unref(writer->directories);
     g_string_free(writer->path, TRUE);
     g_string_free(writer->key, TRUE);
     g_free(writer);
 }
 
-static ListedDirectory *tally_of(EntryWriter *writer, Text path)
+static ListedDirectory *directory_of(EntryWriter *writer, Text path)
 {
     g_string_append_len(g_string_truncate(writer->key, 0), path.data, (gssize)path.length);
-    ListedDirectory *tally = g_hash_table_lookup(writer->tallies, writer->key->str);
-    if (tally == NULL) {
-        tally = g_malloc0(sizeof(ListedDirectory) + path.length + 1);
-        tally->uid = UNKNOWN;
-        memcpy(tally->path, path.data, path.length);
-        g_hash_table_insert(writer->tallies, tally->path, tally);
-        writer->tally_bytes += TALLY_OVERHEAD_BYTES + path.length;
+    ListedDirectory *directory = g_hash_table_lookup(writer->directories, writer->key->str);
+    if (directory == NULL) {
+        directory = g_malloc0(sizeof(ListedDirectory) + path.length + 1);
+        directory->uid = UNKNOWN;
+        memcpy(directory->path, path.data, path.length);
+        g_hash_table_insert(writer->directories, directory->path, directory);
+        writer->directories_bytes += DIRECTORY_OVERHEAD_BYTES + path.length;
     }
-    return tally;
+    return directory;
 }
 
-static bool put_tallies_away(EntryWriter *writer, GError **error)
+static bool put_directories_away(EntryWriter *writer, GError **error)
 {
     g_autoptr(Statement) add = statement_new(writer->store, "directories/add_listed", error);
     bool added = add != NULL;
-    GHashTableIter tallies;
-    g_hash_table_iter_init(&tallies, writer->tallies);
-    for (gpointer value; added && g_hash_table_iter_next(&tallies, NULL, &value);) {
-        const ListedDirectory *tally = value;
-        statement_bind_text(add, ":path", text_of(tally->path));
-        statement_bind_integer(add, ":entries", tally->entries);
-        statement_bind_integer(add, ":mentions", tally->mentions);
-        statement_bind_integer(add, ":uid", tally->uid);
-        statement_bind_integer(add, ":is_mount", tally->is_mount);
+    GHashTableIter directories;
+    g_hash_table_iter_init(&directories, writer->directories);
+    for (gpointer value; added && g_hash_table_iter_next(&directories, NULL, &value);) {
+        const ListedDirectory *directory = value;
+        statement_bind_text(add, ":path", text_of(directory->path));
+        statement_bind_integer(add, ":entries", directory->entries);
+        statement_bind_integer(add, ":mentions", directory->mentions);
+        statement_bind_integer(add, ":uid", directory->uid);
+        statement_bind_integer(add, ":is_mount", directory->is_mount);
         added = statement_run(add, error);
     }
-    g_hash_table_remove_all(writer->tallies);
-    writer->tally_bytes = 0;
+    g_hash_table_remove_all(writer->directories);
+    writer->directories_bytes = 0;
     return added;
 }
 
@@ -135,10 +135,10 @@ static bool listed_twice(Text path, GError **error)
 
 static void note_directory(EntryWriter *writer, Text path, const Entry *entry)
 {
-    ListedDirectory *tally = tally_of(writer, path);
-    tally->mentions++;
-    tally->uid = entry->uid;
-    tally->is_mount = entry->device != writer->first_device;
+    ListedDirectory *directory = directory_of(writer, path);
+    directory->mentions++;
+    directory->uid = entry->uid;
+    directory->is_mount = entry->device != writer->first_device;
 }
 
 static void note_identity(EntryWriter *writer, Text path, const Entry *entry)
@@ -174,7 +174,7 @@ static bool writer_add(void *state, const void *fact, GError **error)
     writer->is_exact = writer->is_exact && entry->is_exact;
     Text parent = listed_parent(path);
     if (!text_equal(parent, path)) {
-        tally_of(writer, parent)->entries++;
+        directory_of(writer, parent)->entries++;
     }
     if (entry->type == ENTRY_DIRECTORY) {
         note_directory(writer, path, entry);
@@ -184,7 +184,8 @@ static bool writer_add(void *state, const void *fact, GError **error)
     }
     return listing_space_add(writer->space, entry->type == ENTRY_DIRECTORY ? path : parent, entry,
                              writer->newest_us, error)
-           && (writer->tally_bytes < TALLY_LIMIT_BYTES || put_tallies_away(writer, error));
+           && (writer->directories_bytes < DIRECTORIES_LIMIT_BYTES
+               || put_directories_away(writer, error));
 }
 
 static bool fill_survey(const EntryWriter *writer, Survey *survey, GError **error)
@@ -225,7 +226,7 @@ static bool fill_survey(const EntryWriter *writer, Survey *survey, GError **erro
 static bool writer_finish(void *state, GError **error)
 {
     EntryWriter *writer = state;
-    if (!put_tallies_away(writer, error)) {
+    if (!put_directories_away(writer, error)) {
         return false;
     }
     g_autoptr(GPtrArray) roots = listing_roots_get(writer->roots);

@@ -14,7 +14,7 @@ typedef struct {
     /* The first lines of this snapshot's mountstats and of the last one's, unless they were NFS. */
     GString *opening;
     GString *last_opening;
-    GHashTable *known_apart; /* for superblocks_fold */
+    GHashTable *known_apart; /* for superblocks_merge */
     int64_t device_lines;
 
     int64_t block_line; /* of the last of `blocks` while it is being read, else 0 */
@@ -224,7 +224,7 @@ static void check(void *state, Snapshot *snapshot)
 static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, GError **error)
 {
     MountstatsParser *parser = state;
-    superblocks_fold(parser->blocks, parser->known_apart, parser->texts);
+    superblocks_merge(parser->blocks, parser->known_apart, parser->texts);
     NfsSnapshot fact = {snapshot, parser->blocks};
     return reading_fact(reading, &fact, snapshot->line, error);
 }

@@ -92,7 +92,7 @@ static const char *common_directory(const char *a, const char *b, GStringChunk *
     return length == 0 || holds(a, b) ? a : g_string_chunk_insert_len(texts, a, (gssize)length);
 }
 
-static void fold_into(MountBlock *kept, const MountBlock *block, GStringChunk *texts)
+static void merge_into(MountBlock *kept, const MountBlock *block, GStringChunk *texts)
 {
     if (!holds(kept->export, block->export)) {
         kept->path = common_directory(kept->path, block->path, texts);
@@ -102,7 +102,7 @@ static void fold_into(MountBlock *kept, const MountBlock *block, GStringChunk *t
     }
 }
 
-void superblocks_fold(GArray *blocks, GHashTable *known_apart, GStringChunk *texts)
+void superblocks_merge(GArray *blocks, GHashTable *known_apart, GStringChunk *texts)
 {
     g_array_sort(blocks, by_best_name);
     guint count = 0;
@@ -114,7 +114,7 @@ void superblocks_fold(GArray *blocks, GHashTable *known_apart, GStringChunk *tex
             same++;
         }
         if (same < count) {
-            fold_into(&g_array_index(blocks, MountBlock, same), block, texts);
+            merge_into(&g_array_index(blocks, MountBlock, same), block, texts);
         } else {
             g_array_index(blocks, MountBlock, count++) = *block;
         }

@@ -20,5 +20,5 @@ typedef struct {
  * texts go into `texts`.
  *
  * `known_apart` is a set of strings that it owns. In it the pairs of exports that were shown to be
- * distinct are remembered, so that they are not folded when their counters later happen to meet. */
-void superblocks_fold(GArray *blocks, GHashTable *known_apart, GStringChunk *texts);
+ * distinct are remembered, so that they are not merged when their counters later happen to meet. */
+void superblocks_merge(GArray *blocks, GHashTable *known_apart, GStringChunk *texts);

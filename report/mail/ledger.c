@@ -1,6 +1,6 @@
 #include "report/mail/ledger.h"
 
-static Statement *prepare(const Ledger *ledger, const char *name, const Letter *letter,
+static Statement *prepare(const MailLedger *ledger, const char *name, const Letter *letter,
                           GError **error)
 {
     Statement *statement = statement_new(ledger->store, name, error);
@@ -16,8 +16,8 @@ static Statement *prepare(const Ledger *ledger, const char *name, const Letter *
     return statement;
 }
 
-bool ledger_check(const Ledger *ledger, const Letter *letter, LedgerVerdict *verdict,
-                  GError **error)
+bool mail_ledger_check(const MailLedger *ledger, const Letter *letter, MailVerdict *verdict,
+                       GError **error)
 {
     g_autoptr(Statement) check = prepare(ledger, "mail_ledger/check", letter, error);
     if (check == NULL || statement_step(check, error) != STEP_ROW) {
@@ -31,13 +31,13 @@ bool ledger_check(const Ledger *ledger, const Letter *letter, LedgerVerdict *ver
     return true;
 }
 
-static bool run(const Ledger *ledger, const char *name, const Letter *letter, GError **error)
+static bool run(const MailLedger *ledger, const char *name, const Letter *letter, GError **error)
 {
     g_autoptr(Statement) statement = prepare(ledger, name, letter, error);
     return statement != NULL && statement_run(statement, error);
 }
 
-static bool record(const Ledger *ledger, const Letter *letter, GError **error)
+static bool record(const MailLedger *ledger, const Letter *letter, GError **error)
 {
     g_autoptr(Statement) add = statement_new(ledger->store, "mail_ledger/add_finding", error);
     if (add == NULL || !run(ledger, "mail_ledger/forget_findings", letter, error)
@@ -55,17 +55,18 @@ static bool record(const Ledger *ledger, const Letter *letter, GError **error)
     return true;
 }
 
-bool ledger_claim(const Ledger *ledger, const Letter *letter, LedgerVerdict *verdict,
-                  GError **error)
+bool mail_ledger_claim(const MailLedger *ledger, const Letter *letter, MailVerdict *verdict,
+                       GError **error)
 {
     return store_begin(ledger->store, error)
            && store_finish(ledger->store,
-                           ledger_check(ledger, letter, verdict, error)
+                           mail_ledger_check(ledger, letter, verdict, error)
                                && (*verdict != LEDGER_DUE || record(ledger, letter, error)),
                            error);
 }
 
-bool ledger_settle(const Ledger *ledger, const Letter *letter, bool was_sent, GError **error)
+bool mail_ledger_settle(const MailLedger *ledger, const Letter *letter, bool was_sent,
+                        GError **error)
 {
     g_autoptr(Statement) settle = prepare(ledger, "mail_ledger/settle", letter, error);
     if (settle == NULL) {

@@ -145,10 +145,10 @@ bool mail_round_sift(MailRound *round, GPtrArray *letters, GError **error)
                              - round->counts[OUTCOME_SENT] - round->counts[OUTCOME_FAILED];
     for (unsigned kept = 0; kept < letters->len;) {
         Letter *letter = letters->pdata[kept];
-        LedgerVerdict verdict = LEDGER_DUE;
+        MailVerdict verdict = LEDGER_DUE;
         bool is_addressed = address(round, letter);
         if (is_addressed && !letter->is_trial
-            && !ledger_check(&round->ledger, letter, &verdict, error)) {
+            && !mail_ledger_check(&round->ledger, letter, &verdict, error)) {
             return false;
         }
         if (is_addressed && verdict == LEDGER_DUE && kept < room) {
@@ -166,8 +166,8 @@ bool mail_round_sift(MailRound *round, GPtrArray *letters, GError **error)
 
 static bool send_one(MailRound *round, const Letter *letter, GError **error)
 {
-    LedgerVerdict verdict = LEDGER_DUE;
-    if (!letter->is_trial && !ledger_claim(&round->ledger, letter, &verdict, error)) {
+    MailVerdict verdict = LEDGER_DUE;
+    if (!letter->is_trial && !mail_ledger_claim(&round->ledger, letter, &verdict, error)) {
         return false;
     }
     if (verdict != LEDGER_DUE) {
@@ -188,7 +188,7 @@ static bool send_one(MailRound *round, const Letter *letter, GError **error)
         round->services->complain("cannot send to %s: %s", letter->to, refusal->message);
     }
     note(round, letter, was_sent ? OUTCOME_SENT : OUTCOME_FAILED);
-    return letter->is_trial || ledger_settle(&round->ledger, letter, was_sent, error);
+    return letter->is_trial || mail_ledger_settle(&round->ledger, letter, was_sent, error);
 }
 
 bool mail_round_send(MailRound *round, const GPtrArray *letters, GError **error)
@@ -201,16 +201,16 @@ bool mail_round_send(MailRound *round, const GPtrArray *letters, GError **error)
     return true;
 }
 
-char *mail_round_tally(const MailRound *round)
+char *mail_round_summary(const MailRound *round)
 {
-    g_autoptr(GString) tally = g_string_new(NULL);
+    g_autoptr(GString) summary = g_string_new(NULL);
     for (MailOutcome outcome = 0; outcome < OUTCOMES; outcome++) {
         if (round->counts[outcome] > 0) {
-            g_string_append_printf(tally, ", %" G_GINT64_FORMAT " %s", round->counts[outcome],
+            g_string_append_printf(summary, ", %" G_GINT64_FORMAT " %s", round->counts[outcome],
                                    outcome_names[outcome]);
         }
     }
-    return g_strdup(tally->len > 0 ? tally->str + strlen(", ") : "nothing to send");
+    return g_strdup(summary->len > 0 ? summary->str + strlen(", ") : "nothing to send");
 }
 
 bool mail_round_conclude(const MailRound *round, GError **error)

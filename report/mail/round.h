@@ -1,4 +1,4 @@
-/* One run's letters on their way out: who is skipped and why, the cap, sending, and the tally. */
+/* One run's letters on their way out: who is skipped and why, the cap, sending, and the counts. */
 #pragma once
 
 #include "core/selection.h"
@@ -37,7 +37,7 @@ typedef struct {
     const Config *config;
     Store *store;
     const MailServices *services;
-    Ledger ledger;
+    MailLedger ledger;
     Addresses *addresses;
     const char *from;
     GStrv sendmail; /* NULL unless the round sends */
@@ -65,7 +65,7 @@ void mail_round_note(MailRound *round, const GPtrArray *letters, MailOutcome out
 bool mail_round_send(MailRound *round, const GPtrArray *letters, GError **error);
 
 /* Such as "3 sent, 1 opted out". Free with g_free. */
-char *mail_round_tally(const MailRound *round);
+char *mail_round_summary(const MailRound *round);
 
 /* Warns if the cap was reached, and fails if any letter did. */
 bool mail_round_conclude(const MailRound *round, GError **error);

@@ -1,4 +1,4 @@
-#include "analyze/signals/nfs_ledger.h"
+#include "analyze/signals/attribution.h"
 
 #include <math.h>
 
@@ -58,7 +58,7 @@ typedef struct {
     LoadBalance *spell; /* if one came after that vacancy */
 } Recent;
 
-struct NfsLedger {
+struct Attribution {
     Period period;
     Timeline *timeline;
     const char *timeline_cluster;
@@ -81,31 +81,31 @@ static gboolean is_same_account(gconstpointer a, gconstpointer b)
     return memcmp(a, b, sizeof(LoadAccount)) == 0;
 }
 
-NfsLedger *nfs_ledger_new(Store *store, Period period, Timeline *timeline, const char *cluster,
-                          GError **error)
+Attribution *attribution_new(Store *store, Period period, Timeline *timeline, const char *cluster,
+                             GError **error)
 {
-    g_autoptr(NfsLedger) ledger = g_new0(NfsLedger, 1);
-    ledger->period = period;
-    ledger->timeline = timeline;
-    ledger->timeline_cluster = cluster;
-    ledger->totals = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
-    ledger->spells = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
-    ledger->recent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    ledger->add_total = statement_new(store, "signals/add_total", error);
-    if (ledger->add_total != NULL) {
-        ledger->add_spell = statement_new(store, "signals/add_spell", error);
+    g_autoptr(Attribution) attribution = g_new0(Attribution, 1);
+    attribution->period = period;
+    attribution->timeline = timeline;
+    attribution->timeline_cluster = cluster;
+    attribution->totals = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
+    attribution->spells = g_hash_table_new_full(hash_account, is_same_account, g_free, NULL);
+    attribution->recent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    attribution->add_total = statement_new(store, "signals/add_total", error);
+    if (attribution->add_total != NULL) {
+        attribution->add_spell = statement_new(store, "signals/add_spell", error);
     }
-    return ledger->add_spell != NULL ? g_steal_pointer(&ledger) : NULL;
+    return attribution->add_spell != NULL ? g_steal_pointer(&attribution) : NULL;
 }
 
-void nfs_ledger_free(NfsLedger *ledger)
+void attribution_free(Attribution *attribution)
 {
-    g_hash_table_unref(ledger->totals);
-    g_hash_table_unref(ledger->spells);
-    g_hash_table_unref(ledger->recent);
-    sqlite3_finalize(ledger->add_total);
-    sqlite3_finalize(ledger->add_spell);
-    g_free(ledger);
+    g_hash_table_unref(attribution->totals);
+    g_hash_table_unref(attribution->spells);
+    g_hash_table_unref(attribution->recent);
+    sqlite3_finalize(attribution->add_total);
+    sqlite3_finalize(attribution->add_spell);
+    g_free(attribution);
 }
 
 /* The part of an interval's load that lies in the period: between two fractions of it. */
@@ -151,17 +151,17 @@ static LoadBalance *book(GHashTable *balances, const LoadAccount *account, const
     return balance;
 }
 
-static void book_total(NfsLedger *ledger, const LoadAccount *account, const Portion *portion)
+static void book_total(Attribution *attribution, const LoadAccount *account, const Portion *portion)
 {
     double parts[NFS_COUNTERS];
-    LoadBalance *total = book(ledger->totals, account, portion, parts);
-    const char *cluster = ledger->timeline_cluster;
-    if (ledger->timeline == NULL || !is_known(portion->interval->start_time)
+    LoadBalance *total = book(attribution->totals, account, portion, parts);
+    const char *cluster = attribution->timeline_cluster;
+    if (attribution->timeline == NULL || !is_known(portion->interval->start_time)
         || (cluster != NULL && account->cluster != NULL && account->cluster != cluster)) {
         return;
     }
     if (total->track == NULL) {
-        total->track = timeline_track(ledger->timeline, account->server, account->user,
+        total->track = timeline_track(attribution->timeline, account->server, account->user,
                                       account->class == shared);
     }
     track_add(
@@ -170,15 +170,15 @@ static void book_total(NfsLedger *ledger, const LoadAccount *account, const Port
 }
 
 /* Books it as the load of the stay's user, and returns the spell. */
-static LoadBalance *book_sole(NfsLedger *ledger, LoadAccount account, const Stay *stay,
+static LoadBalance *book_sole(Attribution *attribution, LoadAccount account, const Stay *stay,
                               const Portion *portion)
 {
     account.cluster = stay->cluster;
     account.user = stay->user;
-    book_total(ledger, &account, portion);
+    book_total(attribution, &account, portion);
     account.oldest = stay;
     double parts[NFS_COUNTERS];
-    LoadBalance *spell = book(ledger->spells, &account, portion, parts);
+    LoadBalance *spell = book(attribution->spells, &account, portion, parts);
     spell->span.start = MIN(spell->span.start, portion->span.start);
     spell->span.end = MAX(spell->span.end, portion->span.end);
     return spell;
@@ -218,7 +218,7 @@ static double core_seconds(const NfsInterval *interval, const Stay *stay)
            * (double)stay->cores;
 }
 
-static void book_shared(NfsLedger *ledger, LoadAccount account, const GPtrArray *stays,
+static void book_shared(Attribution *attribution, LoadAccount account, const GPtrArray *stays,
                         Portion whole)
 {
     double left = 0;
@@ -233,17 +233,17 @@ static void book_shared(NfsLedger *ledger, LoadAccount account, const GPtrArray 
         share.to = whole.to - left * per_core_second;
         account.cluster = stay->cluster;
         account.user = stay->user;
-        book_total(ledger, &account, &share);
+        book_total(attribution, &account, &share);
         share.from = share.to;
     }
 }
 
-static Recent *recent_on(NfsLedger *ledger, const char *path)
+static Recent *recent_on(Attribution *attribution, const char *path)
 {
-    Recent *recent = g_hash_table_lookup(ledger->recent, path);
+    Recent *recent = g_hash_table_lookup(attribution->recent, path);
     if (recent == NULL) {
         recent = g_new0(Recent, 1);
-        g_hash_table_insert(ledger->recent, (gpointer)path, recent);
+        g_hash_table_insert(attribution->recent, (gpointer)path, recent);
     }
     return recent;
 }
@@ -287,16 +287,16 @@ static Period occupied_span(const NfsInterval *interval, const GPtrArray *stays)
     return span;
 }
 
-void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrArray *stays,
-                    const char *cluster)
+void attribution_add(Attribution *attribution, const NfsInterval *interval, const GPtrArray *stays,
+                     const char *cluster)
 {
     if (stays->len == 0) {
-        note_vacancy(recent_on(ledger, interval->path), interval);
+        note_vacancy(recent_on(attribution, interval->path), interval);
     }
     LoadAccount account = {
         cluster,   NULL, interval->server, interval->path, classify(interval, stays),
         snapshots, NULL};
-    Portion portion = portion_in(ledger->period, interval,
+    Portion portion = portion_in(attribution->period, interval,
                                  account.class != unattributed
                                      ? occupied_span(interval, stays)
                                      : (Period){interval->start_time, interval->end_time});
@@ -304,38 +304,38 @@ void nfs_ledger_add(NfsLedger *ledger, const NfsInterval *interval, const GPtrAr
         return;
     }
     if (account.class == unattributed) {
-        book_total(ledger, &account, &portion);
+        book_total(attribution, &account, &portion);
     } else if (account.class == shared) {
-        book_shared(ledger, account, stays, portion);
+        book_shared(attribution, account, stays, portion);
     } else {
         const Stay *oldest = stays->pdata[0];
-        LoadBalance *spell = book_sole(ledger, account, oldest, &portion);
+        LoadBalance *spell = book_sole(attribution, account, oldest, &portion);
         spell->seconds += portion.span.end - portion.span.start;
         spell->nodes = 1;
-        note_spell(recent_on(ledger, interval->path), interval, spell);
+        note_spell(recent_on(attribution, interval->path), interval, spell);
         for (guint i = 1; i < stays->len; i++) {
             spell->mixes_workloads |= ((Stay *)stays->pdata[i])->workload != oldest->workload;
         }
     }
 }
 
-void nfs_ledger_add_job(NfsLedger *ledger, const NfsInterval *interval, const Stay *stay,
-                        double nodes, const char *cluster)
+void attribution_add_job(Attribution *attribution, const NfsInterval *interval, const Stay *stay,
+                         double nodes, const char *cluster)
 {
     LoadAccount account = {
         cluster,   NULL, interval->server, interval->path, stay != NULL ? sole : unattributed,
         job_stats, NULL};
     Period span = {known_or(interval->start_time, interval->end_time - 1), interval->end_time};
-    Portion portion = portion_in(ledger->period, interval, span);
+    Portion portion = portion_in(attribution->period, interval, span);
     if (portion.span.start >= portion.span.end) {
         return;
     }
     if (stay == NULL) {
-        book_total(ledger, &account, &portion);
+        book_total(attribution, &account, &portion);
         return;
     }
     /* The targets of a file system report the same time side by side. */
-    LoadBalance *spell = book_sole(ledger, account, stay, &portion);
+    LoadBalance *spell = book_sole(attribution, account, stay, &portion);
     spell->seconds = spell->span.end - spell->span.start;
     spell->nodes = nodes;
 }
@@ -367,32 +367,32 @@ static bool write_spell(Statement *add, const LoadBalance *spell, GError **error
     return write_balance(add, spell, error);
 }
 
-bool nfs_ledger_close_spells(NfsLedger *ledger, const char *host, GError **error)
+bool attribution_close_spells(Attribution *attribution, const char *host, GError **error)
 {
-    statement_bind_text(ledger->add_spell, ":host", text_of(host));
+    statement_bind_text(attribution->add_spell, ":host", text_of(host));
     GHashTableIter spells;
-    g_hash_table_iter_init(&spells, ledger->spells);
+    g_hash_table_iter_init(&spells, attribution->spells);
     for (gpointer key = NULL; g_hash_table_iter_next(&spells, &key, NULL);) {
         const LoadBalance *spell = key;
         double bytes = spell->counters[NFS_READ_BYTES] + spell->counters[NFS_WRITE_BYTES];
         if ((spell->counters[NFS_META_OPS] >= SMALLEST_SPELL_OPS || bytes >= SMALLEST_SPELL_BYTES)
-            && !write_spell(ledger->add_spell, spell, error)) {
+            && !write_spell(attribution->add_spell, spell, error)) {
             return false;
         }
     }
-    g_hash_table_remove_all(ledger->spells);
-    g_hash_table_remove_all(ledger->recent);
+    g_hash_table_remove_all(attribution->spells);
+    g_hash_table_remove_all(attribution->recent);
     return true;
 }
 
-bool nfs_ledger_close(NfsLedger *ledger, GError **error)
+bool attribution_close(Attribution *attribution, GError **error)
 {
     GHashTableIter totals;
-    g_hash_table_iter_init(&totals, ledger->totals);
+    g_hash_table_iter_init(&totals, attribution->totals);
     for (gpointer key = NULL; g_hash_table_iter_next(&totals, &key, NULL);) {
         const LoadBalance *total = key;
-        statement_bind_text(ledger->add_total, ":class", text_of(total->account.class));
-        if (!write_balance(ledger->add_total, total, error)) {
+        statement_bind_text(attribution->add_total, ":class", text_of(total->account.class));
+        if (!write_balance(attribution->add_total, total, error)) {
             return false;
         }
     }
