@@ -3,9 +3,9 @@
 typedef struct {
     unsigned needed; /* of SharedOption */
     Option option;
-} Shared;
+} OfferedOption;
 
-static const Shared shared_options[] = {
+static const OfferedOption shared_options[] = {
     {TAKES_PERIOD,
      {"period", "P", "2026-11, 2026-11-03, FROM..TO, 7d, yesterday, last-month or all"}},
     {TAKES_CLUSTER, {"cluster", "NAME", "only this cluster"}},
@@ -79,10 +79,10 @@ static bool take_command(GPtrArray *words, const Command **command, GError **err
 typedef struct {
     gboolean flag;
     GStrv values;
-} Given;
+} GivenOption;
 
 /* G_OPTION_ARG_FILENAME keeps the bytes as typed, whatever the locale. */
-static GOptionEntry entry_for(const Option *option, Given *given)
+static GOptionEntry entry_for(const Option *option, GivenOption *given)
 {
     bool is_flag = option->value_name == NULL;
     return (GOptionEntry){
@@ -93,7 +93,8 @@ static GOptionEntry entry_for(const Option *option, Given *given)
     };
 }
 
-static bool keep_option(GHashTable *kept, const Option *option, const Given *given, GError **error)
+static bool keep_option(GHashTable *kept, const Option *option, const GivenOption *given,
+                        GError **error)
 {
     if (given->values != NULL && given->values[1] != NULL) {
         return usage_failure(error, "--%s is given more than once", option->name);
@@ -111,7 +112,7 @@ static bool keep_option(GHashTable *kept, const Option *option, const Given *giv
 static bool parse_words(GPtrArray *words, Invocation *invocation, GError **error)
 {
     g_autoptr(GArray) options = options_of(invocation->command);
-    g_autofree Given *given = g_new0(Given, options->len);
+    g_autofree GivenOption *given = g_new0(GivenOption, options->len);
     g_autofree GOptionEntry *entries = g_new0(GOptionEntry, options->len + 2);
     for (guint i = 0; i < options->len; i++) {
         entries[i] = entry_for(&g_array_index(options, Option, i), &given[i]);

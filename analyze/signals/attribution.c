@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     double meta_ops_per_s;
     double bytes_per_s;
-} Rates;
+} LoadRates;
 
 typedef struct {
     LoadAccount account;
@@ -48,15 +48,15 @@ typedef struct {
     int64_t seconds;
     double nodes;
     bool mixes_workloads;
-    Rates background; /* the most that the empty node sent around it */
+    LoadRates background; /* the most that the empty node sent around it */
 } LoadBalance;
 
 /* What last happened on one mount of the host at hand. */
 typedef struct {
     int64_t vacant_until;
-    Rates vacant_rates;
+    LoadRates vacant_rates;
     LoadBalance *spell; /* if one came after that vacancy */
-} Recent;
+} RecentMount;
 
 struct Attribution {
     Period period;
@@ -64,7 +64,7 @@ struct Attribution {
     const char *timeline_cluster;
     GHashTable *totals; /* sets of LoadBalance */
     GHashTable *spells;
-    GHashTable *recent; /* interned path -> Recent */
+    GHashTable *recent; /* interned path -> RecentMount */
     Statement *add_total;
     Statement *add_spell;
 };
@@ -238,35 +238,35 @@ static void book_shared(Attribution *attribution, LoadAccount account, const GPt
     }
 }
 
-static Recent *recent_on(Attribution *attribution, const char *path)
+static RecentMount *recent_on(Attribution *attribution, const char *path)
 {
-    Recent *recent = g_hash_table_lookup(attribution->recent, path);
+    RecentMount *recent = g_hash_table_lookup(attribution->recent, path);
     if (recent == NULL) {
-        recent = g_new0(Recent, 1);
+        recent = g_new0(RecentMount, 1);
         g_hash_table_insert(attribution->recent, (gpointer)path, recent);
     }
     return recent;
 }
 
-static void raise_background(LoadBalance *spell, Rates rates)
+static void raise_background(LoadBalance *spell, LoadRates rates)
 {
     spell->background.meta_ops_per_s = MAX(spell->background.meta_ops_per_s, rates.meta_ops_per_s);
     spell->background.bytes_per_s = MAX(spell->background.bytes_per_s, rates.bytes_per_s);
 }
 
-static void note_vacancy(Recent *recent, const NfsInterval *interval)
+static void note_vacancy(RecentMount *recent, const NfsInterval *interval)
 {
     const int64_t *counters = interval->counters;
     double seconds = (double)MAX(SHORTEST_VACANCY_S, interval->end_time - interval->start_time);
-    Rates rates = {(double)counters[NFS_META_OPS] / seconds,
-                   (double)(counters[NFS_READ_BYTES] + counters[NFS_WRITE_BYTES]) / seconds};
+    LoadRates rates = {(double)counters[NFS_META_OPS] / seconds,
+                       (double)(counters[NFS_READ_BYTES] + counters[NFS_WRITE_BYTES]) / seconds};
     if (recent->spell != NULL) {
         raise_background(recent->spell, rates);
     }
-    *recent = (Recent){interval->end_time, rates, NULL};
+    *recent = (RecentMount){interval->end_time, rates, NULL};
 }
 
-static void note_spell(Recent *recent, const NfsInterval *interval, LoadBalance *spell)
+static void note_spell(RecentMount *recent, const NfsInterval *interval, LoadBalance *spell)
 {
     if (interval->start_time - recent->vacant_until <= VACANCY_REACH_S) {
         raise_background(spell, recent->vacant_rates);

@@ -17,15 +17,15 @@ typedef struct {
 typedef struct {
     Occupancy *occupancy;
     const char *cluster; /* of the host at hand, if a load named it */
-} Visited;
+} VisitedHost;
 
 static const GPtrArray *stays_during(Period span, void *state)
 {
-    const Visited *visited = state;
+    const VisitedHost *visited = state;
     return occupancy_during(visited->occupancy, span, visited->cluster);
 }
 
-static bool thin_day(Statement *day, Statement *write, Visited *visited, GError **error)
+static bool thin_day(Statement *day, Statement *write, VisitedHost *visited, GError **error)
 {
     g_autoptr(GArray) samples = g_array_new(false, false, sizeof(NfsSample));
     if (!nfs_samples_unpack(row_text(day, "samples"), samples, error)) {
@@ -59,7 +59,7 @@ static bool roll_up_nfs(Store *store, int64_t first_day, int64_t end_day, GError
             occupancy_visit(occupancy, host);
             last_host = host;
         }
-        Visited visited = {occupancy, interned_column(texts, days, "cluster")};
+        VisitedHost visited = {occupancy, interned_column(texts, days, "cluster")};
         if (!thin_day(days, write, &visited, error)) {
             return false;
         }

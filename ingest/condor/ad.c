@@ -87,7 +87,7 @@ static Text look_up(const void *state, Text name)
     return found;
 }
 
-static Value evaluate(const Ad *ad, Attribute attribute)
+static AdValue evaluate(const Ad *ad, Attribute attribute)
 {
     return expression_evaluate(ad->values[attribute], look_up, ad);
 }
@@ -96,7 +96,7 @@ double ad_number(const Ad *ad, Attribute attribute)
 {
     double number = NAN;
     if (ad_has(ad, attribute) && !text_to_number(ad->values[attribute], &number)) {
-        Value value = evaluate(ad, attribute);
+        AdValue value = evaluate(ad, attribute);
         number = value.type == VALUE_INTEGER || value.type == VALUE_REAL ? value.number : NAN;
     }
     return number >= 0 && number < MAX_NUMBER ? number : NAN;
@@ -139,7 +139,7 @@ Text ad_text(const Ad *ad, Attribute attribute)
     if (written.length == 0 || text_is_caseless(written, "undefined")) {
         return text_of(NULL);
     }
-    Value value = evaluate(ad, attribute);
+    AdValue value = evaluate(ad, attribute);
     if (value.type == VALUE_STRING) {
         return unescape(ad, value.text);
     }

@@ -10,14 +10,14 @@
 typedef struct {
     Text at[MAX_COLUMNS + 1];
     size_t count;
-} Cells;
+} AdCells;
 
 typedef struct {
     Reading *reading;
     Ad *ad;
     GString *lines;
     char *header; /* NULL until one is seen */
-    Cells names;
+    AdCells names;
     char separator; /* 0 until it is known */
 } AdTableReader;
 
@@ -42,7 +42,7 @@ static size_t quoted_length(Text text, char separator)
 }
 
 /* The cell at `limit` takes the rest of the line. */
-static void split(Text line, char separator, size_t limit, Cells *cells)
+static void split(Text line, char separator, size_t limit, AdCells *cells)
 {
     cells->count = 0;
     for (bool more = true; more;) {
@@ -76,7 +76,7 @@ static bool is_name(Text cell)
 }
 
 /* The separator under which most of a line's cells are attributes, or 0. */
-static char header_separator(const AttributeIndex *index, Text line, Cells *cells)
+static char header_separator(const AttributeIndex *index, Text line, AdCells *cells)
 {
     for (const char *separator = SEPARATORS; *separator != '\0'; separator++) {
         split(line, *separator, MAX_COLUMNS, cells);
@@ -97,7 +97,7 @@ static char header_separator(const AttributeIndex *index, Text line, Cells *cell
     return 0;
 }
 
-static bool has_column(const Cells *names, const char *name)
+static bool has_column(const AdCells *names, const char *name)
 {
     for (size_t i = 0; i < names->count; i++) {
         if (text_is_caseless(names->at[i], name)) {
@@ -107,7 +107,7 @@ static bool has_column(const Cells *names, const char *name)
     return false;
 }
 
-static bool names_jobs(const Cells *names)
+static bool names_jobs(const AdCells *names)
 {
     return has_column(names, "GlobalJobId") || has_column(names, "ID")
            || (has_column(names, "ClusterId") && has_column(names, "ProcId"));
@@ -187,7 +187,7 @@ static bool append_cell(AdTableReader *reader, Text name, Text cell)
 }
 
 /* Whether separators beyond the expected can only belong to the last column. */
-static bool last_takes_surplus(const AdTableReader *reader, const Cells *cells)
+static bool last_takes_surplus(const AdTableReader *reader, const AdCells *cells)
 {
     AttributeKind kind = KIND_NUMBER;
     for (size_t i = 0; i < reader->names.count; i++) {
@@ -203,7 +203,7 @@ static bool last_takes_surplus(const AdTableReader *reader, const Cells *cells)
 static bool take_row(AdTableReader *reader, const Line *line, GError **error)
 {
     size_t expected = reader->names.count;
-    Cells cells;
+    AdCells cells;
     split(line->text, reader->separator, MAX_COLUMNS + 1, &cells);
     while (cells.count > expected && cells.at[cells.count - 1].length == 0) {
         cells.count--;
@@ -239,7 +239,7 @@ static bool take_row(AdTableReader *reader, const Line *line, GError **error)
 static char row_separator(Text line, size_t expected)
 {
     for (const char *separator = SEPARATORS; *separator != '\0'; separator++) {
-        Cells cells;
+        AdCells cells;
         split(line, *separator, MAX_COLUMNS, &cells);
         if (cells.count >= expected && !text_contains(line, "condor_history ")) {
             return *separator;
@@ -255,7 +255,7 @@ static size_t appended_header(const AdTableReader *reader, Text line)
         return 0;
     }
     for (size_t at = 0; at < MIN(line.length, LONGEST_CUT_ROW); at++) {
-        Cells cells;
+        AdCells cells;
         if (g_ascii_isupper(line.data[at])
             && header_separator(&reader->ad->index, text_after(line, at), &cells) != 0
             && attribute_find(&reader->ad->index, cells.at[0]) != ATTR_NONE && names_jobs(&cells)) {
@@ -268,7 +268,7 @@ static size_t appended_header(const AdTableReader *reader, Text line)
 static bool take_line(AdTableReader *reader, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
-    Cells cells;
+    AdCells cells;
     if (text.length == 0 || text_starts(text, "#") || text_starts(text, "-- ")) {
         return true;
     }
@@ -316,7 +316,7 @@ static Bid autoformat_bid(Text head, const ReadOptions *options)
 {
     g_auto(AttributeIndex) index;
     attribute_index_init(&index, options);
-    Cells cells;
+    AdCells cells;
     for (int i = 0; i < PREAMBLE_LINES && head.length > 0; i++) {
         if (header_separator(&index, text_cut(&head, '\n'), &cells) != 0) {
             return BID_LIKELY;

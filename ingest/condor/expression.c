@@ -20,7 +20,7 @@ typedef struct {
 /* A spelling comes before any shorter one that it begins with. */
 static const struct {
     const char *spelling;
-    Operator operation;
+    AdOperator operation;
     int precedence;
 } operators[] = {
     {"||", OP_OR, 1},
@@ -57,9 +57,9 @@ static const char *const slot_names[] = {
     "TotalSlotCpus", "TotalSlotMemory", "TotalSlotGPUs", "PartitionableSlot",
 };
 
-static Value parse_expression(ExpressionParser *parser);
+static AdValue parse_expression(ExpressionParser *parser);
 
-static Value give_up(ExpressionParser *parser)
+static AdValue give_up(ExpressionParser *parser)
 {
     parser->broken = true;
     parser->rest = text_of(NULL);
@@ -103,20 +103,20 @@ static Text take_word(ExpressionParser *parser)
     return text_head(rest, length);
 }
 
-static Value parse_string(ExpressionParser *parser)
+static AdValue parse_string(ExpressionParser *parser)
 {
     Text rest = parser->rest;
     for (size_t i = 0; i < rest.length; i++) {
         if (rest.data[i] == '"' && (i == 0 || rest.data[i - 1] != '\\' || i + 1 == rest.length)) {
             parser->rest = text_after(rest, i + 1);
-            return (Value){.type = VALUE_STRING, .text = text_head(rest, i)};
+            return (AdValue){.type = VALUE_STRING, .text = text_head(rest, i)};
         }
     }
     return give_up(parser);
 }
 
 typedef struct {
-    Value at[MAX_ARGUMENTS];
+    AdValue at[MAX_ARGUMENTS];
     size_t count;
     bool has_list;
 } Arguments;
@@ -137,7 +137,7 @@ static void parse_items(ExpressionParser *parser, const char *closer, Arguments 
     expect(parser, closer);
 }
 
-static Value parse_whole(ExpressionParser *parser, Text expression)
+static AdValue parse_whole(ExpressionParser *parser, Text expression)
 {
     if (expression.length == 0) {
         return value_of(VALUE_UNDEFINED, 0);
@@ -147,7 +147,7 @@ static Value parse_whole(ExpressionParser *parser, Text expression)
     }
     Text outer = parser->rest;
     parser->rest = expression;
-    Value value = parse_expression(parser);
+    AdValue value = parse_expression(parser);
     if (parser->broken || text_trim(parser->rest).length > 0) {
         return give_up(parser);
     }
@@ -155,7 +155,7 @@ static Value parse_whole(ExpressionParser *parser, Text expression)
     return value;
 }
 
-static Value refer_to(ExpressionParser *parser, Text name)
+static AdValue refer_to(ExpressionParser *parser, Text name)
 {
     if (text_is_caseless(text_head(name, 3), "MY.")) {
         name = text_after(name, 3);
@@ -177,7 +177,7 @@ static Value refer_to(ExpressionParser *parser, Text name)
     return parse_whole(parser, expression);
 }
 
-static Value parse_word(ExpressionParser *parser)
+static AdValue parse_word(ExpressionParser *parser)
 {
     Text word = take_word(parser);
     int64_t integer = 0;
@@ -205,9 +205,9 @@ static Value parse_word(ExpressionParser *parser)
     return refer_to(parser, word);
 }
 
-static Value parse_operand(ExpressionParser *parser)
+static AdValue parse_operand(ExpressionParser *parser)
 {
-    Value value;
+    AdValue value;
     if (++parser->depth > NESTING_LIMIT) {
         value = give_up(parser);
     } else if (accept(parser, "!")) {
@@ -225,19 +225,19 @@ static Value parse_operand(ExpressionParser *parser)
     }
     /* Unlike C's, this binds more tightly than any other operator. */
     if (accept(parser, "?:")) {
-        Value otherwise = parse_operand(parser);
+        AdValue otherwise = parse_operand(parser);
         value = value.type == VALUE_UNDEFINED ? otherwise : value;
     }
     parser->depth--;
     return value;
 }
 
-static Value parse_operations(ExpressionParser *parser, int least_precedence)
+static AdValue parse_operations(ExpressionParser *parser, int least_precedence)
 {
-    Value left = parse_operand(parser);
+    AdValue left = parse_operand(parser);
     for (size_t i = 0; i < G_N_ELEMENTS(operators);) {
         if (operators[i].precedence >= least_precedence && accept(parser, operators[i].spelling)) {
-            Value right = parse_operations(parser, operators[i].precedence + 1);
+            AdValue right = parse_operations(parser, operators[i].precedence + 1);
             left = value_operate(operators[i].operation, left, right);
             i = 0;
         } else {
@@ -247,24 +247,24 @@ static Value parse_operations(ExpressionParser *parser, int least_precedence)
     return left;
 }
 
-static Value parse_expression(ExpressionParser *parser)
+static AdValue parse_expression(ExpressionParser *parser)
 {
-    Value value = parse_operations(parser, 0);
+    AdValue value = parse_operations(parser, 0);
     if (!accept(parser, "?")) {
         return value;
     }
     parser->depth++;
-    Value yes = parse_expression(parser);
+    AdValue yes = parse_expression(parser);
     expect(parser, ":");
     value = value_choose(value, yes, parse_expression(parser));
     parser->depth--;
     return value;
 }
 
-Value expression_evaluate(Text expression, ExpressionLookup lookup, const void *ad)
+AdValue expression_evaluate(Text expression, ExpressionLookup lookup, const void *ad)
 {
     ExpressionParser parser = {.lookup = lookup, .ad = ad};
-    Value value = parse_whole(&parser, expression);
+    AdValue value = parse_whole(&parser, expression);
     value.floats = parser.floats;
     return value;
 }

@@ -7,4 +7,4 @@
 typedef Text (*ExpressionLookup)(const void *ad, Text name);
 
 /* An error for bad syntax, an unknown function, and anything too long, too deep or circular. */
-Value expression_evaluate(Text expression, ExpressionLookup lookup, const void *ad);
+AdValue expression_evaluate(Text expression, ExpressionLookup lookup, const void *ad);

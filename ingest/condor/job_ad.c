@@ -184,7 +184,7 @@ static int64_t seconds_between(int64_t start, int64_t end)
 }
 
 /* RemoteUserCpu is of the last start and RemoteWallClockTime of all, so they rarely go together. */
-static void set_wall_and_cpu(const Ad *ad, JobStatus status, Job *job)
+static void set_wall_and_cpu(const Ad *ad, AdStatus status, Job *job)
 {
     int64_t total_s = ad_integer(ad, ATTR_TOTAL_WALL);
     int64_t first_start = date_of(ad, ATTR_FIRST_START_DATE);
@@ -192,7 +192,7 @@ static void set_wall_and_cpu(const Ad *ad, JobStatus status, Job *job)
         ad_integer(ad, ATTR_STARTS) > 1 || (is_known(first_start) && first_start < job->start_time);
     int64_t total_cpu_ms = cpu_ms_of(ad, ATTR_TOTAL_USER_CPU, ATTR_TOTAL_SYS_CPU);
     job->cpu_ms = cpu_ms_of(ad, ATTR_USER_CPU, ATTR_SYS_CPU);
-    if (job_status_is_running(status)) {
+    if (ad_status_is_running(status)) {
         job->wall_s = seconds_between(job->start_time, date_of(ad, ATTR_SERVER_TIME));
         job->cpu_ms = is_known(job->wall_s) ? job->cpu_ms : UNKNOWN;
         return;
@@ -244,10 +244,10 @@ static void set_gpu_usage(const Ad *ad, Job *job)
     }
 }
 
-static void set_run(const Ad *ad, JobStatus status, Job *job)
+static void set_run(const Ad *ad, AdStatus status, Job *job)
 {
     job->submit_time = date_of(ad, ATTR_Q_DATE);
-    if (status == STATUS_REMOVED || status == STATUS_COMPLETED) {
+    if (status == AD_STATUS_REMOVED || status == AD_STATUS_COMPLETED) {
         job->end_time = date_of(ad, ATTR_ENTERED_STATUS);
     }
     job->end_time = known_or(date_of(ad, ATTR_COMPLETION_DATE), job->end_time);
@@ -257,7 +257,7 @@ static void set_run(const Ad *ad, JobStatus status, Job *job)
     int64_t starts = ad_integer(ad, ATTR_STARTS);
     bool charged = is_known(start) || ad_integer(ad, ATTR_TOTAL_WALL) > 0
                    || ad_integer(ad, ATTR_LAST_WALL) > 0;
-    if (status != STATUS_COMPLETED && (is_known(starts) ? starts == 0 : !charged)) {
+    if (status != AD_STATUS_COMPLETED && (is_known(starts) ? starts == 0 : !charged)) {
         return;
     }
     job->start_time = start;
@@ -313,7 +313,7 @@ bool job_ad_submit(const Ad *ad, Reading *reading, int64_t line, GError **error)
         reading_reject(reading, line, "QDate is not a date; the ad may be cut short");
         return true;
     }
-    JobStatus status = job_status_of(ad);
+    AdStatus status = ad_status_of(ad);
     set_names(ad, &job);
     set_cores(ad, &job);
     set_gpus(ad, &job);

@@ -27,10 +27,10 @@ enum {
 #define SUBCODE_DISK 104
 #define LONGEST_REASON 300
 
-JobStatus job_status_of(const Ad *ad)
+AdStatus ad_status_of(const Ad *ad)
 {
     int64_t status = ad_integer(ad, ATTR_STATUS);
-    return status > 0 && status <= STATUS_SUSPENDED ? (JobStatus)status : STATUS_UNKNOWN;
+    return status > 0 && status <= AD_STATUS_SUSPENDED ? (AdStatus)status : AD_STATUS_UNKNOWN;
 }
 
 static bool is_over(int64_t used, int64_t limit)
@@ -147,7 +147,7 @@ static void set_removal(const Ad *ad, Hold hold, Job *job)
 {
     Text reason = ad_text(ad, ATTR_REMOVE_REASON);
     job->ended_by = remover(reason);
-    if (known_or(ad_integer(ad, ATTR_LAST_STATUS), STATUS_HELD) == STATUS_HELD) {
+    if (known_or(ad_integer(ad, ATTR_LAST_STATUS), AD_STATUS_HELD) == AD_STATUS_HELD) {
         job->cause = hold.cause;
         job->reason = hold.cause != CAUSE_UNKNOWN ? hold.reason : text_of(NULL);
     } else if (reason.length > 0 && !text_contains(reason, "condor_rm")) {
@@ -178,20 +178,20 @@ static void set_exit(const Ad *ad, Job *job)
     job->state = failed ? JOB_FAILED : JOB_COMPLETED;
 }
 
-void outcome_apply(const Ad *ad, JobStatus status, Job *job)
+void outcome_apply(const Ad *ad, AdStatus status, Job *job)
 {
     Hold hold = last_hold(ad, job);
     job->flags |= flag_of_hold(hold.cause) | other_faults(ad);
-    if (status == STATUS_COMPLETED) {
+    if (status == AD_STATUS_COMPLETED) {
         set_exit(ad, job);
-    } else if (status == STATUS_REMOVED) {
+    } else if (status == AD_STATUS_REMOVED) {
         set_removal(ad, hold, job);
-    } else if (status == STATUS_HELD) {
+    } else if (status == AD_STATUS_HELD) {
         job->state = JOB_PENDING;
         job->cause = hold.cause != CAUSE_UNKNOWN ? hold.cause : CAUSE_HELD;
         job->reason = hold.reason;
-    } else if (status != STATUS_UNKNOWN) {
-        job->state = job_status_is_running(status) ? JOB_RUNNING : JOB_PENDING;
+    } else if (status != AD_STATUS_UNKNOWN) {
+        job->state = ad_status_is_running(status) ? JOB_RUNNING : JOB_PENDING;
     }
     /* These flags speak of starts before the one that the state describes. */
     if (ad_integer(ad, ATTR_STARTS) <= 1 && job_state_is_final(job->state)) {

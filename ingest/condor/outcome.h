@@ -3,24 +3,24 @@
 
 #include "ingest/condor/ad.h"
 
-/* The values of JobStatus. */
+/* The values of the attribute JobStatus. */
 typedef enum {
-    STATUS_UNKNOWN = 0,
-    STATUS_IDLE = 1,
-    STATUS_RUNNING = 2,
-    STATUS_REMOVED = 3,
-    STATUS_COMPLETED = 4,
-    STATUS_HELD = 5,
-    STATUS_TRANSFERRING = 6,
-    STATUS_SUSPENDED = 7,
-} JobStatus;
+    AD_STATUS_UNKNOWN = 0,
+    AD_STATUS_IDLE = 1,
+    AD_STATUS_RUNNING = 2,
+    AD_STATUS_REMOVED = 3,
+    AD_STATUS_COMPLETED = 4,
+    AD_STATUS_HELD = 5,
+    AD_STATUS_TRANSFERRING = 6,
+    AD_STATUS_SUSPENDED = 7,
+} AdStatus;
 
-JobStatus job_status_of(const Ad *ad);
+AdStatus ad_status_of(const Ad *ad);
 
-static inline bool job_status_is_running(JobStatus status)
+static inline bool ad_status_is_running(AdStatus status)
 {
-    return status == STATUS_RUNNING || status >= STATUS_TRANSFERRING;
+    return status == AD_STATUS_RUNNING || status >= AD_STATUS_TRANSFERRING;
 }
 
 /* Sets the state, the exit code and the flags of failed starts. It needs requests and usage. */
-void outcome_apply(const Ad *ad, JobStatus status, Job *job);
+void outcome_apply(const Ad *ad, AdStatus status, Job *job);

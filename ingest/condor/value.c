@@ -4,18 +4,18 @@
 
 #define ERROR_VALUE value_of(VALUE_ERROR, 0)
 
-static bool is_numeric(Value value)
+static bool is_numeric(AdValue value)
 {
     return value.type == VALUE_BOOLEAN || value.type == VALUE_INTEGER || value.type == VALUE_REAL;
 }
 
-bool value_is_true(Value value)
+bool value_is_true(AdValue value)
 {
     return is_numeric(value) && value.number != 0;
 }
 
 /* What an operator gives for operands that it cannot use. */
-static Value failure_of(Value left, Value right)
+static AdValue failure_of(AdValue left, AdValue right)
 {
     bool undefined = left.type == VALUE_UNDEFINED || right.type == VALUE_UNDEFINED;
     bool error = left.type == VALUE_ERROR || right.type == VALUE_ERROR;
@@ -23,7 +23,7 @@ static Value failure_of(Value left, Value right)
 }
 
 /* `decisive` is the truth value that settles the result alone: true for ||, false for &&. */
-static Value connect(bool decisive, Value left, Value right)
+static AdValue connect(bool decisive, AdValue left, AdValue right)
 {
     bool left_usable = is_numeric(left) || left.type == VALUE_UNDEFINED;
     if ((is_numeric(left) && value_is_true(left) == decisive)
@@ -34,7 +34,7 @@ static Value connect(bool decisive, Value left, Value right)
                                                  : failure_of(left, right);
 }
 
-static Value identical(bool wanted, Value left, Value right)
+static AdValue identical(bool wanted, AdValue left, AdValue right)
 {
     /* An error may be a value that this evaluator could not work out. */
     if (left.type == VALUE_ERROR || right.type == VALUE_ERROR) {
@@ -45,7 +45,7 @@ static Value identical(bool wanted, Value left, Value right)
     return value_of(VALUE_BOOLEAN, same == wanted);
 }
 
-static Value compare(Operator operation, Value left, Value right)
+static AdValue compare(AdOperator operation, AdValue left, AdValue right)
 {
     double order = left.number - right.number;
     if (left.type == VALUE_STRING && right.type == VALUE_STRING) {
@@ -64,7 +64,7 @@ static Value compare(Operator operation, Value left, Value right)
     return value_of(VALUE_BOOLEAN, holds);
 }
 
-static Value calculate(Operator operation, Value left, Value right)
+static AdValue calculate(AdOperator operation, AdValue left, AdValue right)
 {
     if (!is_numeric(left) || !is_numeric(right)) {
         return failure_of(left, right);
@@ -83,7 +83,7 @@ static Value calculate(Operator operation, Value left, Value right)
                              : value_of(VALUE_INTEGER, trunc(result));
 }
 
-Value value_operate(Operator operation, Value left, Value right)
+AdValue value_operate(AdOperator operation, AdValue left, AdValue right)
 {
     if (operation == OP_OR || operation == OP_AND) {
         return connect(operation == OP_OR, left, right);
@@ -94,7 +94,7 @@ Value value_operate(Operator operation, Value left, Value right)
     return operation < OP_ADD ? compare(operation, left, right) : calculate(operation, left, right);
 }
 
-Value value_choose(Value condition, Value yes, Value no)
+AdValue value_choose(AdValue condition, AdValue yes, AdValue no)
 {
     return !is_numeric(condition)     ? failure_of(condition, condition)
            : value_is_true(condition) ? yes
@@ -102,9 +102,9 @@ Value value_choose(Value condition, Value yes, Value no)
 }
 
 /* The greatest (`sign` 1) or least (-1), leaving out what is undefined. */
-static Value extreme(const Value *items, size_t count, double sign)
+static AdValue extreme(const AdValue *items, size_t count, double sign)
 {
-    Value best = value_of(VALUE_UNDEFINED, 0);
+    AdValue best = value_of(VALUE_UNDEFINED, 0);
     bool real = false;
     for (size_t i = 0; i < count; i++) {
         if (items[i].type == VALUE_UNDEFINED) {
@@ -122,7 +122,7 @@ static Value extreme(const Value *items, size_t count, double sign)
 }
 
 /* The first of the steps that is large enough, else the next multiple of the last. */
-static Value quantize(Value amount, const Value *steps, size_t count, bool is_list)
+static AdValue quantize(AdValue amount, const AdValue *steps, size_t count, bool is_list)
 {
     for (size_t i = 0; i < count; i++) {
         if (!is_numeric(amount) || !is_numeric(steps[i])) {
@@ -132,14 +132,14 @@ static Value quantize(Value amount, const Value *steps, size_t count, bool is_li
             return steps[i];
         }
     }
-    Value step = steps[count - 1];
-    Value multiple = calculate(OP_DIVIDE, value_of(VALUE_REAL, amount.number), step);
+    AdValue step = steps[count - 1];
+    AdValue multiple = calculate(OP_DIVIDE, value_of(VALUE_REAL, amount.number), step);
     return is_numeric(multiple)
                ? calculate(OP_MULTIPLY, value_of(VALUE_INTEGER, ceil(multiple.number)), step)
                : multiple;
 }
 
-static Value convert(Text name, Value value)
+static AdValue convert(Text name, AdValue value)
 {
     if (text_is_caseless(name, "isUndefined") && value.type != VALUE_ERROR) {
         return value_of(VALUE_BOOLEAN, value.type == VALUE_UNDEFINED);
@@ -147,16 +147,16 @@ static Value convert(Text name, Value value)
     double number = value.number;
     bool usable =
         is_numeric(value) || (value.type == VALUE_STRING && text_to_number(value.text, &number));
-    Value result = text_is_caseless(name, "int")       ? value_of(VALUE_INTEGER, trunc(number))
-                   : text_is_caseless(name, "real")    ? value_of(VALUE_REAL, number)
-                   : text_is_caseless(name, "ceiling") ? value_of(VALUE_INTEGER, ceil(number))
-                   : text_is_caseless(name, "round")   ? value_of(VALUE_INTEGER, rint(number))
-                   : text_is_caseless(name, "floor")   ? value_of(VALUE_INTEGER, floor(number))
-                                                       : ERROR_VALUE;
+    AdValue result = text_is_caseless(name, "int")       ? value_of(VALUE_INTEGER, trunc(number))
+                     : text_is_caseless(name, "real")    ? value_of(VALUE_REAL, number)
+                     : text_is_caseless(name, "ceiling") ? value_of(VALUE_INTEGER, ceil(number))
+                     : text_is_caseless(name, "round")   ? value_of(VALUE_INTEGER, rint(number))
+                     : text_is_caseless(name, "floor")   ? value_of(VALUE_INTEGER, floor(number))
+                                                         : ERROR_VALUE;
     return usable ? result : failure_of(value, result);
 }
 
-Value value_call(Text name, const Value *arguments, size_t count, bool has_list)
+AdValue value_call(Text name, const AdValue *arguments, size_t count, bool has_list)
 {
     if (has_list && (text_is_caseless(name, "max") || text_is_caseless(name, "min"))) {
         return extreme(arguments, count, text_is_caseless(name, "max") ? 1 : -1);

@@ -10,14 +10,14 @@ typedef enum {
     VALUE_INTEGER,
     VALUE_REAL,
     VALUE_STRING,
-} ValueType;
+} AdValueType;
 
 typedef struct {
-    ValueType type;
+    AdValueType type;
     double number; /* also of a boolean or an integer */
     Text text;     /* of a string, with its escapes */
     bool floats;   /* see ad_floats; set only in the value of a whole expression */
-} Value;
+} AdValue;
 
 typedef enum {
     OP_OR,
@@ -35,20 +35,20 @@ typedef enum {
     OP_MULTIPLY,
     OP_DIVIDE,
     OP_MODULO,
-} Operator;
+} AdOperator;
 
-static inline Value value_of(ValueType type, double number)
+static inline AdValue value_of(AdValueType type, double number)
 {
-    return (Value){.type = type, .number = number};
+    return (AdValue){.type = type, .number = number};
 }
 
-bool value_is_true(Value value);
+bool value_is_true(AdValue value);
 
-Value value_operate(Operator operation, Value left, Value right);
+AdValue value_operate(AdOperator operation, AdValue left, AdValue right);
 
 /* condition ? yes : no */
-Value value_choose(Value condition, Value yes, Value no);
+AdValue value_choose(AdValue condition, AdValue yes, AdValue no);
 
 /* Calls a function, named in any case. The items of a list count as arguments of their own;
  * `has_list` says that there was one. */
-Value value_call(Text name, const Value *arguments, size_t count, bool has_list);
+AdValue value_call(Text name, const AdValue *arguments, size_t count, bool has_list);

@@ -11,17 +11,17 @@ typedef struct {
     GHashTable *slots;      /* the names of those that have been counted */
 } SlotParser;
 
-static Text value_of(const SlotParser *parser, const char *name)
+static Text written_value(const SlotParser *parser, const char *name)
 {
     return text_of(g_hash_table_lookup(parser->attributes, name));
 }
 
 static void add_slot(const SlotParser *parser, Inventory *inventory)
 {
-    Text machine = value_of(parser, "machine");
-    Text name = value_of(parser, "name");
-    int64_t cores = inventory_count(value_of(parser, "totalslotcpus"));
-    int64_t mem_mib = inventory_count(value_of(parser, "totalslotmemory"));
+    Text machine = written_value(parser, "machine");
+    Text name = written_value(parser, "name");
+    int64_t cores = inventory_count(written_value(parser, "totalslotcpus"));
+    int64_t mem_mib = inventory_count(written_value(parser, "totalslotmemory"));
     if (machine.length == 0 || !is_known(cores) || !is_known(mem_mib)) {
         reading_reject(parser->reading, parser->line,
                        "the slot \"%.*s\" lacks Machine, TotalSlotCpus or TotalSlotMemory",
@@ -29,9 +29,9 @@ static void add_slot(const SlotParser *parser, Inventory *inventory)
         return;
     }
     /* A backfill slot offers the same hardware a second time. */
-    if (text_is_caseless(value_of(parser, "slottype"), "Dynamic")
-        || text_is_caseless(value_of(parser, "dynamicslot"), "true")
-        || text_is_caseless(value_of(parser, "backfillslot"), "true")
+    if (text_is_caseless(written_value(parser, "slottype"), "Dynamic")
+        || text_is_caseless(written_value(parser, "dynamicslot"), "true")
+        || text_is_caseless(written_value(parser, "backfillslot"), "true")
         || (name.length > 0 && !g_hash_table_add(parser->slots, text_copy(name)))) {
         reading_skip(parser->reading);
         return;
@@ -39,10 +39,10 @@ static void add_slot(const SlotParser *parser, Inventory *inventory)
     InventoryNode *node = inventory_node(inventory, machine);
     node->cores = known_or(node->cores, 0) + cores;
     node->mem_bytes = MIN(known_or(node->mem_bytes, 0) + mem_mib * MIB, INT64_MAX / 2);
-    inventory_node_add_gpus(node, value_of(parser, "gpus_devicename"),
-                            known_or(inventory_count(value_of(parser, "totalslotgpus")), 0));
+    inventory_node_add_gpus(node, written_value(parser, "gpus_devicename"),
+                            known_or(inventory_count(written_value(parser, "totalslotgpus")), 0));
     int64_t time = UNKNOWN;
-    if (field_count(value_of(parser, "mycurrenttime"), &time)) {
+    if (field_count(written_value(parser, "mycurrenttime"), &time)) {
         inventory_note_time(inventory, time);
     }
 }

@@ -8,7 +8,7 @@ typedef struct {
     GHashTable *keys; /* key -> its first value in the node */
 } ScontrolParser;
 
-static Text value_of(const ScontrolParser *parser, const char *key)
+static Text written_value(const ScontrolParser *parser, const char *key)
 {
     return text_of(g_hash_table_lookup(parser->keys, key));
 }
@@ -40,7 +40,7 @@ static void add_gres(InventoryNode *node, Text list)
 /* In ISO form, or in seconds under SLURM_TIME_FORMAT=%s. */
 static int64_t time_of(const ScontrolParser *parser, const char *key)
 {
-    Text text = value_of(parser, key);
+    Text text = written_value(parser, key);
     int64_t seconds = UNKNOWN;
     if (field_count(text, &seconds)) {
         return seconds;
@@ -52,11 +52,11 @@ static int64_t time_of(const ScontrolParser *parser, const char *key)
 
 static void add_node(const ScontrolParser *parser, Inventory *inventory)
 {
-    Text name = value_of(parser, "NodeName");
-    Text state = value_of(parser, "State");
-    int64_t cores = known_or(inventory_count(value_of(parser, "CPUEfctv")),
-                             inventory_count(value_of(parser, "CPUTot")));
-    int64_t mem_mib = inventory_count(value_of(parser, "RealMemory"));
+    Text name = written_value(parser, "NodeName");
+    Text state = written_value(parser, "State");
+    int64_t cores = known_or(inventory_count(written_value(parser, "CPUEfctv")),
+                             inventory_count(written_value(parser, "CPUTot")));
+    int64_t mem_mib = inventory_count(written_value(parser, "RealMemory"));
     /* State follows the sizes, so a line that has it was not cut inside one of them. */
     if (name.length == 0 || !is_known(cores) || !is_known(mem_mib) || state.length == 0) {
         reading_reject(parser->reading, parser->line,
@@ -70,9 +70,9 @@ static void add_node(const ScontrolParser *parser, Inventory *inventory)
     InventoryNode *node = inventory_node(inventory, name);
     node->cores = cores;
     node->mem_bytes =
-        MAX(mem_mib - known_or(inventory_count(value_of(parser, "MemSpecLimit")), 0), 0) * MIB;
-    add_gres(node, value_of(parser, "Gres"));
-    for (Text queues = value_of(parser, "Partitions"); queues.length > 0;) {
+        MAX(mem_mib - known_or(inventory_count(written_value(parser, "MemSpecLimit")), 0), 0) * MIB;
+    add_gres(node, written_value(parser, "Gres"));
+    for (Text queues = written_value(parser, "Partitions"); queues.length > 0;) {
         Text queue = text_cut(&queues, ',');
         if (queue.length > 0) {
             inventory_node_add_queue(node, queue, 0);

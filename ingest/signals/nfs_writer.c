@@ -117,11 +117,11 @@ typedef struct {
     int64_t snapshots;
     int64_t stored_snapshots;
     int64_t updated_snapshots;
-} Merged;
+} MergedDay;
 
-static Merged merge(const GArray *stored, const GArray *pending)
+static MergedDay merge(const GArray *stored, const GArray *pending)
 {
-    Merged merged = {.samples = g_array_new(false, false, sizeof(NfsSample))};
+    MergedDay merged = {.samples = g_array_new(false, false, sizeof(NfsSample))};
     bool was_stored = false; /* these two are of the snapshot at hand */
     bool was_changed = false;
     for (guint old = 0, new = 0; old < stored->len || new < pending->len;) {
@@ -178,7 +178,7 @@ static bool read_day(NfsWriter *writer, const PendingDay *day, StoredDay *stored
 
 /* How many of the merged snapshots were loaded before and then dropped by the roll-up. It keeps a
  * day's first and last, so these lie between them. */
-static int64_t count_restored(const StoredDay *stored, const Merged *merged)
+static int64_t count_restored(const StoredDay *stored, const MergedDay *merged)
 {
     int64_t dropped = stored->seen_snapshots - merged->stored_snapshots;
     if (dropped <= 0) {
@@ -195,7 +195,7 @@ static int64_t count_restored(const StoredDay *stored, const Merged *merged)
     return MIN(dropped, inside - merged->stored_snapshots);
 }
 
-static bool write_day(NfsWriter *writer, const PendingDay *day, const Merged *merged,
+static bool write_day(NfsWriter *writer, const PendingDay *day, const MergedDay *merged,
                       GError **error)
 {
     const GArray *samples = merged->samples;
@@ -226,7 +226,7 @@ static bool store_day(NfsWriter *writer, const PendingDay *day, GError **error)
         return false;
     }
     g_array_sort(day->samples, by_stored_order);
-    Merged merged = merge(samples, day->samples);
+    MergedDay merged = merge(samples, day->samples);
     int64_t added = merged.snapshots - merged.stored_snapshots;
     int64_t loaded = added - count_restored(&stored, &merged);
     writer->counts->loaded += loaded;

@@ -13,12 +13,12 @@
 #define KILL_DELAY_SHARE 0.1
 
 typedef enum {
-    STATUS_FAILED = 0,
-    STATUS_COMPLETED = 1,
-    STATUS_PART = 2,
-    STATUS_LAST_PART_COMPLETED = 3,
-    STATUS_LAST_PART_FAILED = 4,
-    STATUS_CANCELLED = 5,
+    SWF_STATUS_FAILED = 0,
+    SWF_STATUS_COMPLETED = 1,
+    SWF_STATUS_PART = 2,
+    SWF_STATUS_LAST_PART_COMPLETED = 3,
+    SWF_STATUS_LAST_PART_FAILED = 4,
+    SWF_STATUS_CANCELLED = 5,
 } SwfStatus;
 
 static double record_cores(const SwfRecord *record)
@@ -63,7 +63,7 @@ char *swf_record_parse(Text line, SwfRecord *record)
 bool swf_record_is_part(const SwfRecord *record)
 {
     double status = record->values[SWF_STATUS];
-    return status >= STATUS_PART && status <= STATUS_LAST_PART_FAILED;
+    return status >= SWF_STATUS_PART && status <= SWF_STATUS_LAST_PART_FAILED;
 }
 
 static double known_sum(double a, double b)
@@ -124,15 +124,15 @@ static bool stopped_at_limit(const SwfRecord *record)
 static JobState record_state(const SwfRecord *record)
 {
     switch (whole_number(record->values[SWF_STATUS])) {
-    case STATUS_COMPLETED:
-    case STATUS_LAST_PART_COMPLETED:
+    case SWF_STATUS_COMPLETED:
+    case SWF_STATUS_LAST_PART_COMPLETED:
         return JOB_COMPLETED;
-    case STATUS_FAILED:
-    case STATUS_LAST_PART_FAILED:
+    case SWF_STATUS_FAILED:
+    case SWF_STATUS_LAST_PART_FAILED:
         return stopped_at_limit(record) ? JOB_TIMEOUT : JOB_FAILED;
-    case STATUS_CANCELLED:
+    case SWF_STATUS_CANCELLED:
         return stopped_at_limit(record) ? JOB_TIMEOUT : JOB_CANCELLED;
-    case STATUS_PART:
+    case SWF_STATUS_PART:
         return JOB_PREEMPTED;
     default:
         return JOB_STATE_UNKNOWN;

@@ -17,7 +17,7 @@ typedef struct {
     /* The last job is held back, since more of its parts may follow. */
     SwfRecord held;
     int64_t held_line; /* 0 if there is none */
-} Log;
+} SwfLog;
 
 static bool parse_quietly(Text line, SwfRecord *record)
 {
@@ -53,7 +53,7 @@ static Bid swf_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
     return BID_NONE;
 }
 
-static void count_memory_pair(Log *log, const SwfRecord *record)
+static void count_memory_pair(SwfLog *log, const SwfRecord *record)
 {
     double used = record->values[SWF_MEM_USED_KIB];
     double asked = record->values[SWF_MEM_REQ_KIB];
@@ -64,7 +64,7 @@ static void count_memory_pair(Log *log, const SwfRecord *record)
 }
 
 /* So that a log's first jobs are judged like the rest. */
-static void look_ahead(Log *log)
+static void look_ahead(SwfLog *log)
 {
     Text ahead = text_head(input_peek(log->reading->input, LOOK_AHEAD_BYTES), LOOK_AHEAD_BYTES);
     while (ahead.length > 0) {
@@ -75,7 +75,7 @@ static void look_ahead(Log *log)
     }
 }
 
-static bool release_held(Log *log, GError **error)
+static bool release_held(SwfLog *log, GError **error)
 {
     int64_t line = log->held_line;
     if (line == 0) {
@@ -92,7 +92,7 @@ static bool release_held(Log *log, GError **error)
 }
 
 /* A job's parts follow each other, with or without a line for the whole, which then wins. */
-static bool take_record(Log *log, const SwfRecord *record, int64_t line, GError **error)
+static bool take_record(SwfLog *log, const SwfRecord *record, int64_t line, GError **error)
 {
     bool same_job =
         log->held_line != 0 && log->held.values[SWF_NUMBER] == record->values[SWF_NUMBER];
@@ -112,7 +112,7 @@ static bool take_record(Log *log, const SwfRecord *record, int64_t line, GError 
     return true;
 }
 
-static bool take_comment(Log *log, Text comment, int64_t line, GError **error)
+static bool take_comment(SwfLog *log, Text comment, int64_t line, GError **error)
 {
     Text value;
     if (!header_value(comment, "UnixStartTime", &value)) {
@@ -126,7 +126,7 @@ static bool take_comment(Log *log, Text comment, int64_t line, GError **error)
                           line));
 }
 
-static bool take_line(Log *log, const Line *line, GError **error)
+static bool take_line(SwfLog *log, const Line *line, GError **error)
 {
     Text text = text_trim(line->text);
     if (text.length == 0 || text_starts(text, ";")) {
@@ -143,7 +143,7 @@ static bool take_line(Log *log, const Line *line, GError **error)
 
 static bool swf_read(Reading *reading, GError **error)
 {
-    Log log = {.reading = reading};
+    SwfLog log = {.reading = reading};
     look_ahead(&log);
     for (Line line; reading_line(reading, &line);) {
         if (!take_line(&log, &line, error)) {

@@ -10,15 +10,15 @@
 #define TRIAL_HEADER "X-Jobaudit-Trial"
 
 /* GMime 3.0 has no cleanup functions of its own. */
-typedef GMimeMessage Message;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, g_object_unref)
-typedef GMimeStream Stream;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, g_object_unref)
+typedef GMimeMessage MimeMessage;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MimeMessage, g_object_unref)
+typedef GMimeStream MimeStream;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(MimeStream, g_object_unref)
 
 static const GMimeAddressType recipient_types[] = {GMIME_ADDRESS_TYPE_TO, GMIME_ADDRESS_TYPE_CC,
                                                    GMIME_ADDRESS_TYPE_BCC};
 
-static Stream *stream_of(GBytes *bytes)
+static MimeStream *stream_of(GBytes *bytes)
 {
     return g_mime_stream_mem_new_with_buffer(g_bytes_get_data(bytes, NULL),
                                              g_bytes_get_size(bytes));
@@ -30,7 +30,7 @@ static void add_part(GMimeMultipart *parent, gpointer part)
     g_object_unref(part);
 }
 
-static void set_content(GMimePart *part, Stream *stream)
+static void set_content(GMimePart *part, MimeStream *stream)
 {
     GMimeDataWrapper *content =
         g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
@@ -41,7 +41,7 @@ static void set_content(GMimePart *part, Stream *stream)
 static GMimeTextPart *text_part(const char *subtype, const char *text)
 {
     GMimeTextPart *part = g_mime_text_part_new_with_subtype(subtype);
-    g_autoptr(Stream) stream = g_mime_stream_mem_new_with_buffer(text, strlen(text));
+    g_autoptr(MimeStream) stream = g_mime_stream_mem_new_with_buffer(text, strlen(text));
     set_content(GMIME_PART(part), stream);
     g_mime_text_part_set_charset(part, "utf-8");
     g_mime_object_encode(GMIME_OBJECT(part), GMIME_ENCODING_CONSTRAINT_7BIT);
@@ -51,7 +51,7 @@ static GMimeTextPart *text_part(const char *subtype, const char *text)
 static GMimePart *image_part(const MimeImage *image)
 {
     GMimePart *part = g_mime_part_new_with_type("image", "png");
-    g_autoptr(Stream) stream = stream_of(image->png);
+    g_autoptr(MimeStream) stream = stream_of(image->png);
     set_content(part, stream);
     g_mime_part_set_content_encoding(part, GMIME_CONTENT_ENCODING_BASE64);
     g_mime_part_set_content_id(part, image->id.text);
@@ -59,7 +59,7 @@ static GMimePart *image_part(const MimeImage *image)
     return part;
 }
 
-static void set_body(Message *message, const MimeContent *content)
+static void set_body(MimeMessage *message, const MimeContent *content)
 {
     GMimeMultipart *body = g_mime_multipart_new_with_subtype("alternative");
     add_part(body, text_part("plain", content->text));
@@ -77,12 +77,12 @@ static void set_body(Message *message, const MimeContent *content)
     g_object_unref(body);
 }
 
-static void set_header(Message *message, const char *name, const char *value)
+static void set_header(MimeMessage *message, const char *name, const char *value)
 {
     g_mime_object_set_header(GMIME_OBJECT(message), name, value, "utf-8");
 }
 
-static void set_recipients(Message *message, const Letter *letter)
+static void set_recipients(MimeMessage *message, const Letter *letter)
 {
     g_auto(GStrv) addresses = g_strsplit(letter->to, ",", -1);
     for (char **address = addresses; *address != NULL; address++) {
@@ -93,7 +93,7 @@ static void set_recipients(Message *message, const Letter *letter)
     }
 }
 
-static void set_ledger_headers(Message *message, const Letter *letter)
+static void set_ledger_headers(MimeMessage *message, const Letter *letter)
 {
     g_autofree char *name = g_uri_escape_string(letter->name, NULL, FALSE);
     g_autofree char *identity = g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s",
@@ -110,7 +110,7 @@ static void set_ledger_headers(Message *message, const Letter *letter)
     }
 }
 
-static void store_message(Letter *letter, Message *message)
+static void store_message(Letter *letter, MimeMessage *message)
 {
     char *text = g_mime_object_to_string(GMIME_OBJECT(message), NULL);
     g_bytes_unref(letter->message);
@@ -120,7 +120,7 @@ static void store_message(Letter *letter, Message *message)
 void mime_write(Letter *letter, const MimeContent *content)
 {
     g_autofree char *sender = mime_sender_address(content->from, NULL);
-    g_autoptr(Message) message = g_mime_message_new(TRUE);
+    g_autoptr(MimeMessage) message = g_mime_message_new(TRUE);
     set_header(message, "From", content->from);
     set_recipients(message, letter);
     g_mime_message_set_subject(message, content->subject, "utf-8");
@@ -135,17 +135,17 @@ void mime_write(Letter *letter, const MimeContent *content)
     store_message(letter, message);
 }
 
-static Message *parse(GBytes *bytes)
+static MimeMessage *parse(GBytes *bytes)
 {
     g_mime_init();
-    g_autoptr(Stream) stream = stream_of(bytes);
+    g_autoptr(MimeStream) stream = stream_of(bytes);
     GMimeParser *parser = g_mime_parser_new_with_stream(stream);
-    Message *message = g_mime_parser_construct_message(parser, NULL);
+    MimeMessage *message = g_mime_parser_construct_message(parser, NULL);
     g_object_unref(parser);
     return message;
 }
 
-static Text header_of(Message *message, const char *name)
+static Text header_of(MimeMessage *message, const char *name)
 {
     return text_of(g_mime_object_get_header(GMIME_OBJECT(message), name));
 }
@@ -155,7 +155,7 @@ static char *unescape(Text word)
     return g_uri_unescape_segment(word.data, word.data + word.length, NULL);
 }
 
-static Letter *letter_of(Message *message)
+static Letter *letter_of(MimeMessage *message)
 {
     Text identity = header_of(message, LETTER_HEADER);
     Text kind_name = text_word(&identity);
@@ -183,7 +183,7 @@ static const char *safe_address_at(InternetAddressList *list, int index)
 }
 
 /* NULL if there is none, or if any is not safe. */
-static char *recipients_of(Message *message)
+static char *recipients_of(MimeMessage *message)
 {
     g_autoptr(GString) to = g_string_new(NULL);
     for (size_t type = 0; type < G_N_ELEMENTS(recipient_types); type++) {
@@ -201,7 +201,7 @@ static char *recipients_of(Message *message)
 
 Letter *mime_read(GBytes *bytes, GError **error)
 {
-    g_autoptr(Message) message = parse(bytes);
+    g_autoptr(MimeMessage) message = parse(bytes);
     Letter *letter = message != NULL ? letter_of(message) : NULL;
     if (letter == NULL) {
         failure(error, "this is not a preview that jobaudit wrote: it lacks " LETTER_HEADER);
@@ -223,7 +223,7 @@ void mime_redirect(Letter *letter, const char *address)
     letter->to = g_strdup(address);
     letter->is_trial = true;
     if (letter->message != NULL) {
-        g_autoptr(Message) message = parse(letter->message);
+        g_autoptr(MimeMessage) message = parse(letter->message);
         for (size_t type = 0; type < G_N_ELEMENTS(recipient_types); type++) {
             internet_address_list_clear(
                 g_mime_message_get_addresses(message, recipient_types[type]));
