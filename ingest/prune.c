@@ -40,7 +40,8 @@ bool prune_reloaded_signals(Store *store, GError **error)
     return names != NULL && (!removed_names_are_any(names) || remove_signals(store, names, error));
 }
 
-/* A private group, say. */
+/* Removes the groups, accounts, QOSs and queues that hold the user's name and nobody else's jobs,
+ * such as a private group. */
 static bool remove_own_names(Store *store, RemovedNames *names, const char *user, const char *alias,
                              PruneResult *result, GError **error)
 {

@@ -19,7 +19,8 @@ static void take(Extremes *extremes, int64_t advised, int64_t present)
     }
 }
 
-/* A cut in what the retries ask for must not become a rise for every first attempt. */
+/* The one size for all the workloads, or 0 for no change. If first attempts ask for 4 GiB, and
+ * retries could go from 16 to 8, then 8 is not advised: it would raise every first attempt. */
 static int64_t common_advice(Extremes extremes)
 {
     bool is_needed = extremes.is_lacking || extremes.advised <= extremes.usual;

@@ -50,7 +50,7 @@ static void set_sizes(json_t *words, const Syntax *syntax, const Fix *change)
     words_set_nulls(words, "share share_bytes");
 }
 
-/* What the nodes do not allow, or may not. */
+/* Tells the prose where the advice is more than a node has, or than any job was seen to get. */
 static void set_limits(json_t *words, const Fix *fix, const FixSizes *changes)
 {
     const FixNode *node = &fix->site.node;
@@ -86,7 +86,8 @@ static void set_arrays(json_t *words, const Fix *fix)
     words_set_flag(words, "bundle_time_unknown", is_bundle && fix->bundle_wall_s <= 0);
 }
 
-/* A session that idles keeps what the advice does not shrink. */
+/* The sizes of an interactive session: the advice, else the present request, else a default. Its
+ * time never grows. */
 static void set_session(json_t *words, const Syntax *syntax, const Fix *fix, const Fix *change)
 {
     int64_t cores = fix_total_cores(change);

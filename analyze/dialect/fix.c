@@ -42,7 +42,8 @@ int64_t fix_core_limit(const Fix *fix)
     return node->is_estimate || node->cores <= 0 ? 0 : node->cores * most_nodes(fix);
 }
 
-/* A request for more never turns into one for less. */
+/* The advice, cut to `limit` (0 for none); 0 if that changes nothing. Advice for more never turns
+ * into less: with 64 now, 96 advised and a limit of 48, the request stays. */
 static int64_t change_within(int64_t advised, int64_t present, int64_t limit)
 {
     if (limit > 0 && advised > limit) {

@@ -22,7 +22,8 @@ static const char sole[] = "sole";
 static const char shared[] = "shared";
 static const char unattributed[] = "unattributed";
 
-/* Compared as bytes: the texts are interned. */
+/* Whose load it is, and where. As a key it is compared with memcmp, since its texts are interned.
+ */
 typedef struct {
     const char *cluster;
     const char *user;

@@ -49,7 +49,8 @@ static bool is_same_superblock(const NfsSeries *series, const Superblock *known,
     return same_age || sample->mount_time < last->time - NFS_JITTER_S;
 }
 
-/* Of several candidates, the one that leaves the least load. */
+/* Of several that the sample could continue, the one with the highest count, which gives the least
+ * load since. */
 static Superblock *find_superblock(const NfsSeries *series, const NfsSample *sample, bool renamed)
 {
     Superblock *best = NULL;

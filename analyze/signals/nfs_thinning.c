@@ -74,7 +74,7 @@ static bool changes_hands(const ThinnedSnapshot *before, const ThinnedSnapshot *
            || (a != NULL && b != NULL ? a->user != b->user : a != b);
 }
 
-/* Of a snapshot that stands between two others. */
+/* The `worth` of a snapshot that is neither the first nor the last of its array. */
 static double worth_of(const ThinnedSnapshot *snapshot)
 {
     const ThinnedSnapshot *next = snapshot + 1;

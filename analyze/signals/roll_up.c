@@ -100,7 +100,8 @@ static bool roll_up_days(Store *store, const SampleKind *kind, Period days, GErr
                : store_run_with(store, kind->statements, ":end_day", days.end, error);
 }
 
-/* A night's roll-up frees what the next night fills. That of a first load frees most of the file.
+/* The next load reuses what a nightly roll-up frees. Only the roll-up of a large first load leaves
+ * enough free to be worth a VACUUM.
  */
 static bool shrink_if_mostly_free(Store *store, GError **error)
 {

@@ -12,7 +12,7 @@ static const struct {
 #undef X
 };
 
-/* Of the length and four bytes: a history has millions of names, most of them unwanted. */
+/* Hashes only the length and four bytes: a history has millions of names, most of them unwanted. */
 static uint32_t slot_of(Text name)
 {
     const uint8_t *at = (const uint8_t *)name.data;

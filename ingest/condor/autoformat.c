@@ -85,7 +85,7 @@ static char header_separator(const AttributeIndex *index, Text line, AdCells *ce
         for (size_t i = 0; i < cells->count; i++) {
             Text cell = cells->at[i] = unquoted(cells->at[i]);
             Attribute attribute = attribute_find(index, cell);
-            /* sacct has a column of that name too. */
+            /* User and ExitCode prove nothing: sacct has columns of those names too. */
             known +=
                 attribute != ATTR_NONE && attribute != ATTR_USER && attribute != ATTR_EXIT_CODE;
             names += is_name(cell) || cell.length == 0;

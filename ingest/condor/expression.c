@@ -223,7 +223,8 @@ static AdValue parse_operand(ExpressionParser *parser)
     } else {
         value = accept(parser, "\"") ? parse_string(parser) : parse_word(parser);
     }
-    /* Unlike C's, this binds more tightly than any other operator. */
+    /* "a ?: b" is b where a is undefined. Unlike GNU C's, it binds more tightly than any other
+     * operator. */
     if (accept(parser, "?:")) {
         AdValue otherwise = parse_operand(parser);
         value = value.type == VALUE_UNDEFINED ? otherwise : value;

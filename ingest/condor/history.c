@@ -34,7 +34,7 @@ typedef struct {
     uint32_t usual; /* which of `landmarks` the previous ad had */
 } HistoryReader;
 
-/* What every ad of a dump has, if one has. */
+/* If one ad of a dump has one of these, all do. So a last ad that lacks one is cut short. */
 static const Attribute landmarks[] = {
     ATTR_CLUSTER_ID,    ATTR_PROC_ID,        ATTR_OWNER,          ATTR_STATUS, ATTR_Q_DATE,
     ATTR_TOTAL_WALL,    ATTR_USER_CPU,       ATTR_REQUEST_CPUS,   ATTR_IWD,    ATTR_USER,
@@ -134,7 +134,7 @@ static AdRecord scan(HistoryReader *reader, Text bytes, bool is_last)
         }
     }
     ad->lines = text_head(bytes, record.length);
-    /* The schedd writes no blank line, so this too is from -long. */
+    /* The schedd writes no blank line, so an ad that ends in one is whole, and from -long. */
     if (record.ending == END_NONE && is_last && record.gap > 0
         && text_trim(text_after(bytes, record.gap)).length == 0) {
         record.ending = END_BLANK_LINE;

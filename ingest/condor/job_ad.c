@@ -275,7 +275,7 @@ static void apply_universe(const Ad *ad, Job *job)
     int64_t hosts = universe == UNIVERSE_PARALLEL ? count_of(ad, ATTR_MIN_HOSTS) : 1;
     if (universe == UNIVERSE_SCHEDULER || universe == UNIVERSE_LOCAL) {
         job->flags |= JOB_NO_SLOT;
-        /* DAGMan's is a default that nothing grants or enforces. */
+        /* DAGMan's memory request is a default that nothing grants or enforces. */
         job->mem_req_bytes = universe == UNIVERSE_SCHEDULER ? UNKNOWN : job->mem_req_bytes;
     } else if (hosts > 1) {
         /* Requests are per slot, and the usage is not known to cover every slot. */
@@ -290,7 +290,7 @@ static void apply_universe(const Ad *ad, Job *job)
     }
 }
 
-/* It tells the runs of an id apart, so a wrong one would make a second job. */
+/* QDate tells the runs of an id apart, so a wrong one would make a second job. */
 static bool has_sound_submit_time(const Ad *ad)
 {
     Text written = ad->values[ATTR_Q_DATE];

@@ -134,7 +134,8 @@ Place *frontier_take(Frontier *frontier)
     return place;
 }
 
-/* Past the easy ones, anchors are set ever further apart: a depth of n then costs the square root
+/* An anchor is a directory that stays open, so that those below it can be reached from there. After
+ * the first EASY_ANCHORS they are set ever further apart: a depth of n then costs the square root
  * of n in descriptors, and as many steps to reach a directory. */
 static bool may_anchor(const Frontier *frontier, const Place *place)
 {

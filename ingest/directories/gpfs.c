@@ -9,7 +9,7 @@
 #define SEPARATOR " -- "
 #define MISFIT "the line is not \"INODE GENERATION SNAPSHOT -- PATH\""
 
-/* GPFS shows "2026-11-03 14:05:00.000000", of which the word holds the day. */
+/* GPFS shows "2026-11-03 14:05:00.000000", and `text` is the part before the space. */
 static bool parse_time(Text text, int64_t *time_us)
 {
     if (entry_parse_time(text, time_us)) {

@@ -2,7 +2,8 @@
 
 #include "ingest/paths.h"
 
-/* More are taken for the entries of one directory, as from find -mindepth 1. */
+/* More starting points than this are taken to be the entries of one directory, as from find
+ * -mindepth 1. */
 #define TOP_LIMIT 100
 
 struct ListingRoots {

@@ -26,7 +26,7 @@
  * the directories above it, and one counts each. */
 #define SHARING_DEPTH 2
 
-/* The shards divide the places for large subtrees, but each gets this many. */
+/* Each of N shards keeps 1/N of keep_largest subtrees, but no fewer than this. */
 #define FEWEST_KEPT_BY_SHARD 100
 
 typedef struct {

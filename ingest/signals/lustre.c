@@ -283,7 +283,7 @@ static bool read_lines(LustreParser *parser, GError **error)
         }
         Text text = text_trim(line.text);
         if (!line.terminated && text.length > 0 && !text_ends(text, "}")) {
-            /* Half of an entry's counters would pass for a reset. */
+            /* An entry with only half of its counters would look as if they had been reset. */
             if (last_entry(parser) != NULL && !text_starts(text, "-")) {
                 last_entry(parser)->is_damaged = true;
             }

@@ -2,7 +2,7 @@
 
 #include "core/statement.h"
 
-/* 32 MiB. A host's day is rewritten each time that this many have gathered. */
+/* Samples held in memory (32 MiB) before they are stored, which rewrites each host's day. */
 #define PENDING_LIMIT 500000
 
 typedef struct {
@@ -89,7 +89,7 @@ static bool intern(NfsWriter *writer, const char *add, const char *find, const K
     return true;
 }
 
-/* Of two readings in one second, the later. */
+/* Whether `a` is the later of two readings in one second: counters only grow. */
 static bool supersedes(const NfsSample *a, const NfsSample *b)
 {
     for (int i = 0; i < NFS_COUNTERS; i++) {

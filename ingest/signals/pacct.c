@@ -46,7 +46,7 @@ static uint32_t word_of(const PacctRecord *record, uint32_t word)
     return record->version & BIG_ENDIAN_MARK ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
 }
 
-/* A 13-bit mantissa under a 3-bit exponent of 8. */
+/* A comp_t: a 3-bit exponent of 8, then a 13-bit mantissa. 0x2003 is 3 * 8. */
 static int64_t count_of(const PacctRecord *record, uint16_t packed)
 {
     int64_t bits =
@@ -80,7 +80,7 @@ static bool decode(const PacctRecord *record, Process *process)
     return true;
 }
 
-/* Older versions bid too, to be turned down by name. */
+/* Versions 1 and 2 get a bid too, so that pacct_read can say why it turns them down. */
 static Bid pacct_bid(Text head, const ReadOptions *options G_GNUC_UNUSED)
 {
     Bid bid = BID_NONE;

@@ -4,7 +4,7 @@
 #include "ingest/signals/user_names.h"
 
 #define BUSY_CPU_S 60
-#define BUSY_CPU_PCT 1 /* of its life: leaves out old daemons */
+#define BUSY_CPU_PCT 1 /* of its elapsed time, which leaves out old daemons */
 #define LARGE_BYTES GIB
 #define REMEMBERED_NAMES 100000
 

@@ -75,7 +75,8 @@ static bool follows_orphan(const SnapshotReader *reader)
            && ABS(reader->snapshot.time - reader->orphan_time) <= LONGEST_WRITE_S;
 }
 
-/* Output under the wrong header of one host is seconds off, which does no harm. */
+/* When two writers append at once, one header is left empty (an orphan), and its output lands under
+ * the other. If both are one host's, the time is only seconds off, which does no harm. */
 static bool may_be_another_hosts(const SnapshotReader *reader)
 {
     return follows_orphan(reader) && strcmp(reader->orphan_host, reader->snapshot.host) != 0;

@@ -82,7 +82,7 @@ static int by_best_name(gconstpointer left, gconstpointer right)
     return order != 0 ? order : compare_shortest_first(a->path, b->path);
 }
 
-/* `a` itself if they share only the root. */
+/* "/home" for "/home/ann" and "/home/bob"; `a` itself if they share only the root. */
 static const char *common_directory(const char *a, const char *b, GStringChunk *texts)
 {
     size_t length = 0;

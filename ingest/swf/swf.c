@@ -63,7 +63,8 @@ static void count_memory_pair(SwfLog *log, const SwfRecord *record)
     }
 }
 
-/* So that a log's first jobs are judged like the rest. */
+/* Learns early whether the log copies requests into used memory, so that its first jobs are read
+ * like the rest. */
 static void look_ahead(SwfLog *log)
 {
     Text ahead = text_head(input_peek(log->reading->input, LOOK_AHEAD_BYTES), LOOK_AHEAD_BYTES);

@@ -6,7 +6,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SEPARATORS " \t,;:=\""
 #define MAP_SYNTAX "a line is USER ADDRESS or " GROUP_PREFIX "GROUP ADDRESS"
-/* Of two columns, such as "User name,E-mail". With more, it is not plain whose address is meant. */
+/* A heading of two columns, such as "User name,E-mail". With more, it is not plain whose address is
+ * meant. */
 #define MAP_HEADING "^[a-z_ \"]+[,;\t ]+[a-z_ \"-]*(mail|address)(es)?[\",;\\s]*$"
 
 struct Addresses {
