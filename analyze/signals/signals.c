@@ -1,7 +1,7 @@
 #include "analyze/signals/signals.h"
 
+#include "analyze/signals/functions.h"
 #include "analyze/signals/nfs_load.h"
-#include "analyze/signals/rule_functions.h"
 
 static bool fill_load_tables(Store *store, const Selection *selection, GError **error)
 {

@@ -1,4 +1,4 @@
-#include "analyze/signals/rule_functions.h"
+#include "analyze/signals/functions.h"
 
 #include "core/hostlist.h"
 #include "core/setting.h"
