@@ -86,8 +86,8 @@ static void set_arrays(json_t *words, const Fix *fix)
     words_set_flag(words, "bundle_time_unknown", is_bundle && fix->bundle_wall_s <= 0);
 }
 
-/* The sizes of an interactive session: the advice, else the present request, else a default. Its
- * time never grows. */
+/* An interactive session keeps the cores and memory that the advice leaves alone. Its time is the
+ * advice or a default, and never grows. */
 static void set_session(json_t *words, const Syntax *syntax, const Fix *fix, const Fix *change)
 {
     int64_t cores = fix_total_cores(change);

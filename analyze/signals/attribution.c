@@ -22,8 +22,7 @@ static const char sole[] = "sole";
 static const char shared[] = "shared";
 static const char unattributed[] = "unattributed";
 
-/* Whose load it is, and where. As a key it is compared with memcmp, since its texts are interned.
- */
+/* Whose load it is, and where. Its texts are interned, so memcmp can compare two of them. */
 typedef struct {
     const char *cluster;
     const char *user;
