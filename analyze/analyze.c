@@ -27,17 +27,13 @@ static bool learn_site(const RuleInputs *inputs, Census *census, GError **error)
            && site_facts_learn(census, inputs->store, inputs->config, inputs->selection, error);
 }
 
-/* Sizing and the census each take a pass over the runs, so the two go side by side. */
 static const Census *summarize(const RuleInputs *inputs, GError **error)
 {
     Store *store = inputs->store;
-    RunReading *reading = run_reading_start(store, inputs->selection, error);
-    if (reading == NULL) {
-        return NULL;
-    }
     g_autoptr(Sizing) sizing = sizing_new(store, inputs->config, inputs->selection, error);
-    Census *census = run_reading_finish(reading, sizing != NULL ? error : NULL);
-    if (census == NULL || sizing == NULL || !store_run(store, "analysis/begin", error)) {
+    Census *census = sizing != NULL ? census_take(store, inputs->selection, error) : NULL;
+    if (census == NULL || !census_read_runs(census, store, inputs->selection, error)
+        || !store_run(store, "analysis/begin", error)) {
         g_clear_pointer(&census, census_free);
         return NULL;
     }

@@ -3,6 +3,7 @@
 #include "core/hostlist.h"
 #include "core/job_sql.h"
 #include "core/sql_quantile.h"
+#include "core/sql_visit.h"
 #include "core/zone.h"
 
 #define MOST_MONTHS 1200
@@ -102,7 +103,7 @@ bool sql_functions_add(sqlite3 *connection, GError **error)
         }
     }
     return (job_sql_add_functions(connection) || sqlite_failure(connection, error))
-           && sql_quantile_add(connection, error);
+           && sql_quantile_add(connection, error) && sql_visit_add(connection, error);
 }
 
 /* Rows come mostly in order of time, so the last answer is usually the next one too. */

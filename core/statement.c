@@ -2,8 +2,6 @@
 
 #include "core/resource.h"
 
-#include <math.h>
-
 #define NAME_MARK "-- name: "
 
 Text statement_sql(const char *name)
@@ -156,6 +154,20 @@ bool statement_run(Statement *statement, GError **error)
     return step == STEP_DONE;
 }
 
+bool statement_visit(Statement *statement, RowVisit visit, void *state, GError **error)
+{
+    RowVisitor visitor = {visit, state, NULL};
+    int parameter = parameter_index(statement, ":visitor");
+    sql_visit_bind(statement, parameter, &visitor);
+    bool visited = statement_run(statement, error);
+    sql_visit_bind(statement, parameter, NULL);
+    if (visitor.error != NULL) {
+        g_clear_error(error);
+        g_propagate_error(error, visitor.error);
+    }
+    return visited;
+}
+
 int statement_column(Statement *statement, const char *name)
 {
     int count = sqlite3_column_count(statement);
@@ -169,14 +181,12 @@ int statement_column(Statement *statement, const char *name)
 
 int64_t statement_integer(Statement *statement, int column)
 {
-    sqlite3_value *value = sqlite3_column_value(statement, column);
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_int64(value) : UNKNOWN;
+    return value_integer(sqlite3_column_value(statement, column));
 }
 
 double statement_number(Statement *statement, int column)
 {
-    sqlite3_value *value = sqlite3_column_value(statement, column);
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
+    return value_number(sqlite3_column_value(statement, column));
 }
 
 const char *statement_string(Statement *statement, int column)

@@ -2,9 +2,12 @@
  * up to the next such line. */
 #pragma once
 
+#include "core/sql_visit.h"
 #include "core/store.h"
 #include "core/text.h"
 #include "core/units.h"
+
+#include <math.h>
 
 typedef sqlite3_stmt Statement;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Statement, sqlite3_finalize)
@@ -49,6 +52,23 @@ Step statement_step(Statement *statement, GError **error);
 
 /* Steps to the end. */
 bool statement_run(Statement *statement, GError **error);
+
+/* The same for one that hands each row to `visit` from its WHERE clause, which over a million runs
+ * costs far less than rows of results: "SELECT 1 FROM runs WHERE visit(:visitor, id, workload)". */
+bool statement_visit(Statement *statement, RowVisit visit, void *state, GError **error);
+
+/* NULL is UNKNOWN or NAN. Only a 0 can be NULL, which spares most values a second call. */
+static inline int64_t value_integer(sqlite3_value *value)
+{
+    int64_t number = sqlite3_value_int64(value);
+    return number != 0 || sqlite3_value_type(value) != SQLITE_NULL ? number : UNKNOWN;
+}
+
+static inline double value_number(sqlite3_value *value)
+{
+    double number = sqlite3_value_double(value);
+    return number != 0 || sqlite3_value_type(value) != SQLITE_NULL ? number : NAN;
+}
 
 /* Columns of the current row, by name. NULL is UNKNOWN, NAN, NULL or empty. Text lasts until the
  * next step. A name that the statement does not give is a bug, and aborts. */

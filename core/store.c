@@ -16,6 +16,7 @@
 
 struct Store {
     sqlite3 *connection;
+    Store *twin;
 };
 
 /* The start of an SQLite file. Its integers are big-endian. */
@@ -178,6 +179,7 @@ Store *store_open(const char *path, StoreMode mode, GError **error)
 
 void store_close(Store *store)
 {
+    g_clear_pointer(&store->twin, store_close);
     sqlite3_close_v2(store->connection);
     g_free(store);
 }
@@ -190,6 +192,24 @@ sqlite3 *store_connection(const Store *store)
 bool store_is_writable(const Store *store)
 {
     return sqlite3_db_readonly(store->connection, "main") == 0;
+}
+
+static const char *path_of(const Store *store)
+{
+    return sqlite3_db_filename(store->connection, "main");
+}
+
+bool store_is_in_memory(const Store *store)
+{
+    return path_of(store) == NULL || path_of(store)[0] == '\0';
+}
+
+Store *store_twin(Store *store, GError **error)
+{
+    if (store->twin == NULL) {
+        store->twin = store_open(path_of(store), STORE_READ, error);
+    }
+    return store->twin;
 }
 
 bool store_begin(Store *store, GError **error)

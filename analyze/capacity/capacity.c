@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-/* The arguments of survey_run() in capacity/runs. */
+/* What capacity/runs visits. */
 enum {
     ARG_ID,
     ARG_WORKLOAD,
@@ -22,7 +22,6 @@ enum {
     ARG_NODES,
     ARG_PE,
     ARG_IS_SELECTED,
-    ARG_COUNT
 };
 
 typedef struct {
@@ -55,11 +54,6 @@ struct CapacitySurvey {
     Statement *read_hosts;
     GError *error; /* the first; nothing is added after it */
 };
-
-static double number_of(sqlite3_value *value)
-{
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
-}
 
 static void queue_free(void *queue)
 {
@@ -225,7 +219,7 @@ void capacity_survey_add(CapacitySurvey *survey, const SurveyedRun *run)
     }
 }
 
-static void call_survey_run(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **row)
+static bool visit_run(void *survey, sqlite3_value **row, GError **error G_GNUC_UNUSED)
 {
     SurveyedRun run = {
         .id = sqlite3_value_int64(row[ARG_ID]),
@@ -233,16 +227,17 @@ static void call_survey_run(sqlite3_context *context, int count G_GNUC_UNUSED, s
         .hosts = sqlite3_value_int64(row[ARG_HOSTS]),
         .state = (JobState)sqlite3_value_int(row[ARG_STATE]),
         .flags = (uint64_t)sqlite3_value_int64(row[ARG_FLAGS]),
-        .ready_time = number_of(row[ARG_READY_TIME]),
-        .start_time = number_of(row[ARG_START_TIME]),
-        .end_time = number_of(row[ARG_END_TIME]),
-        .wall_s = number_of(row[ARG_WALL_S]),
-        .cores = number_of(row[ARG_CORES]),
-        .nodes = number_of(row[ARG_NODES]),
+        .ready_time = value_number(row[ARG_READY_TIME]),
+        .start_time = value_number(row[ARG_START_TIME]),
+        .end_time = value_number(row[ARG_END_TIME]),
+        .wall_s = value_number(row[ARG_WALL_S]),
+        .cores = value_number(row[ARG_CORES]),
+        .nodes = value_number(row[ARG_NODES]),
         .pe = (const char *)sqlite3_value_text(row[ARG_PE]),
         .is_selected = sqlite3_value_int(row[ARG_IS_SELECTED]),
     };
-    capacity_survey_add(sqlite3_user_data(context), &run);
+    capacity_survey_add(survey, &run);
+    return true;
 }
 
 static Statement *selected_statement(const CapacitySurvey *survey, const char *name, GError **error)
@@ -256,20 +251,12 @@ static Statement *selected_statement(const CapacitySurvey *survey, const char *n
 
 static bool read_runs(CapacitySurvey *survey, bool has_ended_runs, GError **error)
 {
-    sqlite3 *connection = store_connection(survey->store);
-    if (sqlite3_create_function(connection, "survey_run", ARG_COUNT, SQLITE_UTF8, survey,
-                                call_survey_run, NULL, NULL)
-        != SQLITE_OK) {
-        return sqlite_failure(connection, error);
+    g_autoptr(Statement) runs = selected_statement(survey, "capacity/runs", error);
+    if (runs == NULL) {
+        return false;
     }
-    Statement *runs = selected_statement(survey, "capacity/runs", error);
-    if (runs != NULL) {
-        statement_bind_integer(runs, ":has_ended_runs", has_ended_runs);
-    }
-    bool was_read = runs != NULL && statement_run(runs, error);
-    sqlite3_finalize(runs);
-    sqlite3_create_function(connection, "survey_run", ARG_COUNT, SQLITE_UTF8, NULL, NULL, NULL,
-                            NULL);
+    statement_bind_integer(runs, ":has_ended_runs", has_ended_runs);
+    bool was_read = statement_visit(runs, visit_run, survey, error);
     if (was_read && survey->error != NULL) {
         g_propagate_error(error, g_steal_pointer(&survey->error));
         return false;

@@ -2,12 +2,8 @@
 
 #include "analyze/review/job_totals.h"
 #include "analyze/review/surroundings.h"
-#include "core/sqlite_error.h"
 
-#define TAKE_RUN "take_reviewed_run"
-
-/* The arguments that review/runs gives that function. An array may have a million runs, and a
- * function's arguments cost much less to read than a row's columns. */
+/* What review/runs visits. */
 typedef enum {
     RUN_ID,
     RUN_TASK,
@@ -31,7 +27,6 @@ typedef enum {
     RUN_GPU_USE_PCT,
     RUN_GPU_USE_BASIS,
     RUN_GPU_MEM_PEAK_BYTES,
-    RUN_ARGUMENT_COUNT,
 } ReviewedRunArgument;
 
 /* The runs of the id that one origin has in one workload. */
@@ -60,12 +55,9 @@ static inline int64_t integer_in(const JobSearch *search, ReviewedRunArgument ar
     return sqlite3_value_int64(search->run[argument]);
 }
 
-/* Every argument is an integer or NULL, and only a 0 can be NULL. */
 static inline double figure_in(const JobSearch *search, ReviewedRunArgument argument)
 {
-    int64_t value = integer_in(search, argument);
-    return value != 0 || sqlite3_value_type(search->run[argument]) != SQLITE_NULL ? (double)value
-                                                                                  : NAN;
+    return value_number(search->run[argument]);
 }
 
 static void branch_free(gpointer data)
@@ -181,43 +173,26 @@ static bool take_run(const JobSearch *search, JobBranch *branch, GError **error)
     return add_row(search, &alone, error);
 }
 
-static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
-                          sqlite3_value **arguments)
+static bool visit_run(void *state, sqlite3_value **values, GError **error)
 {
-    JobSearch *search = sqlite3_user_data(context);
-    search->run = arguments;
-    g_autoptr(GError) error = NULL;
-    JobBranch *branch = find_branch(search, &error);
-    if (branch == NULL || (branch->is_wanted && !take_run(search, branch, &error))) {
-        sqlite3_result_error(context, error->message, -1);
-    }
-}
-
-static bool offer_runs(Store *store, const JobId *id, GError **error)
-{
-    g_autoptr(Statement) runs = statement_new(store, "review/runs", error);
-    if (runs == NULL) {
-        return false;
-    }
-    int64_t task = id->task[0] != '\0' ? g_ascii_strtoll(id->task + 1, NULL, 10) : UNKNOWN;
-    statement_bind_integer(runs, ":number", id->number);
-    statement_bind_integer(runs, ":first_task", known_or(task, -1));
-    statement_bind_integer(runs, ":last_task", known_or(task, INT64_MAX));
-    return statement_run(runs, error);
+    JobSearch *search = state;
+    search->run = values;
+    JobBranch *branch = find_branch(search, error);
+    return branch != NULL && (!branch->is_wanted || take_run(search, branch, error));
 }
 
 static bool take_runs(JobSearch *search, GError **error)
 {
-    sqlite3 *connection = store_connection(search->store);
-    if (sqlite3_create_function(connection, TAKE_RUN, RUN_ARGUMENT_COUNT, SQLITE_UTF8, search,
-                                call_take_run, NULL, NULL)
-        != SQLITE_OK) {
-        return sqlite_failure(connection, error);
+    g_autoptr(Statement) runs = statement_new(search->store, "review/runs", error);
+    if (runs == NULL) {
+        return false;
     }
-    bool taken = offer_runs(search->store, search->id, error);
-    sqlite3_create_function(connection, TAKE_RUN, RUN_ARGUMENT_COUNT, SQLITE_UTF8, NULL, NULL, NULL,
-                            NULL);
-    return taken;
+    const JobId *id = search->id;
+    int64_t task = id->task[0] != '\0' ? g_ascii_strtoll(id->task + 1, NULL, 10) : UNKNOWN;
+    statement_bind_integer(runs, ":number", id->number);
+    statement_bind_integer(runs, ":first_task", known_or(task, -1));
+    statement_bind_integer(runs, ":last_task", known_or(task, INT64_MAX));
+    return statement_visit(runs, visit_run, search, error);
 }
 
 static bool add_arrays(const JobSearch *search, GError **error)

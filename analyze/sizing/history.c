@@ -183,11 +183,35 @@ static bool write_week(Store *store, Period week, const char *basis, PackedTalli
     return written;
 }
 
+typedef struct {
+    const History *history;
+    Selection selection;
+    PackedTallies *parts[2];
+} SpanCount;
+
+static bool count_part(Store *store, WorkPart part, void *state, GError **error)
+{
+    SpanCount *count = state;
+    const History *history = count->history;
+    g_autoptr(SizedRuns) own =
+        store != history->store ? sized_runs_new(store, history->config, error) : NULL;
+    SizedRuns *runs = store != history->store ? own : history->runs;
+    count->parts[part.index] =
+        runs != NULL ? packed_tallies_count(runs, &count->selection, part, error) : NULL;
+    return count->parts[part.index] != NULL;
+}
+
 static PackedTallies *count_span(History *history, Period span, GError **error)
 {
-    Selection selection = history->filters;
-    selection.period = span;
-    return packed_tallies_count(history->runs, &selection, error);
+    SpanCount count = {history, history->filters, {NULL, NULL}};
+    count.selection.period = span;
+    bool counted = store_read_in_halves(history->store, count_part, &count, error);
+    g_autoptr(GHashTable) first = count.parts[0];
+    g_autoptr(GHashTable) second = count.parts[1];
+    if (counted && second != NULL) {
+        packed_tallies_add(first, second);
+    }
+    return counted ? g_steal_pointer(&first) : NULL;
 }
 
 static PackedTallies *load_whole_week(History *history, Period week, GError **error)

@@ -273,7 +273,7 @@ bool replay_run(Store *store, const Config *config, const Selection *selection,
             break; /* the calendar ends */
         }
         if (!advise_week(&replay, sizing, config, step.period, error)
-            || !sized_runs_visit(runs, &step, take_run, &replay, error)) {
+            || !sized_runs_visit(runs, &step, WHOLE_WORK, take_run, &replay, error)) {
             return false;
         }
     }

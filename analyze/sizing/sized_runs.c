@@ -10,13 +10,26 @@ typedef struct {
     bool pe_spans_nodes;
 } SizedContext;
 
-/* Where the statement `runs` has each column. */
-typedef struct {
-    int workload, context, state, flags, submit_time, end_time, wall_s, cpu_ms, cores, nodes,
-        mem_peak_bytes, peak_basis, io_bytes, task_name, is_selected;
-} SizedColumns;
+/* What sizing/runs visits. */
+enum {
+    SIZED_WORKLOAD,
+    SIZED_CONTEXT,
+    SIZED_STATE,
+    SIZED_FLAGS,
+    SIZED_END_TIME,
+    SIZED_WALL_S,
+    SIZED_CPU_MS,
+    SIZED_CORES,
+    SIZED_NODES,
+    SIZED_MEM_PEAK_BYTES,
+    SIZED_PEAK_BASIS,
+    SIZED_IO_BYTES,
+    SIZED_SUBMIT_TIME,
+    SIZED_TASK_NAME,
+    SIZED_IS_SELECTED,
+};
 
-/* Likewise for `workload`: every job may be a workload of its own. */
+/* Where sizing/workload has each column: every job may be a workload of its own. */
 typedef struct {
     int cluster, scheduler, user, queue, stem, cores_req, gpus, mem_req_bytes, wall_req_s;
 } SizedWorkloadColumns;
@@ -33,7 +46,6 @@ struct SizedRuns {
     Statement *runs;
     Statement *workload;
     Statement *context;
-    SizedColumns columns;
     SizedWorkloadColumns workload_columns;
     GHashTable *workloads; /* id -> SizedWorkload */
     GHashTable *contexts;  /* id -> SizedContext */
@@ -42,17 +54,6 @@ struct SizedRuns {
 };
 
 #define FIND_COLUMN(name) .name = statement_column(statement, #name)
-
-static SizedColumns find_columns(Statement *statement)
-{
-    return (SizedColumns){
-        FIND_COLUMN(workload), FIND_COLUMN(context),        FIND_COLUMN(state),
-        FIND_COLUMN(flags),    FIND_COLUMN(submit_time),    FIND_COLUMN(end_time),
-        FIND_COLUMN(wall_s),   FIND_COLUMN(cpu_ms),         FIND_COLUMN(cores),
-        FIND_COLUMN(nodes),    FIND_COLUMN(mem_peak_bytes), FIND_COLUMN(peak_basis),
-        FIND_COLUMN(io_bytes), FIND_COLUMN(task_name),      FIND_COLUMN(is_selected),
-    };
-}
 
 static SizedWorkloadColumns find_workload_columns(Statement *statement)
 {
@@ -78,7 +79,6 @@ SizedRuns *sized_runs_new(Store *store, const Config *config, GError **error)
         || (runs->context = statement_new(store, "sizing/context", error)) == NULL) {
         return NULL;
     }
-    runs->columns = find_columns(runs->runs);
     runs->workload_columns = find_workload_columns(runs->workload);
     return g_steal_pointer(&runs);
 }
@@ -207,25 +207,23 @@ static double request_of(const SizedWorkload *workload, Need need)
     return workload->requests[need] > 0 ? (double)workload->requests[need] : NAN;
 }
 
-static SizedRun read_run(const SizedRuns *runs, const SizedWorkload *workload,
+static SizedRun read_run(sqlite3_value **values, const SizedWorkload *workload,
                          const SizedContext *context)
 {
-    Statement *row = runs->runs;
-    const SizedColumns *at = &runs->columns;
     RunFacts facts = {
         .scheduler = workload->scheduler,
-        .state = (JobState)sqlite3_column_int(row, at->state),
-        .flags = (uint64_t)sqlite3_column_int64(row, at->flags),
+        .state = (JobState)sqlite3_value_int(values[SIZED_STATE]),
+        .flags = (uint64_t)sqlite3_value_int64(values[SIZED_FLAGS]),
         .cores_req = workload->cores_req,
-        .cores = statement_number(row, at->cores),
-        .nodes = statement_number(row, at->nodes),
+        .cores = value_number(values[SIZED_CORES]),
+        .nodes = value_number(values[SIZED_NODES]),
         .wall_req_s = request_of(workload, NEED_TIME),
-        .wall_s = statement_number(row, at->wall_s),
-        .cpu_s = statement_number(row, at->cpu_ms) / 1000,
+        .wall_s = value_number(values[SIZED_WALL_S]),
+        .cpu_s = value_number(values[SIZED_CPU_MS]) / 1000,
         .mem_req_bytes = request_of(workload, NEED_MEMORY),
-        .mem_peak_bytes = statement_number(row, at->mem_peak_bytes),
-        .peak_basis = (PeakBasis)sqlite3_column_int(row, at->peak_basis),
-        .io_bytes = statement_number(row, at->io_bytes),
+        .mem_peak_bytes = value_number(values[SIZED_MEM_PEAK_BYTES]),
+        .peak_basis = (PeakBasis)sqlite3_value_int(values[SIZED_PEAK_BASIS]),
+        .io_bytes = value_number(values[SIZED_IO_BYTES]),
         .gpus = workload->gpus,
         .caps_address_space = context->caps_address_space,
     };
@@ -233,38 +231,50 @@ static SizedRun read_run(const SizedRuns *runs, const SizedWorkload *workload,
     setting.pe_spans_nodes = context->pe_spans_nodes;
     SizedRun run = {
         .workload = workload,
-        .is_selected = sqlite3_column_int(row, at->is_selected) == 1,
-        .submit_time = statement_integer(row, at->submit_time),
-        .end_time = statement_integer(row, at->end_time),
+        .is_selected = sqlite3_value_int(values[SIZED_IS_SELECTED]) == 1,
+        .submit_time = value_integer(values[SIZED_SUBMIT_TIME]),
+        .end_time = value_integer(values[SIZED_END_TIME]),
     };
     if (facts.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE)) {
-        Text name = statement_text(row, at->task_name);
+        Text name = text_of((const char *)sqlite3_value_text(values[SIZED_TASK_NAME]));
         run.process = name_hash(process_of_task(facts.flags, name, text_of(workload->stem)), 0);
     }
     sized_run_measure(&run, &facts, &setting);
     return run;
 }
 
-bool sized_runs_visit(SizedRuns *runs, const Selection *selection, SizedRunVisit visit, void *state,
-                      GError **error)
+typedef struct {
+    SizedRuns *runs;
+    SizedRunVisit visit;
+    void *state;
+} SizedVisitor;
+
+static bool visit_row(void *state, sqlite3_value **values, GError **error)
 {
-    Statement *row = runs->runs;
-    selection_bind(selection, row);
-    statement_bind_integer(row, ":undated", selection->period.start == SPAN_UNDATED.start);
-    Step step;
-    while ((step = statement_step(row, error)) == STEP_ROW) {
-        const SizedWorkload *workload =
-            sized_runs_workload(runs, sqlite3_column_int64(row, runs->columns.workload), error);
-        const SizedContext *context =
-            workload != NULL ? find_context(runs, sqlite3_column_int64(row, runs->columns.context),
-                                            workload->cluster, error)
-                             : NULL;
-        if (context == NULL) {
-            sqlite3_reset(row);
-            return false;
-        }
-        SizedRun run = read_run(runs, workload, context);
-        visit(state, &run);
+    const SizedVisitor *visitor = state;
+    if (job_state_is_open((JobState)sqlite3_value_int(values[SIZED_STATE]))) {
+        return true;
     }
-    return step == STEP_DONE;
+    const SizedWorkload *workload =
+        sized_runs_workload(visitor->runs, sqlite3_value_int64(values[SIZED_WORKLOAD]), error);
+    const SizedContext *context =
+        workload != NULL ? find_context(visitor->runs, sqlite3_value_int64(values[SIZED_CONTEXT]),
+                                        workload->cluster, error)
+                         : NULL;
+    if (context != NULL) {
+        SizedRun run = read_run(values, workload, context);
+        visitor->visit(visitor->state, &run);
+    }
+    return context != NULL;
+}
+
+bool sized_runs_visit(SizedRuns *runs, const Selection *selection, WorkPart part,
+                      SizedRunVisit visit, void *state, GError **error)
+{
+    Statement *rows = runs->runs;
+    selection_bind(selection, rows);
+    statement_bind_integer(rows, ":undated", selection->period.start == SPAN_UNDATED.start);
+    statement_bind_integer(rows, ":part", part.index);
+    statement_bind_integer(rows, ":parts", part.count);
+    return statement_visit(rows, visit_row, &(SizedVisitor){runs, visit, state}, error);
 }

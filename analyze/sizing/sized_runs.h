@@ -4,6 +4,7 @@
 #include "analyze/sizing/need.h"
 #include "core/measure.h"
 #include "core/selection.h"
+#include "core/store_halves.h"
 
 /* Stands in the place of a span of time for the runs that have no date. */
 #define SPAN_UNDATED ((Period){-1, 0})
@@ -59,9 +60,10 @@ SizedRuns *sized_runs_new(Store *store, const Config *config, GError **error);
 void sized_runs_free(SizedRuns *runs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SizedRuns, sized_runs_free)
 
-/* Visits the runs of the selection's cluster and user that ended in its period, in that order. */
-bool sized_runs_visit(SizedRuns *runs, const Selection *selection, SizedRunVisit visit, void *state,
-                      GError **error);
+/* Visits the runs of the selection's cluster and user that ended in its period, in that order. A
+ * part is of the workloads. */
+bool sized_runs_visit(SizedRuns *runs, const Selection *selection, WorkPart part,
+                      SizedRunVisit visit, void *state, GError **error);
 
 /* Lasts as long as the reader. NULL on failure. */
 const SizedWorkload *sized_runs_workload(SizedRuns *runs, int64_t id, GError **error);

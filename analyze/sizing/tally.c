@@ -137,6 +137,21 @@ GByteArray *packed_tallies_open(PackedTallies *packed, const char *cluster, cons
     return bytes;
 }
 
+void packed_tallies_add(PackedTallies *packed, PackedTallies *other)
+{
+    GHashTableIter clusters;
+    g_hash_table_iter_init(&clusters, other);
+    for (gpointer cluster, users; g_hash_table_iter_next(&clusters, &cluster, &users);) {
+        GHashTableIter place;
+        g_hash_table_iter_init(&place, users);
+        for (gpointer user, value; g_hash_table_iter_next(&place, &user, &value);) {
+            const GByteArray *bytes = value;
+            g_byte_array_append(packed_tallies_open(packed, cluster, user), bytes->data,
+                                bytes->len);
+        }
+    }
+}
+
 /* Grows with the use. No round amount falls inside a bin, so the bins tell exactly how many runs an
  * advised amount would have killed. */
 static int64_t bin_key(Need need, int64_t use)
@@ -239,12 +254,13 @@ static void open_tally_free(gpointer data)
     g_free(open);
 }
 
-PackedTallies *packed_tallies_count(SizedRuns *runs, const Selection *selection, GError **error)
+PackedTallies *packed_tallies_count(SizedRuns *runs, const Selection *selection, WorkPart part,
+                                    GError **error)
 {
     g_autoptr(GHashTable) by_workload = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(open_tally_free);
     Counting counting = {selection->period.start, by_workload, all};
-    if (!sized_runs_visit(runs, selection, count_run, &counting, error)) {
+    if (!sized_runs_visit(runs, selection, part, count_run, &counting, error)) {
         return NULL;
     }
     PackedTallies *packed = packed_tallies_new();

@@ -70,6 +70,10 @@ const GByteArray *packed_tallies_find(PackedTallies *packed, const char *cluster
 /* The user's, to append to. */
 GByteArray *packed_tallies_open(PackedTallies *packed, const char *cluster, const char *user);
 
+/* `other` is of other workloads. */
+void packed_tallies_add(PackedTallies *packed, PackedTallies *other);
+
 /* Tallies the runs of the selection, whose period begins with a week and ends within it. NULL on
  * failure. */
-PackedTallies *packed_tallies_count(SizedRuns *runs, const Selection *selection, GError **error);
+PackedTallies *packed_tallies_count(SizedRuns *runs, const Selection *selection, WorkPart part,
+                                    GError **error);

@@ -11,7 +11,6 @@
 #define RUNS_IN_MEMORY_MAX 2000000
 
 #define SAMPLE_SIZE_MAX 4096
-#define COUNT_RUN "count_run"
 
 static RunSample sample_new(void)
 {
@@ -153,45 +152,29 @@ static void count_run(const Counter *counter, Workload *workload, int64_t run)
     }
 }
 
-/* A call for each run costs far less than a row of results. */
-static void call_count_run(sqlite3_context *context, int count G_GNUC_UNUSED,
-                           sqlite3_value **arguments)
+static bool visit_run(void *state, sqlite3_value **values, GError **error)
 {
-    const Counter *counter = sqlite3_user_data(context);
-    int64_t id = sqlite3_value_int64(arguments[1]);
-    g_autoptr(GError) error = NULL;
+    const Counter *counter = state;
+    int64_t id = sqlite3_value_int64(values[1]);
     Workload *workload = census_workload(counter->census, id);
-    if (workload == NULL) {
-        workload = add_workload(counter->census, counter->lookup, id, &error);
+    if (workload == NULL
+        && (workload = add_workload(counter->census, counter->lookup, id, error)) == NULL) {
+        return false;
     }
-    if (workload != NULL) {
-        count_run(counter, workload, sqlite3_value_int64(arguments[0]));
-    } else {
-        sqlite3_result_error(context, error->message, -1);
-    }
+    count_run(counter, workload, sqlite3_value_int64(values[0]));
+    return true;
 }
 
 static bool count_runs(Census *census, Store *store, const Selection *selection, GError **error)
 {
     g_autoptr(Statement) lookup = statement_new(store, "summary/workload", error);
-    if (lookup == NULL) {
+    g_autoptr(Statement) runs =
+        lookup != NULL ? statement_new(store, "summary/census", error) : NULL;
+    if (runs == NULL) {
         return false;
     }
-    sqlite3 *connection = store_connection(store);
-    Counter counter = {census, selection, lookup};
-    if (sqlite3_create_function(connection, COUNT_RUN, 2, SQLITE_UTF8, &counter, call_count_run,
-                                NULL, NULL)
-        != SQLITE_OK) {
-        return sqlite_failure(connection, error);
-    }
-    Statement *runs = statement_new(store, "summary/census", error);
-    if (runs != NULL) {
-        selection_bind(selection, runs);
-    }
-    bool counted = runs != NULL && statement_run(runs, error);
-    sqlite3_finalize(runs);
-    sqlite3_create_function(connection, COUNT_RUN, 2, SQLITE_UTF8, NULL, NULL, NULL, NULL);
-    return counted;
+    selection_bind(selection, runs);
+    return statement_visit(runs, visit_run, &(Counter){census, selection, lookup}, error);
 }
 
 static int compare_kept(const char *a, const char *b)

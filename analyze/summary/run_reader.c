@@ -1,12 +1,12 @@
 #include "analyze/summary/run_reader.h"
 
-#define TAKE_RUN "take_run"
+#include "core/store_halves.h"
 
 /* Stepping over this many unwanted rows costs about as much as seeking past them. */
 #define GAP_ROWS_MAX 8
 
-/* A statement reads at most this many rows, so that a writer never waits long. */
-#define CHUNK_ROWS_MAX 16384
+/* The lock is held for this many ids at a time, so that a writer never waits long. */
+#define CHUNK_ROWS 16384
 
 typedef enum {
     AS_INT64,
@@ -59,65 +59,77 @@ static const struct {
     MEMBER(hosts),
 };
 
-/* TAKE_RUN gets the members, of which the first is the id, and then the context. */
-enum {
-    ARGUMENT_CONTEXT = G_N_ELEMENTS(members),
-    ARGUMENT_COUNT
-};
+/* The members are visited, of which the first is the id, and then the context. */
+#define ARGUMENT_CONTEXT G_N_ELEMENTS(members)
 
 /* The table is read in the order of its ids: following the index would take twice as long. */
 typedef struct {
     Census *census;
-    Statement *context;
+    const Selection *selection;
+    GMutex census_lock; /* for its contexts and strings */
     int64_t first_id;
     size_t id_count;
     uint32_t *places; /* by id from the first: 1 + the run's place; 0 if it is not wanted */
+} RunMap;
+
+/* One thread's. */
+typedef struct {
+    RunMap *map;
+    Statement *context;
+    GHashTable *known_contexts; /* id -> RunContext, of the cluster that last asked for it */
 } RunReader;
+
+static RunContext *context_new(Census *census, const Cluster *cluster, Statement *row)
+{
+    RunContext *context = g_new(RunContext, 1);
+    *context = (RunContext){
+        .cluster = cluster,
+        .group = census_keep(census, row_string(row, "grouping")),
+        .account = census_keep(census, row_string(row, "account")),
+        .qos = census_keep(census, row_string(row, "qos")),
+        .pe = census_keep(census, row_string(row, "pe")),
+        .resources = census_keep(census, row_string(row, "resources")),
+        .mem_resource = census_keep(census, row_string(row, "mem_resource")),
+        .gpu_type = census_keep(census, row_string(row, "gpu_type")),
+        .caps_address_space = mem_resource_caps_address_space(row_text(row, "mem_resource")),
+    };
+    return context;
+}
 
 static const RunContext *find_context(RunReader *reader, Cluster *cluster, int64_t id,
                                       GError **error)
 {
-    RunContext *context = g_hash_table_lookup(cluster->contexts, GSIZE_TO_POINTER(id));
-    if (context != NULL) {
+    RunContext *context = g_hash_table_lookup(reader->known_contexts, GSIZE_TO_POINTER(id));
+    if (context != NULL && context->cluster == cluster) {
         return context;
     }
-    Statement *row = reader->context;
-    statement_bind_integer(row, ":id", id);
-    if (statement_step(row, error) == STEP_FAILED) {
-        return NULL;
+    g_mutex_lock(&reader->map->census_lock);
+    context = g_hash_table_lookup(cluster->contexts, GSIZE_TO_POINTER(id));
+    if (context == NULL) {
+        statement_bind_integer(reader->context, ":id", id);
+        if (statement_step(reader->context, error) != STEP_FAILED) {
+            context = context_new(reader->map->census, cluster, reader->context);
+            g_hash_table_insert(cluster->contexts, GSIZE_TO_POINTER(id), context);
+            sqlite3_reset(reader->context);
+        }
     }
-    context = g_new(RunContext, 1);
-    *context = (RunContext){
-        .group = census_keep(reader->census, row_string(row, "grouping")),
-        .account = census_keep(reader->census, row_string(row, "account")),
-        .qos = census_keep(reader->census, row_string(row, "qos")),
-        .pe = census_keep(reader->census, row_string(row, "pe")),
-        .resources = census_keep(reader->census, row_string(row, "resources")),
-        .mem_resource = census_keep(reader->census, row_string(row, "mem_resource")),
-        .gpu_type = census_keep(reader->census, row_string(row, "gpu_type")),
-    };
-    sqlite3_reset(row);
-    context->caps_address_space = mem_resource_caps_address_space(text_of(context->mem_resource));
-    g_hash_table_insert(cluster->contexts, GSIZE_TO_POINTER(id), context);
+    g_mutex_unlock(&reader->map->census_lock);
+    g_hash_table_insert(reader->known_contexts, GSIZE_TO_POINTER(id), context);
     return context;
-}
-
-static double number_of(sqlite3_value *value)
-{
-    return sqlite3_value_type(value) != SQLITE_NULL ? sqlite3_value_double(value) : NAN;
 }
 
 static void read_members(sqlite3_value **arguments, Run *run)
 {
+#pragma GCC unroll 64
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         sqlite3_value *value = arguments[i];
         void *member = G_STRUCT_MEMBER_P(run, members[i].offset);
         switch (members[i].type) {
         case AS_DOUBLE:
-            *(double *)member = number_of(value);
+            *(double *)member = value_number(value);
             break;
         case AS_FLOAT:
-            *(float *)member = (float)number_of(value);
+            *(float *)member = (float)value_number(value);
             break;
         case AS_INT64:
             *(int64_t *)member = sqlite3_value_int64(value);
@@ -135,58 +147,54 @@ static void read_members(sqlite3_value **arguments, Run *run)
     }
 }
 
-/* A call for each run costs far less than a row of results. */
-static void call_take_run(sqlite3_context *context, int count G_GNUC_UNUSED,
-                          sqlite3_value **arguments)
+static bool visit_run(void *state, sqlite3_value **values, GError **error)
 {
-    RunReader *reader = sqlite3_user_data(context);
-    uint32_t place = reader->places[sqlite3_value_int64(arguments[0]) - reader->first_id];
+    RunReader *reader = state;
+    const Census *census = reader->map->census;
+    uint32_t place = reader->map->places[sqlite3_value_int64(values[0]) - reader->map->first_id];
     if (place == 0) {
-        return;
+        return true;
     }
+    Run *wanted = &census->runs[place - 1];
     Run run = {0};
-    read_members(arguments, &run);
-    Run *wanted = &reader->census->runs[place - 1];
-    Workload *workload = census_workload(reader->census, run.workload);
+    read_members(values, &run);
+    Workload *workload = census_workload(census, run.workload);
     /* A load since the census may have moved it to another workload. */
     if (workload == NULL || !workload->is_selected || wanted < workload->runs
         || wanted >= workload->runs + workload->period_runs) {
-        return;
+        return true;
     }
-    g_autoptr(GError) error = NULL;
     run.context = find_context(reader, workload->queue->cluster,
-                               sqlite3_value_int64(arguments[ARGUMENT_CONTEXT]), &error);
-    if (run.context == NULL) {
-        sqlite3_result_error(context, error->message, -1);
-    }
+                               sqlite3_value_int64(values[ARGUMENT_CONTEXT]), error);
     if (run.flags & JOB_NO_SLOT) {
         run.cores = 0;
     } else if (isnan(run.cores)) {
         run.cores = (float)workload->cores_req;
     }
     *wanted = run;
+    return run.context != NULL;
 }
 
-static void map_ids(RunReader *reader)
+static void map_ids(RunMap *map)
 {
-    const Census *census = reader->census;
+    const Census *census = map->census;
     const CountedRun *counted = (const CountedRun *)census->selected_runs->data;
-    int64_t last_id = reader->first_id = census->run_places > 0 ? counted[0].id : 0;
+    int64_t last_id = map->first_id = census->run_places > 0 ? counted[0].id : 0;
     for (size_t i = 0; i < census->run_places; i++) {
-        reader->first_id = MIN(reader->first_id, counted[i].id);
+        map->first_id = MIN(map->first_id, counted[i].id);
         last_id = MAX(last_id, counted[i].id);
     }
-    reader->id_count = (size_t)(last_id - reader->first_id) + 1;
-    reader->places = g_new0(uint32_t, reader->id_count);
+    map->id_count = (size_t)(last_id - map->first_id) + 1;
+    map->places = g_new0(uint32_t, map->id_count);
     for (size_t i = 0; i < census->run_places; i++) {
-        reader->places[counted[i].id - reader->first_id] =
+        map->places[counted[i].id - map->first_id] =
             (uint32_t)(census_run(census, &counted[i]) - census->runs) + 1;
     }
 }
 
 static Statement *runs_statement(Store *store, GError **error)
 {
-    g_autoptr(GString) sql = g_string_new("SELECT count(" TAKE_RUN "(");
+    g_autoptr(GString) sql = g_string_new("SELECT count(visit(:visitor, ");
     for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
         g_string_append_printf(sql, "%s, ", members[i].column);
     }
@@ -194,93 +202,63 @@ static Statement *runs_statement(Store *store, GError **error)
     return statement_from_sql(store, text_of(sql->str), "summary/runs", error);
 }
 
-static bool read_selected(RunReader *reader, Store *store, const Selection *selection,
-                          GError **error)
+/* Reads the wanted runs among the ids from `first` to before `end`, counted from the map's first.
+ */
+static bool read_chunk(RunReader *reader, Statement *runs, size_t first, size_t end, GError **error)
 {
-    g_autoptr(Statement) context = statement_new(store, "summary/context", error);
-    g_autoptr(Statement) runs = context != NULL ? runs_statement(store, error) : NULL;
-    if (runs == NULL) {
-        return false;
-    }
-    reader->context = context;
-    selection_bind(selection, context);
-    selection_bind(selection, runs);
+    const RunMap *map = reader->map;
     bool succeeded = true;
-    for (size_t first = 0; succeeded && first < reader->id_count; first++) {
-        if (reader->places[first] == 0) {
+    for (; succeeded && first < end; first++) {
+        if (map->places[first] == 0) {
             continue;
         }
         size_t last = first;
-        for (size_t i = first;
-             i < MIN(reader->id_count, first + CHUNK_ROWS_MAX) && i - last <= GAP_ROWS_MAX; i++) {
-            last = reader->places[i] != 0 ? i : last;
+        for (size_t i = first; i < end && i - last <= GAP_ROWS_MAX; i++) {
+            last = map->places[i] != 0 ? i : last;
         }
-        statement_bind_integer(runs, ":first", reader->first_id + (int64_t)first);
-        statement_bind_integer(runs, ":last", reader->first_id + (int64_t)last);
-        succeeded = statement_run(runs, error);
+        statement_bind_integer(runs, ":first", map->first_id + (int64_t)first);
+        statement_bind_integer(runs, ":last", map->first_id + (int64_t)last);
+        succeeded = statement_visit(runs, visit_run, reader, error);
         first = last;
     }
     return succeeded;
 }
 
-static bool fill_places(Census *census, Store *store, const Selection *selection, GError **error)
+static bool read_part(Store *store, WorkPart part, void *state, GError **error)
 {
-    sqlite3 *connection = store_connection(store);
-    RunReader reader = {.census = census};
-    if (sqlite3_create_function(connection, TAKE_RUN, ARGUMENT_COUNT, SQLITE_UTF8, &reader,
-                                call_take_run, NULL, NULL)
-        != SQLITE_OK) {
-        return sqlite_failure(connection, error);
+    RunMap *map = state;
+    g_autoptr(Statement) context = statement_new(store, "summary/context", error);
+    g_autoptr(Statement) runs = context != NULL ? runs_statement(store, error) : NULL;
+    if (runs == NULL) {
+        return false;
     }
-    map_ids(&reader);
-    bool succeeded = read_selected(&reader, store, selection, error);
-    sqlite3_create_function(connection, TAKE_RUN, ARGUMENT_COUNT, SQLITE_UTF8, NULL, NULL, NULL,
-                            NULL);
-    g_free(reader.places);
+    selection_bind(map->selection, context);
+    selection_bind(map->selection, runs);
+    g_autoptr(GHashTable) known_contexts = g_hash_table_new(NULL, NULL);
+    RunReader reader = {map, context, known_contexts};
+    bool succeeded = true;
+    for (size_t first = (size_t)part.index * CHUNK_ROWS; succeeded && first < map->id_count;
+         first += (size_t)part.count * CHUNK_ROWS) {
+        /* Without the transaction, each of a chunk's many small gaps would cost a lock. */
+        succeeded = store_run(store, "analysis/begin", error)
+                    && store_finish(store,
+                                    read_chunk(&reader, runs, first,
+                                               MIN(first + CHUNK_ROWS, map->id_count), error),
+                                    error);
+    }
     return succeeded;
 }
 
-struct RunReading {
-    Store *store;
-    const Selection *selection;
-    GThread *thread; /* NULL if the store is the caller's */
-    GError *error;
-};
-
-static gpointer read_census(gpointer data)
+bool census_read_runs(Census *census, Store *store, const Selection *selection, GError **error)
 {
-    RunReading *reading = data;
-    g_autoptr(Census) census = census_take(reading->store, reading->selection, &reading->error);
-    bool succeeded = census != NULL && census_make_places(census, &reading->error)
-                     && fill_places(census, reading->store, reading->selection, &reading->error);
-    return succeeded ? g_steal_pointer(&census) : NULL;
-}
-
-RunReading *run_reading_start(Store *store, const Selection *selection, GError **error)
-{
-    Text path = text_of(sqlite3_db_filename(store_connection(store), "main"));
-    Store *source = path.length > 0 ? store_open(path.data, STORE_READ, error) : store;
-    if (source == NULL) {
-        return NULL;
+    if (!census_make_places(census, error)) {
+        return false;
     }
-    RunReading *reading = g_new(RunReading, 1);
-    *reading = (RunReading){.store = source, .selection = selection};
-    if (source != store) {
-        reading->thread = g_thread_new("runs", read_census, reading);
-    }
-    return reading;
-}
-
-Census *run_reading_finish(RunReading *reading, GError **error)
-{
-    Census *census =
-        reading->thread != NULL ? g_thread_join(reading->thread) : read_census(reading);
-    if (reading->thread != NULL) {
-        store_close(reading->store);
-    }
-    if (census == NULL) {
-        g_propagate_error(error, reading->error);
-    }
-    g_free(reading);
-    return census;
+    RunMap map = {.census = census, .selection = selection};
+    g_mutex_init(&map.census_lock);
+    map_ids(&map);
+    bool succeeded = store_read_in_halves(store, read_part, &map, error);
+    g_mutex_clear(&map.census_lock);
+    g_free(map.places);
+    return succeeded;
 }

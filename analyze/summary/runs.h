@@ -6,6 +6,7 @@
 
 /* What many runs of one cluster share. */
 typedef struct {
+    const Cluster *cluster;
     const char *group; /* by the selection's `group_by` */
     const char *account;
     const char *qos;

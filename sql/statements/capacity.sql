@@ -103,7 +103,7 @@ SELECT max(time) FROM (
 SELECT min(coalesce(submit_time, start_time, end_time - wall_s)) FROM runs;
 
 -- name: runs
--- Those that were in the system during the period, in order of their ends. Gives no rows.
+-- Those that were in the system during the period, in order of their ends.
 SELECT 1
 FROM (
     SELECT * FROM runs WHERE end_time IS NULL AND NOT (:has_ended_runs AND :undated)
@@ -113,8 +113,8 @@ FROM (
 )
 WHERE (end_time < :period_end
        OR coalesce(submit_time, start_time, end_time - wall_s, 0) < :period_end)
-  AND survey_run(
-    id, workload, hosts, state, flags, submit_time + coalesce(held_s, 0), start_time, end_time,
+  AND visit(
+    :visitor, id, workload, hosts, state, flags, submit_time + coalesce(held_s, 0), start_time, end_time,
     wall_s, cores, nodes,
     CASE WHEN nodes IS NULL THEN (SELECT pe FROM contexts WHERE contexts.id = context) END,
     -- Outside WHERE, only CASE spares SQLite the subqueries.

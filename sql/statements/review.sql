@@ -36,11 +36,11 @@ CREATE TEMP TABLE reviewed_findings (
 CREATE INDEX temp.reviewed_findings_by_workload ON reviewed_findings (workload);
 
 -- name: runs
--- Gives no rows: the function does the work. analyze/review/job_rows.c names its arguments.
+-- analyze/review/job_rows.c names what is visited.
 SELECT 1
 FROM runs
 WHERE number = :number AND task BETWEEN :first_task AND :last_task
-  AND take_reviewed_run(
+  AND visit(:visitor,
       id, task, origin, workload, state, flags, cause, exit_code, submit_time, held_s, start_time,
       end_time, wall_s, cpu_ms, cores, nodes, mem_peak_bytes, peak_basis, io_bytes, gpu_use_pct,
       gpu_use_basis, gpu_mem_peak_bytes);

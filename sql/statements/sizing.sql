@@ -9,29 +9,31 @@ SELECT pe, mem_resource FROM (SELECT 1) LEFT JOIN contexts ON id = :context;
 
 -- name: runs
 -- The group and the node only mark runs, since they must leave the advice as it is.
-SELECT
-    workload, context, state, flags, end_time, wall_s, cpu_ms, cores, nodes, mem_peak_bytes,
-    peak_basis, io_bytes,
-    coalesce(submit_time, start_time, end_time - wall_s, end_time) AS submit_time,
-    CASE WHEN flags & flag('nextflow', 'snakemake') THEN CASE typeof(name)
-        WHEN 'text' THEN name
-        ELSE (SELECT coalesce(replace(stem, '#', name), stem) FROM workloads WHERE id = workload)
-    END END AS task_name,
-    CASE WHEN coalesce(:group, :node) IS NULL THEN 1 ELSE
-        (:group IS NULL OR :group = (
-            SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
-            FROM contexts WHERE id = context))
-        AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE id = hosts), :node))
-    END AS is_selected
+-- analyze/sizing/sized_runs.c names what is visited.
+SELECT 1
 FROM (
     SELECT * FROM runs WHERE :undated AND end_time IS NULL
     UNION ALL
     SELECT * FROM runs WHERE NOT :undated AND end_time >= :period_start AND end_time < :period_end
 )
-WHERE (coalesce(:cluster, :user) IS NULL OR +workload IN (
+WHERE workload % :parts = :part
+  AND (coalesce(:cluster, :user) IS NULL OR +workload IN (
         SELECT id FROM workloads
         WHERE (:cluster IS NULL OR cluster = :cluster) AND (:user IS NULL OR user = :user)))
-  AND state <> state('pending') AND state <> state('running');
+  AND visit(
+    :visitor, workload, context, state, flags, end_time, wall_s, cpu_ms, cores, nodes,
+    mem_peak_bytes, peak_basis, io_bytes,
+    coalesce(submit_time, start_time, end_time - wall_s, end_time),
+    CASE WHEN flags & flag('nextflow', 'snakemake') THEN CASE typeof(name)
+        WHEN 'text' THEN name
+        ELSE (SELECT coalesce(replace(stem, '#', name), stem) FROM workloads WHERE id = workload)
+    END END,
+    CASE WHEN coalesce(:group, :node) IS NULL THEN 1 ELSE
+        (:group IS NULL OR :group = (
+            SELECT CASE :group_by WHEN 'account' THEN account ELSE coalesce(group_name, account) END
+            FROM contexts WHERE id = context))
+        AND (:node IS NULL OR hostlist_has((SELECT text FROM texts WHERE id = hosts), :node))
+    END);
 
 -- name: run_count
 SELECT max(id) FROM runs;

@@ -1,9 +1,8 @@
 -- name: census
--- Gives no rows: count_run does the work.
-SELECT 1 FROM runs WHERE end_time IS NULL AND :undated AND count_run(id, workload)
+SELECT 1 FROM runs WHERE end_time IS NULL AND :undated AND visit(:visitor, id, workload)
 UNION ALL
 SELECT 1 FROM runs
-WHERE end_time >= :period_start AND end_time < :period_end AND count_run(id, workload);
+WHERE end_time >= :period_start AND end_time < :period_end AND visit(:visitor, id, workload);
 
 -- name: workload
 SELECT cluster, scheduler, queue, user, stem, hash, cores_req, gpus, mem_req_bytes, wall_req_s

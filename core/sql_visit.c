@@ -1,0 +1,26 @@
+#include "core/sql_visit.h"
+
+#define POINTER_TYPE "visitor"
+
+static void call_visit(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    RowVisitor *visitor = count > 0 ? sqlite3_value_pointer(arguments[0], POINTER_TYPE) : NULL;
+    if (visitor == NULL) {
+        sqlite3_result_error(context, "visit() is for jobaudit's own statements", -1);
+    } else if (!visitor->visit(visitor->state, arguments + 1, &visitor->error)) {
+        sqlite3_result_error(context, "a visit failed", -1);
+    }
+}
+
+void sql_visit_bind(sqlite3_stmt *statement, int parameter, RowVisitor *visitor)
+{
+    sqlite3_bind_pointer(statement, parameter, visitor, POINTER_TYPE, NULL);
+}
+
+bool sql_visit_add(sqlite3 *connection, GError **error)
+{
+    return sqlite3_create_function(connection, "visit", -1, SQLITE_UTF8, NULL, call_visit, NULL,
+                                   NULL)
+               == SQLITE_OK
+           || sqlite_failure(connection, error);
+}
