@@ -122,6 +122,10 @@ FROM temp.cluster_sample;
 -- Records seldom say whether a request was typed. One is taken for the queue's default if no other
 -- is made by more users, and at least three users and two in five make it. Nobody's default is over
 -- 8 GiB a core.
+--
+-- A queue's default memory is for the job or for each core, and one can pass for the other: where
+-- each core gets 4 GiB, many ask for 32 GiB too. So a reading is dropped if the other alone explains
+-- the requests of three users or more, and of over twice as many as it does.
 WITH
 requests AS (
     SELECT DISTINCT
@@ -149,17 +153,38 @@ shared AS (
     GROUP BY queue, what, value
 ),
 leaders AS (
-    SELECT queue, what, value, max(users) AS users FROM shared GROUP BY queue, what
+    SELECT *, row_number() OVER (PARTITION BY queue, what ORDER BY users DESC, value) AS place
+    FROM shared
+),
+guesses AS (
+    SELECT
+        q.queue,
+        max(CASE l.what WHEN 'time' THEN l.value END) AS wall_s,
+        max(CASE l.what WHEN 'job' THEN l.value END) AS job_bytes,
+        max(CASE l.what WHEN 'core' THEN l.value END) AS core_bytes,
+        CASE WHEN q.users >= 10 THEN q.fewest_cores END AS fewest_cores
+    FROM queues AS q
+    LEFT JOIN leaders AS l ON l.queue IS q.queue AND l.place = 1 AND l.users >= max(3, 0.4 * q.users)
+    GROUP BY q.queue
+),
+weighed AS (
+    SELECT
+        g.*,
+        count(DISTINCT CASE WHEN mem_bytes = job_bytes AND mem_bytes / cores_req <> core_bytes
+            THEN user END) AS job_users,
+        count(DISTINCT CASE WHEN mem_bytes <> job_bytes AND mem_bytes / cores_req = core_bytes
+            THEN user END) AS core_users
+    FROM requests AS r
+    JOIN guesses AS g ON g.queue IS r.queue
+    GROUP BY g.queue
 )
 SELECT
-    q.queue,
-    max(CASE l.what WHEN 'time' THEN l.value END) AS wall_s,
-    max(CASE l.what WHEN 'job' THEN l.value END) AS job_mem_bytes,
-    max(CASE l.what WHEN 'core' THEN l.value END) AS core_mem_bytes,
-    CASE WHEN q.users >= 10 THEN q.fewest_cores END AS fewest_cores
-FROM queues AS q
-LEFT JOIN leaders AS l ON l.queue IS q.queue AND l.users >= max(3, 0.4 * q.users)
-GROUP BY q.queue;
+    queue,
+    wall_s,
+    CASE WHEN core_users <= 2 * max(job_users, 1) THEN job_bytes END AS job_mem_bytes,
+    CASE WHEN job_users <= 2 * max(core_users, 1) THEN core_bytes END AS core_mem_bytes,
+    fewest_cores
+FROM weighed;
 
 -- name: first_gpu
 -- A site may begin to account for GPUs partway through its log. One whose first job with a GPU came

@@ -122,3 +122,23 @@ test_a_cluster_that_confines_cpus_says_that_it_is_blind() {
     expect_status 0 jobaudit status
     expect_no_text out 'oversubscription cannot be seen'
 }
+
+test_a_default_for_each_core_excuses_no_request_for_the_job() {
+    for user in u1 u2 u3 u4; do
+        for cores in 1 8; do
+            slurm_jobs 2 user=$user cores=$cores load=$cores mem=$((cores * 4096)) peak=$((cores * 3000))
+        done
+    done
+    slurm_jobs 20 user=chose cores=16 load=16 mem=32768
+    slurm_jobs 20 user=given cores=16 load=16 mem=65536
+    expect_found memory-over-requested 'chose|warning'
+}
+
+test_a_default_for_the_job_excuses_no_request_for_each_core() {
+    for user in u1 u2 u3 u4; do
+        for cores in 1 8; do slurm_jobs 2 user=$user cores=$cores load=$cores mem=8192 peak=7000; done
+    done
+    slurm_jobs 20 user=chose cores=32 load=32 mem=32768
+    slurm_jobs 60 user=given cores=32 load=32 mem=8192 peak=100
+    expect_found memory-over-requested 'chose|warning'
+}
