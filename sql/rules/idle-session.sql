@@ -2,7 +2,7 @@
 -- explanation: A session keeps all that it asked for until it is ended, even with the browser or the
 --   terminal closed.
 -- gain: Small sessions start at once, and take far less of your share.
--- unit: weighted core-hours
+-- unit: core-hours' worth of idle cores and GPUs
 -- needs: cpu cores
 -- covers: cpu gpu memory
 -- fix: session
@@ -87,6 +87,8 @@ SELECT
     END || ' idle.'
     || CASE WHEN expired_jobs = 0 THEN '' WHEN idle_jobs = 1 THEN ' It was left open to its limit.'
         ELSE ' Of these, ' || human_number(expired_jobs) || ' stayed open to the time limit.' END
+    || CASE WHEN idle_gpu_hours = 0 THEN '' ELSE ' A GPU-hour is worth '
+        || counted(setting('gpu_weight', w.cluster, w.queue), 'core-hour') || '.' END
         AS summary
 FROM idle AS i
 JOIN workload_shares AS w ON w.id = share;

@@ -87,10 +87,15 @@ LIMIT 100;
 SELECT
     s.cluster, s.user, o.page, r.title, r.harm_unit, s.earlier_harm,
     period_words(s.earlier_start, s.earlier_end) AS earlier_words,
-    CASE WHEN has_gone_blind THEN 'unchecked' WHEN s.severity = 'note' THEN 'now a note' ELSE s.standing END
-        AS outcome,
+    CASE
+        WHEN has_gone_blind THEN 'unchecked'
+        WHEN has_moved THEN 'moved'
+        WHEN s.severity = 'note' THEN 'now a note'
+        ELSE s.standing
+    END AS outcome,
     s.standing = 'fixed' AS is_fixed,
-    CASE WHEN s.severity = 'note' AND NOT has_gone_blind OR s.standing = 'fixed' THEN s.harm END AS harm
+    CASE WHEN s.severity = 'note' AND NOT has_gone_blind AND NOT has_moved OR s.standing = 'fixed'
+        THEN s.harm END AS harm
 FROM temp.standings AS s
 JOIN temp.rules AS r USING (rule)
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = s.user

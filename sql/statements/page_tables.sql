@@ -102,7 +102,8 @@ SELECT
     s.periods,
     s.since_time AS since_date,
     s.is_improved,
-    level = 0 AND s.earlier_severity <> 'note' AND NOT s.has_gone_blind AS has_eased,
+    level = 0 AND s.earlier_severity <> 'note' AND NOT s.has_gone_blind AND NOT s.has_moved
+        AS has_eased,
     -- A standing covers all of a user's work, of which a group or a subject is only a part.
     CASE WHEN kind <> 'group' AND subject IS NULL THEN s.earlier_harm END AS earlier_harm,
     period_words(s.earlier_start, s.earlier_end) AS earlier_words,

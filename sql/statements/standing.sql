@@ -5,7 +5,7 @@ CREATE TEMP TABLE IF NOT EXISTS standings (
     user TEXT,
     rule TEXT NOT NULL,
     -- If it fires: new or continuing, or NULL if no earlier period could be compared. If not: fixed,
-    -- inactive (too little ran to tell) or unchecked (the rule has lost some of its evidence).
+    -- inactive (too little ran to tell), unchecked (the rule has lost some of its evidence) or moved.
     standing TEXT,
     severity TEXT, -- NULL if it no longer fires
     harm REAL NOT NULL,
@@ -16,6 +16,7 @@ CREATE TEMP TABLE IF NOT EXISTS standings (
     earlier_start INTEGER,
     earlier_end INTEGER,
     has_gone_blind INTEGER, -- the rule lacks evidence that it had then, so less harm proves nothing
+    has_moved INTEGER, -- the hours left the rule, but are excused, unmeasured or in another finding
     is_improved INTEGER, -- as for fixed, though a finding may remain
     acknowledged_until_time INTEGER -- NULL unless an acknowledgement is in force
 );
@@ -58,14 +59,16 @@ SELECT
     ) AS has_gone_blind
 FROM main.past_totals AS t;
 
--- Each past total beside the present. It has improved if its harm, and the share of harm in what
--- was judged, have halved, and not for want of work or of evidence. A good fix shrinks what a rule
+-- Each past total beside the present. It has shrunk if its harm, and the share of harm in what was
+-- judged, have halved, and not for want of work or of evidence. A good fix shrinks what a rule
 -- judges (cores, memory, the number of jobs), so work is compared in CPU hours where it can be.
-CREATE TEMP VIEW IF NOT EXISTS compared_totals AS
+CREATE TEMP VIEW IF NOT EXISTS shrunk_totals AS
 SELECT
     was.*,
     now.harm AS present_harm,
     now.severity AS present_severity,
+    u.work AS present_user_work,
+    CASE WHEN s.work >= was.stem_work / 3 THEN s.work END AS present_stem_work,
     coalesce(
         NOT was.has_gone_blind
         AND now.judged > 0
@@ -73,22 +76,70 @@ SELECT
         AND (now.harm = 0 OR now.harm * was.judged <= was.harm * now.judged / 2)
         AND CASE
             WHEN was.stem IS NULL
-            THEN now.judged >= was.judged / 2 OR was.user_work / 2 <= (
-                SELECT work FROM temp.user_work
-                WHERE user IS was.user AND cluster = was.cluster)
-            ELSE was.stem_work / 3 <= (
-                SELECT work FROM temp.stem_work
-                WHERE user IS was.user AND cluster = was.cluster AND stem = was.stem)
+            THEN now.judged >= was.judged / 2 OR u.work >= was.user_work / 2
+            ELSE s.work >= was.stem_work / 3
             -- It was most of the user's work, and about as much goes on under another name.
-            OR was.stem_work >= was.user_work / 2 AND was.user_work * 0.75 <= (
-                SELECT work FROM temp.user_work
-                WHERE user IS was.user AND cluster = was.cluster)
+            OR was.stem_work >= was.user_work / 2 AND u.work >= was.user_work * 0.75
         END,
         0
-    ) AS is_improved
+    ) AS has_shrunk
 FROM temp.sighted_totals AS was
 LEFT JOIN temp.rule_totals AS now
-    ON now.user IS was.user AND now.rule = was.rule AND now.cluster IS was.cluster;
+    ON now.user IS was.user AND now.rule = was.rule AND now.cluster IS was.cluster
+LEFT JOIN temp.user_work AS u ON u.user IS was.user AND u.cluster = was.cluster
+LEFT JOIN temp.stem_work AS s ON s.user IS was.user AND s.cluster = was.cluster AND s.stem = was.stem;
+
+-- The rules whose harm is unused hours, and what an hour of each resource counts as.
+CREATE TEMP VIEW IF NOT EXISTS idle_rules AS
+SELECT rule, cpu, gpu, memory
+FROM temp.rules
+JOIN (
+    SELECT 'idle core-hours' AS harm_unit, 1 AS cpu, 0 AS gpu, 0 AS memory
+    UNION ALL SELECT 'idle GPU-hours', 0, 1, 0
+    UNION ALL SELECT 'unused GiB-hours', 0, 0, 1
+    UNION ALL SELECT 'core-hours'' worth of idle cores and GPUs', 1, 20, 0
+) USING (harm_unit);
+
+-- Harm in unused hours can shrink though nothing is used any better: the request comes to look like
+-- a default, one run lifts the peak, the jobs begin to fail. So the hours themselves must have halved,
+-- in proportion to the work. They have not if the worst workload's runs still leave most of their
+-- grant, nor if the user has that many hours under an excuse that the others may have moved to.
+CREATE TEMP VIEW IF NOT EXISTS moved_totals AS
+SELECT
+    t.*,
+    coalesce(CASE WHEN has_shrunk THEN (
+        SELECT t.harm / 2 < max(
+            coalesce(t.stem_work / present_stem_work, t.user_work / present_user_work, 1) * (
+                SELECT total(hours * (
+                    i.cpu * CASE WHEN busy_cores < held_cores / 2.0
+                        THEN held_cores - busy_cores ELSE 0 END
+                    + i.gpu * CASE WHEN busy_gpus < gpus / 3.0 THEN gpus - busy_gpus ELSE 0 END
+                    + i.memory * CASE WHEN used_bytes < mem_bytes / 2.0
+                        THEN (mem_bytes - used_bytes) * 1.0 / (1 << 30) ELSE 0 END))
+                FROM (
+                    SELECT
+                        r.hours, r.gpus, r.mem_bytes,
+                        CASE WHEN w.cores_req < r.cores AND NOT r.flags & flag('exclusive')
+                            THEN w.cores_req ELSE r.cores END AS held_cores,
+                        coalesce(r.load, 0) AS busy_cores,
+                        coalesce(r.gpu_most, 0) AS busy_gpus,
+                        coalesce(r.mem_used_bytes, 0) AS used_bytes
+                    FROM temp.workload_summary AS w
+                    CROSS JOIN measured_runs AS r ON r.workload_id = w.id
+                    WHERE w.user IS t.user AND w.cluster = t.cluster
+                      AND (present_stem_work IS NULL OR +w.name = t.stem))),
+            coalesce(t.user_work / present_user_work, 1) * (
+                SELECT total(hours * CASE resource WHEN 'cpu' THEN cpu WHEN 'gpu' THEN gpu ELSE memory END)
+                FROM temp.reserved_hours
+                WHERE user IS t.user AND cluster = t.cluster AND class = 'excused'
+                  AND cause NOT IN ('headroom', 'not-asked', 'bad-node', 'session', 'gpu-job')))
+        FROM temp.idle_rules AS i
+        WHERE i.rule = t.rule
+    ) END, 0) AS has_moved
+FROM temp.shrunk_totals AS t;
+
+CREATE TEMP VIEW IF NOT EXISTS compared_totals AS
+SELECT *, has_shrunk AND NOT has_moved AS is_improved FROM temp.moved_totals;
 
 -- What fired in the earlier periods that reach this one, or else in the last of them.
 CREATE TEMP VIEW IF NOT EXISTS recent_totals AS
@@ -259,8 +310,10 @@ WHERE rule IN (SELECT rule FROM temp.rules)
 
 -- name: improved
 UPDATE temp.standings
-SET (earlier_severity, earlier_harm, earlier_start, earlier_end, has_gone_blind, is_improved) = (
-    SELECT severity, harm, period_start, period_end, has_gone_blind, is_improved
+SET (
+    earlier_severity, earlier_harm, earlier_start, earlier_end, has_gone_blind, has_moved, is_improved
+) = (
+    SELECT severity, harm, period_start, period_end, has_gone_blind, has_moved, is_improved
     FROM temp.recent_totals AS was
     WHERE was.user IS standings.user AND was.rule = standings.rule
       AND was.cluster IS standings.cluster
@@ -273,6 +326,7 @@ UPDATE temp.standings
 SET standing = CASE
         WHEN severity IS NULL AND is_improved THEN 'fixed'
         WHEN severity IS NULL AND has_gone_blind THEN 'unchecked'
+        WHEN severity IS NULL AND has_moved THEN 'moved'
         ELSE standing
     END,
     is_improved = coalesce(is_improved, 0),

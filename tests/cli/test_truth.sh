@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Pages and mail say only what the records support, and leave out nothing large.
+# shellcheck source=tests/cli/workloads.sh
+source "$ROOT/tests/cli/workloads.sh"
+# shellcheck source=tests/cli/report_support.sh
+source "$ROOT/tests/cli/report_support.sh"
+
+# publish [LINE...]: November's pages in web/, and its mail in mail/. The lines end [site].
+publish() {
+    echo 'group:lab pi@example.org' >map
+    configure '[mail]' 'domain = example.org' 'from = support@example.org' 'admins = ops' \
+        'address_map = map' 'statements = yes' '[site]' 'timezone = UTC' "$@"
+    analyze
+    jobaudit report --quiet --period 2026-11 --out web
+    jobaudit mail --quiet --period 2026-11 --out mail --ignore-gaps 2>err
+}
+
+# expect_mail NAME TEXT...: both parts of that message hold each.
+expect_mail() {
+    mail-part "mail/$1.eml" text/plain >text
+    mail-part "mail/$1.eml" text/html >html
+    for wanted in "${@:2}"; do
+        expect_text text "$wanted"
+        expect_text html "$wanted"
+    done
+}
+
+test_hours_that_leave_a_rule_unused_are_not_fixed() {
+    local big=(mem=65536 peak=3000)
+    for user in fixes lifts hovers defaults; do slurm_jobs 20 day=-20 user=$user "${big[@]}"; done
+    for name in a b c; do slurm_jobs 10 day=-20 user=spreads name=$name "${big[@]}"; done
+    slurm_jobs 20 day=-20 user=fails cores=16
+    slurm_jobs 20 day=-20 user=feeds gpus=1 gpu_use=0
+    slurm_jobs 20 day=-20 user=other gpus=1 gpu_use=90 queue=other
+    PERIOD=2026-10 analyze
+    local default=(line='sbatch --wrap=fit' "${big[@]}")
+    slurm_jobs 20 user=fixes
+    slurm_jobs 19 user=lifts "${big[@]}"
+    slurm_jobs 1 user=lifts mem=65536 peak=60000
+    slurm_jobs 20 user=hovers mem=65536 peak=23000
+    slurm_jobs 20 user=defaults "${default[@]}"
+    for name in a b c; do slurm_jobs 10 user=spreads name=$name "${default[@]}"; done
+    slurm_jobs 19 user=fails cores=16 state=FAILED
+    slurm_jobs 1 user=fails
+    slurm_jobs 20 user=feeds gpus=1 gpu_use=45
+    publish
+    expect_equal "$(grep -rl --include=index.html 'Fixed, thank you' web/users | cut -d/ -f3 | sort | xargs)" \
+        'feeds fixes'
+    expect_equal "$(grep -oP 'data-user="\K\w+(?=.*>moved</span>)' web/findings.html | sort | xargs)" \
+        'defaults fails hovers lifts spreads'
+}
