@@ -11,7 +11,7 @@ SELECT
         WHEN t.is_improved THEN 'improved'
         -- What is left of the harm may be that of the very days which the digest was about.
         WHEN m.period_end > :period_start THEN 'too early'
-        WHEN t.present_severity IS NOT NULL THEN 'not improved'
+        WHEN t.present_severity IS NOT NULL OR t.has_moved THEN 'not improved'
         ELSE 'inactive'
     END AS outcome,
     round(t.harm, 1) AS harm_before,
