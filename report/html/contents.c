@@ -91,6 +91,16 @@ static bool add_plot(const PageDraft *draft, json_t *row, GError **error)
                     plots_add(draft->plots, script, values, PLOT_HEIGHT, error));
 }
 
+static void count_rows_left_out(json_t *parent, const char *name, const json_t *rows)
+{
+    const json_t *all = json_object_get(json_array_get(rows, 0), "all_rows");
+    if (all != NULL) {
+        g_autofree char *key = g_strconcat("more_", name, NULL);
+        json_int_t more = (json_int_t)json_number_value(all) - (json_int_t)json_array_size(rows);
+        json_object_set_new(parent, key, json_integer(more));
+    }
+}
+
 static bool add_parts(const PageDraft *draft, const PagePart *parts, json_t *parent,
                       GError **error);
 
@@ -117,6 +127,7 @@ static bool add_part(const PageDraft *draft, const PagePart *part, json_t *paren
         g_autofree char *flag = g_strconcat("has_", name, NULL);
         json_object_set(parent, name, rows);
         json_object_set_new(parent, flag, json_integer((json_int_t)count));
+        count_rows_left_out(parent, name, rows);
     }
     return true;
 }

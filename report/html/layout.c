@@ -62,9 +62,9 @@ static const PageLayout layouts[] = {
     {PAGE_CLUSTER, NULL, "html/cluster.html",
      PARTS(TOTALS, HOURS_BY_USER, LIST("page_cluster/stale"),
            LIST_WITH("page_cluster/contacts", LIST("page_cluster/other_warnings")),
-           LIST("page_cluster/incidents"), ROW("page_cluster/checks"), TREND,
-           ROW("page_cluster/memory_trend"), ROW("page_cluster/job_trend"),
-           {"page_cluster/points", PART_SCATTER, NULL})},
+           LIST("page_cluster/incidents"), LIST("page_cluster/unwarned"),
+           ROW("page_cluster/checks"), TREND, ROW("page_cluster/memory_trend"),
+           ROW("page_cluster/job_trend"), {"page_cluster/points", PART_SCATTER, NULL})},
 };
 
 const char *page_kind_name(PageKind kind)

@@ -13,7 +13,9 @@ typedef enum {
 const char *page_kind_name(PageKind kind);
 
 typedef enum {
-    PART_LIST,    /* every row; has_NAME is their number */
+    /* Every row; has_NAME is their number. A statement with a LIMIT gives the number without it in
+     * a column all_rows, and more_NAME is then how many are left out. */
+    PART_LIST,
     PART_ROW,     /* the first row, or null */
     PART_SCATTER, /* the plot that report/plot/scatter.h makes of the rows */
 } PartShape;

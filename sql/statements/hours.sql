@@ -18,7 +18,7 @@ INSERT INTO temp.hour_causes VALUES
         'The use of a MIG slice or a shared GPU is not measured.'),
     ('gpu-unread', 'GPUs that always read 0',
         'No job shows any use on this type of GPU, so the monitor probably cannot read it.'),
-    ('bad-node', 'Failed on a bad node',
+    ('bad-node', 'Lost to a bad node',
         'The node fails many users'' jobs, so these failures are held against nobody.'),
     ('too-short', 'Too short to sample',
         'These jobs ended before the scheduler''s samples could show their real use.'),
@@ -50,15 +50,16 @@ INSERT INTO temp.hour_causes VALUES
     ('below-floor', 'Too little to mention',
         'A rule saw this, but the user''s total stayed under its floor.'),
     ('fewest-cores', 'Smallest request',
-        'These jobs asked for too few cores to be judged, or for the fewest that their queue '
-        || 'grants.'),
+        'These jobs asked for too few cores to be judged, or for the fewest that anyone does '
+        || 'in their queue.'),
     ('cores-for-memory', 'Cores taken for memory',
         'These jobs need so much memory that fewer cores would free nothing for others.'),
     ('busy-namesake', 'Busy at other times',
         'Jobs of the same name used more cores than they were granted, so the program can use'
         || ' them.'),
-    ('default-memory', 'Default memory',
-        'The user never chose this request: it is the queue''s default.'),
+    ('default-memory', 'Probably the default memory',
+        'The records show no request, or one that many of the queue''s users make. So it may be the'
+        || ' queue''s default, and not a choice.'),
     ('retry', 'Retries',
         'A workflow engine asked for more after a task ran out of memory.');
 
@@ -67,3 +68,43 @@ INSERT OR IGNORE INTO temp.hour_causes
 SELECT cause, cause, 'One of this site''s rules excuses these hours.'
 FROM temp.reserved_hours
 WHERE class = 'excused';
+
+-- What is too large to pass over, though no warning can rest on it: a user's notes under one rule, or
+-- a quarter or more of their hours under one excuse. The floor is in core-hours' worth.
+CREATE TEMP VIEW IF NOT EXISTS large_unwarned AS
+SELECT * FROM (
+    SELECT
+        cluster, user, title, 0 AS is_note,
+        substr(
+            coalesce(' and ' || counted(max(CASE resource WHEN 'cpu' THEN hours END), 'core-hour'), '')
+            || coalesce(' and ' || counted(max(CASE resource WHEN 'gpu' THEN hours END), 'GPU-hour'), '')
+            || coalesce(' and ' || counted(max(CASE resource WHEN 'memory' THEN hours END), 'GiB-hour'), ''),
+            6) || ' with no use seen' AS amount,
+        explanation AS summary,
+        sum(hours * CASE resource WHEN 'cpu' THEN 1 WHEN 'gpu' THEN 20 ELSE 0.25 END) AS cost
+    FROM (
+        SELECT cluster, user, resource, cause, sum(hours) AS hours
+        FROM temp.reserved_hours
+        WHERE class = 'excused' AND cause NOT IN ('headroom', 'not-asked', 'bad-node', 'exempt')
+        GROUP BY user, cluster, resource, cause
+    ) AS h
+    JOIN temp.hour_causes USING (cause)
+    WHERE 4 * hours >= (
+        SELECT sum(hours) FROM temp.reserved_hours
+        WHERE user IS h.user AND cluster = h.cluster AND resource = h.resource)
+    GROUP BY user, cluster, cause
+    UNION ALL
+    SELECT
+        cluster, user, title, 1, human_number(harm) || ' ' || n.harm_unit, third_person(summary), cost
+    FROM (
+        -- The summary is that of the row with the max(), which is no remainder.
+        SELECT
+            cluster, user, rule, harm_unit, summary, sum(harm) AS harm, sum(cost) AS cost,
+            max(cost * (workload IS NOT NULL OR path IS NOT NULL))
+        FROM temp.findings
+        GROUP BY user, cluster, rule, harm_unit
+        HAVING total(severity <> 'note') = 0
+    ) AS n
+    JOIN temp.rules USING (rule)
+)
+WHERE cost >= 10000;

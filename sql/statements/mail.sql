@@ -149,7 +149,9 @@ ORDER BY sum(cost) DESC, group_name;
 -- name: to_admins
 SELECT '' AS name
 WHERE :user IS NULL AND :group IS NULL
-  AND (EXISTS (SELECT 1 FROM temp.mail_items) OR EXISTS (SELECT 1 FROM temp.data_gaps));
+  AND (EXISTS (SELECT 1 FROM temp.mail_items) OR EXISTS (SELECT 1 FROM temp.data_gaps)
+       -- Nothing silences these, so they alone cause no nightly digest.
+       OR NOT :is_default_period AND EXISTS (SELECT 1 FROM temp.large_unwarned));
 
 -- name: usage
 SELECT
@@ -206,6 +208,15 @@ ORDER BY is_critical DESC, cost DESC;
 SELECT * FROM temp.mail_details
 WHERE NOT is_for_group
 ORDER BY is_new DESC, is_critical DESC, cost DESC;
+
+-- name: unwarned
+SELECT *, place = 1 AS is_first, CASE place WHEN 10 THEN cases - place END AS others
+FROM (
+    SELECT *, row_number() OVER (ORDER BY cost DESC, user) AS place, count(*) OVER () AS cases
+    FROM temp.large_unwarned
+)
+WHERE place <= 10
+ORDER BY place;
 
 -- name: examples
 SELECT

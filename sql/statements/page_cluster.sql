@@ -40,6 +40,13 @@ WHERE kind = 'cluster' AND owner IS NULL AND t.user IS NULL AND level > 0
 ORDER BY rank
 LIMIT 10;
 
+-- name: unwarned
+SELECT u.*, o.page, count(*) OVER () AS all_rows
+FROM temp.large_unwarned AS u
+LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = u.user
+ORDER BY cost DESC, user
+LIMIT 10;
+
 -- name: findings
 SELECT t.*, o.page, third_person(f.summary) AS summary
 FROM temp.page_topics AS t

@@ -49,3 +49,19 @@ test_hours_that_leave_a_rule_unused_are_not_fixed() {
     expect_equal "$(grep -oP 'data-user="\K\w+(?=.*>moved</span>)' web/findings.html | sort | xargs)" \
         'defaults fails hovers lifts spreads'
 }
+
+test_the_admins_see_large_amounts_that_are_no_warning() {
+    slurm_jobs 10 user=ranks cores=256 nodes=4 load=63
+    slurm_jobs 30 user=given mem=262144 line='sbatch --wrap=fit'
+    slurm_jobs 3 user=small mem=262144 line='sbatch --wrap=fit'
+    slurm_jobs 60 user=sound cores=64 load=40
+    publish
+    expect_mail admins 'Large, but no warning' 'ranks: 19,300 core-hours' 'Other nodes not seen' \
+        'given: 75,921 GiB-hours with no use seen. Probably the default memory'
+    expect_equal "$(sed -n '/id="unwarned"/,/<.section>/s/^<li data-user="\(.*\)">/\1/p' web/index.html | xargs)" \
+        'ranks given'
+    expect_words web/users/given/index.html 'it may be the queue'
+    expect_equal "$(cd mail && echo *)" 'admins.eml group-lab.eml'
+    expect_mail group-lab 'Nothing that we could check gave a warning'
+    expect_no_text text 'no warning'
+}
