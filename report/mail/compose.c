@@ -159,6 +159,8 @@ static json_t *values_of_letter(const Composer *composer, Letter *letter, GError
     if (!set_rows(composer, letter, values, "findings", layouts[letter->kind].findings, error)
         || !set_rows(composer, letter, values, "thanks", "mail/thanks", error)
         || !set_rows(composer, letter, values, "members", "mail/members", error)
+        || (letter->kind == LETTER_ADMINS
+            && !set_rows(composer, letter, values, "unwarned", "mail/unwarned", error))
         || !set_rows(composer, letter, values, "gaps", "mail/gaps", error)
         || !set_rows(composer, letter, values, "bars", "mail/usage_bars", error)
         || !set_rows(composer, letter, values, "usage", "mail/usage", error)) {
