@@ -86,6 +86,13 @@ static void add_remainder(Findings *findings, Remainder *rest)
     g_array_append_vals(findings->all, sum, 1);
 }
 
+/* What a rule for admins holds against nobody, such as a node, must be named. */
+static bool can_be_folded(const Finding *finding)
+{
+    bool is_incident = finding->user == NULL && strcmp(finding->rule->audience, "admin") == 0;
+    return finding->workload != NULL || (finding->path != NULL && !is_incident);
+}
+
 void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
 {
     g_array_sort(found, worst_first);
@@ -94,7 +101,7 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
         fixes_note(findings->fixes, finding);
-        if ((finding->workload == NULL && finding->path == NULL) || ++subjects <= most_workloads) {
+        if (!can_be_folded(finding) || ++subjects <= most_workloads) {
             g_array_append_vals(findings->all, finding, 1);
         } else {
             fold(remainders, finding);
