@@ -1,7 +1,7 @@
 -- What letters say. These read an analysis and its standings.
 
 -- name: create
--- One row per cluster, user and rule with a warning that has not been acknowledged. Each stands
+-- One row per topic (see page_tables.sql) with a warning that has not been acknowledged. Each stands
 -- again, split by group, for the PIs, who hear only of the work that was done under their group.
 CREATE TEMP TABLE IF NOT EXISTS mail_items (
     is_for_group INTEGER,
@@ -39,8 +39,8 @@ FROM (
         WHERE s.user = f.user AND s.rule = f.rule AND s.acknowledged_until_time IS NOT NULL
     )
     WINDOW item AS (
-        PARTITION BY is_for_group, f.cluster, f.user, f.rule, f.audience,
-            CASE WHEN is_for_group THEN f.group_name END
+        PARTITION BY is_for_group, f.cluster, f.user, f.rule, f.audience, f.harm_unit,
+            CASE WHEN f.user IS NULL THEN f.path END, CASE WHEN is_for_group THEN f.group_name END
         ORDER BY f.workload IS NULL AND f.path IS NULL, f.cost DESC
         ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
     )
@@ -52,6 +52,7 @@ SELECT
     i.is_for_group, i.cluster, i.user, i.rule, i.audience, i.group_name, i.cost, i.harm,
     i.worst AS finding, money(i.price) AS price,
     i.findings > 1 AS has_more,
+    CASE WHEN i.user IS NULL THEN printable(f.path) END AS subject,
     r.title, r.explanation,
     f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines, f.example_jobs,
     f.fix_instructions AS instruction_lines, f.fix_script AS script_lines,

@@ -37,8 +37,7 @@ FROM temp.page_topics AS t
 CROSS JOIN temp.page_shown AS s ON s.topic = t.rowid
 CROSS JOIN temp.findings AS f ON f.rowid = s.finding
 WHERE kind = 'cluster' AND owner IS NULL AND t.user IS NULL AND level > 0
-ORDER BY rank
-LIMIT 10;
+ORDER BY rank;
 
 -- name: unwarned
 SELECT u.*, o.page, count(*) OVER () AS all_rows

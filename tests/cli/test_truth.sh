@@ -65,3 +65,28 @@ test_the_admins_see_large_amounts_that_are_no_warning() {
     expect_mail group-lab 'Nothing that we could check gave a warning'
     expect_no_text text 'no warning'
 }
+
+# many_findings: a site's rules, with 25 bad nodes, and for each user two warnings under one rule.
+many_findings() {
+    mkdir rules
+    cat >rules/nodes.sql <<'SQL'
+-- audience: admin
+WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 34)
+SELECT 'node' || i AS path, 'warning' AS severity, 'node' || i || ' is bad.' AS summary FROM n;
+SQL
+    cat >rules/habit.sql <<'SQL'
+SELECT cluster, user, workload, 'Seen.' AS summary,
+    CASE user WHEN 'ann' THEN 'critical' ELSE 'warning' END AS severity
+FROM workload_summary;
+SQL
+    for user in ann bob cy; do
+        for name in fit plot; do slurm_jobs 2 user=$user name=$name; done
+    done
+}
+
+test_every_bad_node_is_named() {
+    many_findings
+    publish 'rules_dir = rules'
+    expect_mail admins node{10..34}
+    for node in node{10..34}; do expect_text web/index.html "$node is bad"; done
+}
