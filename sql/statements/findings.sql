@@ -43,6 +43,18 @@ FROM (SELECT DISTINCT cluster, rule FROM temp.blind_rules ORDER BY cluster, rule
 GROUP BY cluster;
 
 -- name: totals
+-- Topics are as in page_tables.sql.
+WITH topics AS (
+    SELECT
+        max(severity = 'critical') AS is_critical,
+        EXISTS (
+            SELECT 1 FROM main.acknowledgements AS a
+            WHERE a.user = f.user AND a.rule = f.rule AND until_time > 0 + strftime('%s', 'now')
+        ) AS is_acknowledged
+    FROM temp.findings AS f
+    WHERE severity <> 'note'
+    GROUP BY user, rule, cluster, CASE WHEN user IS NULL THEN path END, audience, harm_unit
+)
 SELECT
     (SELECT total(jobs) FROM temp.user_summary) AS jobs,
     (SELECT count(DISTINCT user) FROM temp.user_summary) AS users,
@@ -50,5 +62,8 @@ SELECT
     (SELECT period_end FROM temp.selection WHERE NOT undated) AS end_time,
     total(severity = 'critical') AS critical,
     total(severity = 'warning') AS warnings,
-    total(severity = 'note') AS notes
+    total(severity = 'note') AS notes,
+    (SELECT counted(total(NOT is_acknowledged), 'warning') FROM topics) AS open_words,
+    (SELECT total(is_critical AND NOT is_acknowledged) FROM topics) AS open_critical,
+    (SELECT total(is_acknowledged) FROM topics) AS acknowledged
 FROM temp.findings;

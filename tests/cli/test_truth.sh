@@ -90,3 +90,14 @@ test_every_bad_node_is_named() {
     expect_mail admins node{10..34}
     for node in node{10..34}; do expect_text web/index.html "$node is bad"; done
 }
+
+test_warnings_are_counted_alike_everywhere() {
+    many_findings
+    configure '[site]' 'rules_dir = rules'
+    analyze
+    jobaudit ack cy habit --until 2099-01-01 >out
+    publish 'rules_dir = rules'
+    expect_text analysis ': 27 warnings, 1 of them critical, besides 1 acknowledged.'
+    expect_words web/index.html '27 warnings, 1 of them critical, 25 against no user, besides 1 acknowledged.'
+    expect_text mail/admins.eml ': 27 warnings'
+}
