@@ -101,3 +101,18 @@ test_warnings_are_counted_alike_everywhere() {
     expect_words web/index.html '27 warnings, 1 of them critical, 25 against no user, besides 1 acknowledged.'
     expect_text mail/admins.eml ': 27 warnings'
 }
+
+test_failures_are_a_warning_by_their_hours_unless_they_come_at_the_limit() {
+    local wide=(state=FAILED cores=256 load=256)
+    slurm_jobs 6 user=crashes "${wide[@]}"
+    slurm_jobs 6 user=resumes "${wide[@]}" wall=50000
+    slurm_jobs 6 user=saves "${wide[@]}" wall=42900
+    slurm_jobs 1 user=once state=FAILED cores=2048 load=2048
+    slurm_jobs 6 user=large "${wide[@]}"
+    slurm_jobs 30 user=large cores=256 load=256
+    slurm_jobs 6 user=small state=FAILED
+    expect_found repeated-failures 'crashes|warning' 'large|note' 'once|note' 'resumes|note' 'saves|note'
+    publish
+    expect_mail user-crashes 'failed, losing 15,360 core-hours.'
+    expect_mail admins 'resumes: 6 failed jobs' 'after 21,333 core-hours. All ran up to the time limit of 12 h'
+}
