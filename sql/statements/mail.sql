@@ -97,6 +97,7 @@ SELECT user, group_name,
     sum(cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours)) AS price
 FROM temp.day_usage
 GROUP BY user, group_name;
+CREATE INDEX temp.mail_prices_by_user ON mail_prices (user);
 
 -- name: add_notice_rule
 INSERT INTO temp.notice_rules VALUES (:rule);
@@ -237,21 +238,31 @@ WHERE CASE :kind
     THEN audience = 'user' AND user IN (
         SELECT user FROM temp.mail_members GROUP BY user HAVING min(group_name IS :name))
 END
-ORDER BY user, rule
-LIMIT 20;
+ORDER BY user, rule;
 
 -- name: members
--- Those whose findings cost most come first.
+-- Those whose findings cost most come first. The 30th row adds up all the rest.
 SELECT
-    user, jobs, core_hours, gpu_hours,
-    100 * used_core_hours / measured_core_hours AS cpu_pct,
-    (SELECT money(price) FROM temp.mail_prices WHERE user IS m.user AND group_name = :name) AS price
-FROM temp.mail_members AS m
-WHERE :kind = 'group' AND group_name = :name
-ORDER BY (
-    SELECT total(cost) FROM temp.mail_items WHERE is_for_group AND user = m.user AND group_name = :name
-) DESC, core_hours DESC
-LIMIT 10;
+    CASE WHEN count(*) > 1 THEN human_number(count(*)) || ' more' ELSE user END AS user,
+    sum(jobs) AS jobs,
+    sum(core_hours) AS core_hours,
+    sum(gpu_hours) AS gpu_hours,
+    100 * sum(used_core_hours) / sum(measured_core_hours) AS cpu_pct,
+    money(sum(price)) AS price
+FROM (
+    SELECT *, min(30, row_number() OVER (ORDER BY cost DESC, core_hours DESC, user)) AS place
+    FROM (
+        SELECT
+            *,
+            (SELECT price FROM temp.mail_prices WHERE user IS m.user AND group_name = :name) AS price,
+            (SELECT total(cost) FROM temp.mail_items
+             WHERE is_for_group AND user = m.user AND group_name = :name) AS cost
+        FROM temp.mail_members AS m
+        WHERE :kind = 'group' AND group_name = :name
+    )
+)
+GROUP BY place
+ORDER BY place;
 
 -- name: gaps
 SELECT cluster, start_time AS first_date, end_time - 1 AS last_date, days, days > 1 AS is_range

@@ -112,8 +112,7 @@ WHERE s.user IN (SELECT user FROM temp.page_members WHERE kind = :kind AND owner
   AND s.standing = 'fixed' AND s.earlier_severity <> 'note' AND r.audience = 'user'
   AND (:kind = 'user' OR NOT EXISTS (
       SELECT 1 FROM temp.member_summary WHERE user = s.user AND group_name IS NOT :owner))
-ORDER BY s.user, s.rule
-LIMIT 20;
+ORDER BY s.user, s.rule;
 
 -- name: days
 -- `middle` is that of the bucket, in days from the calendar's first.
@@ -160,7 +159,8 @@ SELECT
     end_time - 1 AS last_date,
     days > 1 AS is_long,
     (start_time - first_day + 43200) / 86400 AS from_day,
-    (end_time - first_day + 43200) / 86400 AS to_day
+    (end_time - first_day + 43200) / 86400 AS to_day,
+    count(*) OVER () AS all_rows
 FROM temp.data_gaps, temp.page_calendar
 WHERE :kind = 'cluster'
    OR cluster IN (SELECT cluster FROM temp.page_members WHERE kind = :kind AND owner = :owner)
@@ -191,6 +191,7 @@ END - 25) AS count;
 -- Those whose findings weigh most come first.
 SELECT
     *,
+    count(*) OVER () AS all_rows,
     (SELECT title FROM temp.page_topics AS t
      WHERE t.kind = :kind AND t.owner = :owner AND t.rank = m.rank) AS title
 FROM (

@@ -23,6 +23,7 @@ ORDER BY max(u.allocated_hours * (u.resource = 'cpu')) DESC;
 -- The dozen busiest are drawn, and so have a `pool`; a cluster's only queue would just repeat it.
 SELECT
     *,
+    count(*) OVER () AS all_rows,
     CASE WHEN rank <= 12 AND core_hours > 0 AND count(*) OVER () > 1 THEN any_row END AS pool
 FROM (
     SELECT

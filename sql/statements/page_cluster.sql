@@ -81,7 +81,7 @@ ORDER BY sum(cost) DESC
 LIMIT 3;
 
 -- name: repeaters
-SELECT t.*, o.page
+SELECT t.*, o.page, count(*) OVER () AS all_rows
 FROM temp.page_topics AS t
 JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = t.user
 WHERE t.kind = 'cluster' AND level > 0 AND periods > 1
@@ -91,7 +91,7 @@ LIMIT 100;
 -- name: ended
 -- Warnings of the periods compared with that are warnings no more.
 SELECT
-    s.cluster, s.user, o.page, r.title, r.harm_unit, s.earlier_harm,
+    s.cluster, s.user, o.page, r.title, r.harm_unit, s.earlier_harm, count(*) OVER () AS all_rows,
     period_words(s.earlier_start, s.earlier_end) AS earlier_words,
     CASE
         WHEN has_gone_blind THEN 'unchecked'

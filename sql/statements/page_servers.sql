@@ -18,7 +18,9 @@ WHERE days > 0;
 SELECT
     l.*,
     'plot/server.gp' AS plot_script,
-    measure = 'bytes' AS is_data
+    measure = 'bytes' AS is_data,
+    (SELECT count(*) FROM (SELECT DISTINCT server, measure FROM temp.server_load WHERE per_s > 0))
+        AS all_rows
 FROM (
     SELECT min(rowid) AS load, server, measure FROM temp.server_load
     GROUP BY server, measure
@@ -105,7 +107,7 @@ WHERE min(data_rank, metadata_rank) <= 20
 ORDER BY min(data_rank, metadata_rank), data_rank;
 
 -- name: suspects
-SELECT s.*, bytes AS data_bytes, o.page
+SELECT s.*, bytes AS data_bytes, o.page, count(*) OVER () AS all_rows
 FROM temp.server_suspects AS s
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = s.user
 ORDER BY bytes DESC

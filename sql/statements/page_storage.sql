@@ -8,7 +8,7 @@ DROP TABLE IF EXISTS temp.page_directories;
 -- at most twice as far ahead as the scans reach back.
 CREATE TEMP TABLE page_trees AS
 SELECT
-    t.*, h.first_time, h.scans,
+    t.*, h.first_time, h.scans, count(*) OVER () AS all_rows,
     CASE WHEN full_time - scan_time <= 2 * (scan_time - first_time) THEN full_time ELSE scan_time END
         AS last_time,
     CASE WHEN max(t.size_bytes, coalesce(capacity_bytes, 0)) >= 1 << 40 THEN 'TiB' ELSE 'GiB' END AS unit,
@@ -83,7 +83,7 @@ CROSS JOIN temp.page_directories AS d ON d.rowid = directory
 WHERE tree_bytes > 0;
 
 -- name: folders
-SELECT d.*, o.page
+SELECT d.*, o.page, count(*) OVER () AS all_rows
 FROM temp.page_directories AS d
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = d.user
 WHERE tree = :tree AND parent IS NOT NULL
@@ -91,14 +91,14 @@ ORDER BY size_bytes DESC, path
 LIMIT 50;
 
 -- name: owners
-SELECT s.*, scan_time AS scan_date, o.page
+SELECT s.*, scan_time AS scan_date, o.page, count(*) OVER () AS all_rows
 FROM temp.storage_owners AS s
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = s.user
 ORDER BY size_bytes DESC, entries DESC
 LIMIT 100;
 
 -- name: crowded
-SELECT c.*, scan_time AS scan_date, o.page
+SELECT c.*, scan_time AS scan_date, o.page, count(*) OVER () AS all_rows
 FROM temp.storage_crowded AS c
 LEFT JOIN temp.page_owners AS o ON o.kind = 'user' AND o.owner = c.user
 ORDER BY entries DESC

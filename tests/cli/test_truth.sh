@@ -116,3 +116,14 @@ test_failures_are_a_warning_by_their_hours_unless_they_come_at_the_limit() {
     expect_mail user-crashes 'failed, losing 15,360 core-hours.'
     expect_mail admins 'resumes: 6 failed jobs' 'after 21,333 core-hours. All ran up to the time limit of 12 h'
 }
+
+test_a_list_that_is_cut_says_so_and_adds_up() {
+    for user in user{10..41}; do slurm_jobs 1 user="$user"; done
+    for queue in q{100..201}; do slurm_jobs 1 user=ann queue="$queue"; done
+    publish 'core_hour_price = 1'
+    expect_mail group-lab 'for 1,340 core-hours' '4 more'
+    expect_text text '- 4 more: 40 core-hours, 100% of them used; jobs: 4; cost: 40'
+    expect_equal "$(grep -oP '^- .*?: \K[0-9,]+' text | tr -d , | awk '{ sum += $1 } END { print sum }')" 1340
+    expect_text web/capacity.html 'Not shown here: 3 more.'
+    expect_no_text web/groups/lab/index.html 'Not shown here'
+}
