@@ -59,7 +59,11 @@ SELECT
     rank = 1 AS is_first,
     rank = 2 AS is_second,
     rank <= CASE :kind WHEN 'user' THEN 3 ELSE 1 END AS is_leading,
-    max(findings - 5, 0) AS unlisted_findings
+    max(findings - 5, 0) AS unlisted_findings,
+    CASE WHEN findings > 5 THEN harm - (
+        SELECT total(f.harm) FROM temp.page_shown CROSS JOIN temp.findings AS f ON f.rowid = finding
+        WHERE topic = t.rowid
+    ) END AS unlisted_harm
 FROM temp.page_topics AS t
 JOIN temp.rules USING (rule)
 WHERE kind = :kind AND owner = :owner AND rank <= 40

@@ -121,13 +121,18 @@ test_a_user_is_greeted_by_the_name_in_the_account() {
     expect_text text "Hello $name,"
 }
 
-test_what_a_digest_leaves_out_has_a_command_that_shows_it() {
+test_what_a_digest_leaves_out_is_named_and_only_admins_get_a_command() {
     for user in user{10..31}; do daily "$user" chem solve 2024-03-01 31 8; done | load
     echo 'group:chem pi@example.org' >map
-    configure 'address_map = map'
+    configure 'address_map = map' 'admins = ops'
     preview_march --quiet
     open_mail previews/group-chem.eml
-    expect_text text 'Not shown in full: 12 more'
+    for part in text html; do
+        expect_text $part 'Not shown in full: 12 more. Reply'
+        expect_equal "$(grep -c 'user[0-9]*: Jobs use more' $part)" 22
+        expect_no_text $part 'jobaudit analyze'
+    done
+    open_mail previews/admins.eml
     expect_status 0 sh -c "$(grep -o 'jobaudit analyze.*' text)"
     expect_equal "$(grep -c '^warning' out)" 22
 }

@@ -127,3 +127,12 @@ test_a_list_that_is_cut_says_so_and_adds_up() {
     expect_text web/capacity.html 'Not shown here: 3 more.'
     expect_no_text web/groups/lab/index.html 'Not shown here'
 }
+
+test_a_page_tells_its_largest_case_from_the_sum() {
+    for name in a b c d e f g; do slurm_jobs 4 cores=16 name=$name; done
+    publish
+    expect_words web/users/ann/index.html 'That is the largest of several cases, which come to 4,200 idle core-hours.'
+    expect_words web/users/ann/index.html 'The smaller cases come to 1,200 idle core-hours.'
+    expect_words web/index.html 'The largest case: Their 4 jobs'
+    expect_no_text web/users/ann/index.html 'jobaudit analyze'
+}
