@@ -16,15 +16,14 @@ typedef struct {
     const char *findings; /* a statement */
     size_t max_findings;
     const char *template;
-    const char *pages;  /* the folder of the report that holds the recipient's page */
-    const char *filter; /* the option that selects the recipient's findings */
+    const char *pages; /* the folder of the report that holds the recipient's page */
 } LetterLayout;
 
 static const LetterLayout layouts[LETTER_KINDS] = {
-    [LETTER_ADMINS] = {"mail/admins_findings", 20, "admins", NULL, NULL},
-    [LETTER_NOTICE] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users", "--user"},
-    [LETTER_USER] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users", "--user"},
-    [LETTER_GROUP] = {"mail/group_findings", 10, "group", "groups", "--group"},
+    [LETTER_ADMINS] = {"mail/admins_findings", 20, "admins", NULL},
+    [LETTER_NOTICE] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users"},
+    [LETTER_USER] = {"mail/user_findings", MAX_USER_FINDINGS, "user", "users"},
+    [LETTER_GROUP] = {"mail/group_findings", 10, "group", "groups"},
 };
 
 typedef struct {
@@ -72,17 +71,12 @@ static char *page_url(const Config *config, const Letter *letter)
     return g_build_path("/", base, pages, folder, "index.html", NULL);
 }
 
-/* The command that prints all the findings of which the letter shows the top. */
+/* The command that prints all the findings of which the admins' digest shows the top. */
 static json_t *full_command(const Config *config, const Letter *letter)
 {
-    const char *filter = layouts[letter->kind].filter;
-    g_autoptr(GString) command = g_string_new("jobaudit analyze --period ");
-    g_string_append(command, period_label(letter->period, config_zone(config)).text);
-    if (filter != NULL) {
-        g_autofree char *quoted = g_shell_quote(letter->name);
-        g_string_append_printf(command, " %s=%s", filter, quoted);
-    }
-    return values_text(command->str);
+    g_autofree char *command = g_strconcat(
+        "jobaudit analyze --period ", period_label(letter->period, config_zone(config)).text, NULL);
+    return values_text(command);
 }
 
 /* The full name in the user's account, else the login. */
