@@ -192,12 +192,19 @@ SELECT max(0, CASE :kind
 END - 25) AS count;
 
 -- name: members
--- Those whose findings weigh most come first.
+-- Those with a warning come first, then those whose findings and excused cores and GPUs weigh most.
+-- A note on under a twentieth of a member's work is no reason to be named for it.
 SELECT
     *,
     count(*) OVER () AS all_rows,
     (SELECT title FROM temp.page_topics AS t
-     WHERE t.kind = :kind AND t.owner = :owner AND t.rank = m.rank) AS title
+     WHERE t.kind = :kind AND t.owner = :owner AND t.rank = m.rank
+       AND (level > 0 OR 20 * t.cost >= coalesce(m.core_hours, 0))) AS title,
+    CASE WHEN 4 * excused_cost >= core_hours + 20 * coalesce(gpu_hours, 0) THEN (
+        SELECT title FROM temp.page_excused AS e
+        WHERE e.user = part AND e.owner = :owner
+        ORDER BY e.cost DESC
+    ) END AS excuse
 FROM (
     SELECT
         part AS user,
@@ -205,6 +212,8 @@ FROM (
         (SELECT sum(hours) FROM temp.page_hours AS h
          WHERE h.user = part AND h.kind = :kind AND h.owner = :owner AND resource = 'gpu'
            AND class IN ('finding', 'excused')) AS idle_gpu_hours,
+        (SELECT total(cost) FROM temp.page_excused AS e WHERE e.user = part AND e.owner = :owner)
+            AS excused_cost,
         (SELECT count(*) FROM temp.page_topics AS t
          WHERE t.kind = :kind AND t.owner = :owner AND t.user = part AND level > 0) AS warnings,
         (SELECT total(cost) FROM temp.page_topics AS t
@@ -216,7 +225,8 @@ FROM (
     FROM temp.page_usage AS u
     WHERE kind = 'member' AND owner = :owner
 ) AS m
-ORDER BY cost DESC, idle_core_hours DESC, part
+ORDER BY warnings > 0 DESC, cost + CASE WHEN excuse IS NULL THEN 0 ELSE excused_cost END DESC,
+    idle_core_hours DESC, part
 LIMIT 500;
 
 -- name: unchecked

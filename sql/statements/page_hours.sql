@@ -2,6 +2,7 @@
 
 -- name: create
 DROP TABLE IF EXISTS temp.page_hours;
+DROP TABLE IF EXISTS temp.page_excused;
 
 -- Hours in a finding that a page may not show are, on that page, excused with no cause.
 CREATE TEMP TABLE page_hours AS
@@ -26,6 +27,16 @@ FROM (
 GROUP BY kind, owner, resource, 6, 7, user;
 CREATE INDEX temp.page_hours_by_page ON page_hours (kind, owner, resource, class, cause);
 CREATE INDEX temp.page_hours_by_user ON page_hours (user, kind, owner);
+
+-- The idle cores and GPUs of each group's members that are excused, but may be waste all the same.
+CREATE TEMP TABLE page_excused AS
+SELECT owner, user, title, sum(hours * CASE resource WHEN 'gpu' THEN 20 ELSE 1 END) AS cost
+FROM temp.page_hours
+JOIN temp.hour_causes USING (cause)
+WHERE kind = 'group' AND class = 'excused' AND resource <> 'memory'
+  AND cause NOT IN ('headroom', 'not-asked', 'bad-node', 'exempt', 'gpu-job')
+GROUP BY user, owner, cause;
+CREATE INDEX temp.page_excused_by_member ON page_excused (user, owner);
 
 -- name: resources
 -- An all-clear owns up to a large share that was unused or unmeasured. Memory needs more headroom.

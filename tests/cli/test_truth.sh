@@ -136,3 +136,15 @@ test_a_page_tells_its_largest_case_from_the_sum() {
     expect_words web/index.html 'The largest case: Their 4 jobs'
     expect_no_text web/users/ann/index.html 'jobaudit analyze'
 }
+
+test_members_are_ranked_by_what_they_may_waste() {
+    slurm_jobs 10 user=chain cores=64 load=62 state=TIMEOUT limit=36000 gap=36010
+    slurm_jobs 10 user=ranks cores=256 nodes=4 load=63
+    slurm_jobs 10 user=idle cores=16
+    publish
+    sed -n '/id="members"/,/<.section>/p' web/groups/lab/index.html | grep '^<tr data-user' >rows
+    expect_equal "$(cut -d'"' -f2 rows | xargs)" 'idle ranks chain'
+    expect_words rows 'idle Jobs leave most of their cores idle'
+    expect_words rows 'ranks – Excused: Other nodes not seen'
+    expect_words rows 'chain Only a small note'
+}
