@@ -36,6 +36,7 @@ DROP TABLE IF EXISTS temp.page_members;
 DROP TABLE IF EXISTS temp.page_findings;
 DROP TABLE IF EXISTS temp.page_topics;
 DROP TABLE IF EXISTS temp.page_shown;
+DROP TABLE IF EXISTS temp.page_node_failures;
 DROP TABLE IF EXISTS temp.page_usage;
 DROP TABLE IF EXISTS temp.page_owners;
 DROP TABLE IF EXISTS temp.page_verdicts;
@@ -196,6 +197,16 @@ SELECT rule, title FROM temp.rules
 WHERE audience = 'user' AND rule IN (SELECT rule FROM temp.blind_rules)
 ORDER BY title;
 
+-- Jobs whose node went down, which the summaries count neither as completed nor as failed.
+CREATE TEMP TABLE page_node_failures AS
+SELECT w.cluster, w.user, w.group_name, count(*) AS jobs
+FROM temp.workload_shares AS w
+CROSS JOIN measured_runs AS r ON r.workload_id = w.id
+WHERE w.jobs > w.completed_jobs + w.failed_jobs + w.cancelled_jobs + w.timeout_jobs + w.out_of_memory_jobs
+  AND r.state = state('node_fail')
+GROUP BY w.user, w.group_name, w.cluster;
+CREATE INDEX temp.page_node_failures_by_member ON page_node_failures (user, group_name, cluster);
+
 -- The totals of each page, and as further kinds those of each group's `member` and of each cluster
 -- (`site`), which are named by `part`. Use beyond a job's grant is kept apart as excess, so that it
 -- cannot hide another job's waste.
@@ -223,6 +234,10 @@ SELECT
     sum(mem_idle_gib_hours) AS mem_idle_gib_hours,
     sum(killed_core_hours) AS killed_core_hours,
     CASE WHEN sum(completed_jobs + failed_jobs) > 0 THEN sum(failed_jobs) END AS failed_jobs,
+    sum((
+        SELECT jobs FROM temp.page_node_failures AS n
+        WHERE n.user IS m.user AND n.group_name IS m.group_name AND n.cluster = m.cluster
+    )) AS node_fail_jobs,
     round(100.0 * sum(completed_jobs) / sum(jobs)) AS completed_pct,
     sum(measured_core_hours) > 0 AS knows_cpu,
     sum(mem_reserved_gib_hours) > 0 AS knows_memory,

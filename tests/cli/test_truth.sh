@@ -148,3 +148,10 @@ test_members_are_ranked_by_what_they_may_waste() {
     expect_words rows 'ranks – Excused: Other nodes not seen'
     expect_words rows 'chain Only a small note'
 }
+
+test_jobs_lost_to_node_failures_are_counted() {
+    slurm_jobs 5
+    slurm_jobs 2 state=NODE_FAIL
+    publish
+    expect_words web/users/ann/index.html '0 failed or killed, and 2 lost to node failures'
+}
