@@ -81,7 +81,7 @@ SELECT
     gives_fix,
     is_in_pipeline,
     f.fix IS NOT NULL AS has_fix,
-    (SELECT title FROM temp.page_topics WHERE rowid = fix_topic) AS fix_title,
+    (SELECT title FROM temp.page_topics WHERE rowid = fix_topic AND rowid <> topic) AS fix_title,
     (SELECT rank FROM temp.page_topics WHERE rowid = fix_topic) AS fix_rank,
     CASE :kind WHEN 'user' THEN f.fix_instructions ELSE third_person(f.fix_instructions) END
         AS instruction_lines,

@@ -25,13 +25,25 @@ INSERT INTO temp.rule_totals VALUES (:cluster, :user, :rule, :judged, :harm, :se
 INSERT INTO temp.blind_rules VALUES (:cluster, :rule, printable(:reason), printable(:cure));
 
 -- name: add_finding
+-- A finding about the part of a workload that ran under one group says so.
 INSERT INTO temp.findings (
     rule, severity, evidence, period_start, period_end, cluster, user, workload, path, jobs,
     summary, group_name, audience, harm, harm_unit, cost, gain, example_jobs, price
 )
 VALUES (
     :rule, :severity, :evidence, :period_start, :period_end, :cluster, :user, :workload, :path,
-    :jobs, printable(:summary), :group, :audience, :harm, :unit, :cost, printable(:gain),
+    :jobs,
+    printable(coalesce((
+        SELECT 'Under the ' || CASE site('group_by') WHEN 'account' THEN 'account ' ELSE 'group ' END
+            || :group || CASE
+                WHEN substr(:summary, 1, 5) = 'Your ' THEN ', y' || substr(:summary, 2)
+                WHEN substr(:summary, 1, 1) BETWEEN '0' AND '9' THEN ', ' || :summary
+                ELSE ': ' || :summary
+            END
+        FROM summarized_workloads
+        WHERE workload = :workload AND NOT is_whole AND +group_name = :group AND jobs >= :jobs
+    ), :summary)),
+    :group, :audience, :harm, :unit, :cost, printable(:gain),
     printable(:example_jobs), nullif(:price, 0)
 );
 

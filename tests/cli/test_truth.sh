@@ -155,3 +155,15 @@ test_jobs_lost_to_node_failures_are_counted() {
     publish
     expect_words web/users/ann/index.html '0 failed or killed, and 2 lost to node failures'
 }
+
+test_the_parts_of_a_workload_name_their_groups() {
+    slurm_jobs 20 cores=16
+    slurm_jobs 10 cores=16 group=other
+    slurm_jobs 10 cores=16 user=bob
+    publish
+    expect_mail user-ann 'Under the group lab, your 20 jobs'
+    expect_words web/users/ann/index.html 'Under the group other, your 10 jobs'
+    expect_words web/users/ann/index.html 'The fix is the same as above.'
+    expect_no_text web/users/bob/index.html 'Under the'
+    expect_no_text web/groups/lab/index.html 'group other'
+}
