@@ -69,15 +69,16 @@ static void fold(GArray *remainders, const Finding *finding)
     g_array_append_vals(remainders, &(Remainder){*finding, 1}, 1);
 }
 
-static void add_remainder(Findings *findings, Remainder *rest)
+static void add_remainder(Findings *findings, Remainder *rest, bool has_siblings)
 {
     Finding *sum = &rest->sum;
+    bool names_group = has_siblings && sum->group != NULL && sum->workload != NULL;
     if (rest->count > 1) {
-        g_autofree char *summary =
-            g_strdup_printf("The same goes for %s more of your %s, with %s %s in all.",
-                            human_number((double)rest->count).text,
-                            sum->workload != NULL ? "workloads" : "directories",
-                            human_number(sum->harm).text, sum->unit);
+        g_autofree char *summary = g_strdup_printf(
+            "The same goes for %s more of your %s%s%s, with %s %s in all.",
+            human_number((double)rest->count).text,
+            sum->workload != NULL ? "workloads" : "directories", names_group ? " under " : "",
+            names_group ? sum->group : "", human_number(sum->harm).text, sum->unit);
         sum->summary = findings_keep(findings, summary);
         sum->workload = NULL;
         sum->path = NULL;
@@ -108,7 +109,7 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
         }
     }
     for (unsigned i = 0; i < remainders->len; i++) {
-        add_remainder(findings, &g_array_index(remainders, Remainder, i));
+        add_remainder(findings, &g_array_index(remainders, Remainder, i), remainders->len > 1);
     }
 }
 
