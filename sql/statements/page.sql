@@ -230,15 +230,7 @@ ORDER BY warnings > 0 DESC, cost + CASE WHEN excuse IS NULL THEN 0 ELSE excused_
 LIMIT 500;
 
 -- name: unchecked
--- A rule that found something here has not been blind to it.
-SELECT title
-FROM temp.page_blind AS r
-WHERE EXISTS (
-    SELECT 1 FROM temp.blind_rules AS b
-    WHERE b.rule = r.rule AND (b.cluster IS NULL OR EXISTS (
-        SELECT 1 FROM temp.page_members WHERE kind = :kind AND owner = :owner AND cluster = b.cluster)))
-  AND NOT EXISTS (
-    SELECT 1 FROM temp.page_topics WHERE kind = :kind AND owner = :owner AND rule = r.rule);
+SELECT title FROM temp.page_unchecked WHERE kind = :kind AND owner = :owner ORDER BY title;
 
 -- name: year
 SELECT 'plot/months.gp' AS plot_script

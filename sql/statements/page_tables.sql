@@ -40,7 +40,7 @@ DROP TABLE IF EXISTS temp.page_node_failures;
 DROP TABLE IF EXISTS temp.page_usage;
 DROP TABLE IF EXISTS temp.page_owners;
 DROP TABLE IF EXISTS temp.page_verdicts;
-DROP TABLE IF EXISTS temp.page_blind;
+DROP TABLE IF EXISTS temp.page_unchecked;
 
 -- The plots over time have a bar for each bucket of days.
 CREATE TEMP TABLE page_calendar (first_day INTEGER, bucket_days INTEGER, buckets INTEGER);
@@ -162,8 +162,26 @@ FROM (SELECT kind, owner FROM page_members UNION SELECT kind, owner FROM page_to
 WHERE owner NOT GLOB '(removed *)';
 CREATE INDEX temp.page_owners_by_name ON page_owners (kind, owner);
 
+-- The rules that speak to users and lack some evidence where a page's jobs ran. One that found
+-- something there has not been blind to it.
+CREATE TEMP TABLE page_unchecked (
+    kind, owner, title TEXT, rule TEXT, PRIMARY KEY (kind, owner, title, rule)
+) WITHOUT ROWID;
+INSERT OR IGNORE INTO page_unchecked
+SELECT kind, owner, title, rule
+FROM (
+    SELECT kind, owner, cluster FROM page_members WHERE kind <> 'cluster'
+    UNION SELECT kind, owner, NULL FROM page_topics WHERE kind <> 'cluster'
+) AS m
+CROSS JOIN (
+    SELECT DISTINCT cluster, rule, title FROM temp.blind_rules JOIN temp.rules USING (rule)
+    WHERE audience = 'user'
+) AS b ON b.cluster IS NULL OR b.cluster = m.cluster
+WHERE NOT EXISTS (
+    SELECT 1 FROM page_topics AS t WHERE t.kind = m.kind AND t.owner = m.owner AND t.rule = b.rule);
+
 -- What each page's findings come to, and how many of the rules that speak to users had any of its
--- work to judge.
+-- work to judge. Those in page_unchecked are not among them.
 CREATE TEMP TABLE page_verdicts AS
 SELECT
     o.kind, o.owner,
@@ -180,22 +198,20 @@ SELECT
     j.judging_rules
 FROM (SELECT kind, owner FROM page_owners UNION ALL SELECT 'cluster', NULL) AS o
 LEFT JOIN (
-    SELECT kind, owner, count(DISTINCT rule) AS judging_rules
-    FROM page_members AS m
-    CROSS JOIN temp.rule_totals AS r ON r.user = m.user AND coalesce(r.cluster = m.cluster, 1)
-    WHERE kind <> 'cluster' AND (judged > 0 OR severity IS NOT NULL)
-      AND rule IN (SELECT rule FROM temp.rules WHERE audience = 'user')
+    SELECT kind, owner, count(*) AS judging_rules
+    FROM (
+        SELECT DISTINCT kind, owner, rule
+        FROM page_members AS m
+        CROSS JOIN temp.rule_totals AS r ON r.user = m.user AND coalesce(r.cluster = m.cluster, 1)
+        WHERE kind <> 'cluster' AND (judged > 0 OR severity IS NOT NULL)
+          AND rule IN (SELECT rule FROM temp.rules WHERE audience = 'user')
+        EXCEPT SELECT kind, owner, rule FROM page_unchecked
+    )
     GROUP BY kind, owner
 ) AS j ON j.kind = o.kind AND j.owner = o.owner
 LEFT JOIN page_topics AS t ON t.kind = o.kind AND t.owner IS o.owner
 GROUP BY o.kind, o.owner;
 CREATE INDEX temp.page_verdicts_by_page ON page_verdicts (kind, owner);
-
--- The rules that speak to users and lack some evidence somewhere, in the order that pages list them.
-CREATE TEMP TABLE page_blind AS
-SELECT rule, title FROM temp.rules
-WHERE audience = 'user' AND rule IN (SELECT rule FROM temp.blind_rules)
-ORDER BY title;
 
 -- Jobs whose node went down, which the summaries count neither as completed nor as failed.
 CREATE TEMP TABLE page_node_failures AS

@@ -52,7 +52,7 @@ test_an_all_clear_is_no_praise() {
     printf '[rule cpu-idle]\nenabled = no\n' >conf
     jobaudit report --quiet --config conf --out web
     words web/users/user01/index.html >sound
-    grep -qE 'No warning. [1-9][0-9]? of the [0-9]+ checks had work of yours to judge, and [0-9]+ lacked' sound
+    grep -qE 'No warning. [1-9][0-9]? of the [0-9]+ checks had work of yours to judge, and [0-9]+ of the rest lacked' sound
     expect_no_text sound But
     expect_no_text sound 'no use of'
     expect_words web/users/user02/index.html 'But every job failed'

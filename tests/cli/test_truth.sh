@@ -167,3 +167,16 @@ test_the_parts_of_a_workload_name_their_groups() {
     expect_no_text web/users/bob/index.html 'Under the'
     expect_no_text web/groups/lab/index.html 'group other'
 }
+
+test_a_check_that_lacks_evidence_is_not_also_counted_as_judging() {
+    slurm_jobs 5
+    publish
+    local count='s/.*No warning. ([0-9]+) of the [0-9]+ checks .* and ([0-9]+) of the rest.*/\1 \2/'
+    read -r judging lacking < <(words web/users/ann/index.html | sed -E "$count" && echo)
+    mkdir rules
+    printf '%s\n' '-- part: findings' "SELECT '' AS summary WHERE 0;" \
+        '-- part: judged' 'SELECT cluster, user, 1 AS judged FROM user_summary;' \
+        '-- part: blind' "SELECT 'one host is not sampled' AS reason;" >rules/partial.sql
+    publish 'rules_dir = rules'
+    expect_equal "$(words web/users/ann/index.html | sed -E "$count")" "$judging $((lacking + 1))"
+}
