@@ -43,11 +43,9 @@ FROM temp.page_verdicts
 WHERE kind = :kind AND owner IS :owner;
 
 -- name: comparison
--- The last of the earlier periods, which decides what is new.
-SELECT period_words(period_start, period_end) AS period_words
-FROM temp.earlier_periods
-WHERE (user IS NULL OR :kind = 'user' AND user = :owner)
-  AND (cluster IS NULL OR cluster IN (SELECT cluster FROM temp.cluster_summary))
+SELECT period_words
+FROM temp.page_comparisons
+WHERE user IS NULL OR :kind = 'user' AND user = :owner
 ORDER BY period_end DESC
 LIMIT 1;
 
@@ -109,7 +107,8 @@ ORDER BY engine;
 -- name: mended
 -- Warnings that were fixed. A group hears only of members who ran under no other.
 SELECT s.user, r.title, s.earlier_harm, r.harm_unit,
-    period_words(s.earlier_start, s.earlier_end) AS earlier_words
+    (SELECT period_words FROM temp.page_periods
+     WHERE period_start = s.earlier_start AND period_end = s.earlier_end) AS earlier_words
 FROM temp.standings AS s
 JOIN temp.rules AS r USING (rule)
 WHERE s.user IN (SELECT user FROM temp.page_members WHERE kind = :kind AND owner = :owner)

@@ -92,7 +92,8 @@ LIMIT 100;
 -- Warnings of the periods compared with that are warnings no more.
 SELECT
     s.cluster, s.user, o.page, r.title, r.harm_unit, s.earlier_harm, count(*) OVER () AS all_rows,
-    period_words(s.earlier_start, s.earlier_end) AS earlier_words,
+    (SELECT period_words FROM temp.page_periods
+     WHERE period_start = s.earlier_start AND period_end = s.earlier_end) AS earlier_words,
     CASE
         WHEN has_gone_blind THEN 'unchecked'
         WHEN has_moved THEN 'moved'

@@ -31,6 +31,8 @@ CREATE INDEX temp.page_months_by_group ON page_months (group_name, month_time);
 -- name: create
 DROP TABLE IF EXISTS temp.page_calendar;
 DROP TABLE IF EXISTS temp.page_kinds;
+DROP TABLE IF EXISTS temp.page_periods;
+DROP TABLE IF EXISTS temp.page_comparisons;
 DROP TABLE IF EXISTS temp.page_resources;
 DROP TABLE IF EXISTS temp.page_members;
 DROP TABLE IF EXISTS temp.page_findings;
@@ -47,6 +49,19 @@ CREATE TEMP TABLE page_calendar (first_day INTEGER, bucket_days INTEGER, buckets
 
 CREATE TEMP TABLE page_kinds AS
 SELECT 'cluster' AS kind UNION ALL SELECT 'user' UNION ALL SELECT 'group';
+
+-- The names of the earlier periods, which are slow to make.
+CREATE TEMP TABLE page_periods AS
+SELECT period_start, period_end, period_words(period_start, period_end) AS period_words
+FROM (SELECT DISTINCT period_start, period_end FROM temp.earlier_periods);
+
+-- The last of them for everyone, and for each user who was analyzed alone. It decides what is new.
+CREATE TEMP TABLE page_comparisons AS
+SELECT user, max(period_end) AS period_end, period_words
+FROM temp.earlier_periods
+JOIN page_periods USING (period_start, period_end)
+WHERE cluster IS NULL OR cluster IN (SELECT cluster FROM temp.cluster_summary)
+GROUP BY user;
 
 CREATE TEMP TABLE page_resources (resource, place, title, noun, amount, unit);
 INSERT INTO page_resources VALUES
@@ -107,7 +122,8 @@ SELECT
         AS has_eased,
     -- A standing covers all of a user's work, of which a group or a subject is only a part.
     CASE WHEN kind <> 'group' AND subject IS NULL THEN s.earlier_harm END AS earlier_harm,
-    period_words(s.earlier_start, s.earlier_end) AS earlier_words,
+    (SELECT period_words FROM temp.page_periods
+     WHERE period_start = s.earlier_start AND period_end = s.earlier_end) AS earlier_words,
     s.acknowledged_until_time - 1 AS acknowledged_date,
     level > 0 AND s.acknowledged_until_time IS NULL AS is_pressing,
     t.audience = 'admin' AS is_admin_only
