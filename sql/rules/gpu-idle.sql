@@ -55,7 +55,7 @@ SELECT
     some_jobs(idle_jobs, i.jobs, name) || ' held ' || counted(gpus, 'GPU')
     || coalesce(' and up to ' || human_bytes(held_bytes) || ' of GPU memory', '') || CASE
         WHEN most_pct > 0 THEN ', with at most ' || human_number(most_pct) || '% use measured'
-        WHEN held_bytes IS NULL THEN ' with no use measured'
+        WHEN held_bytes IS NULL THEN ', measured at 0% use'
         WHEN idle_jobs = 1 THEN ', and was never seen computing'
         ELSE ', and were never seen computing'
     END || ', for ' || counted(idle_hours, 'GPU-hour') || ' in all.'

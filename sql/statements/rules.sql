@@ -56,7 +56,7 @@ SELECT
     r.end_time,
     CASE :shows
         WHEN 'cpu' THEN counted(coalesce(w.cores_req, r.cores), 'core')
-            || CASE WHEN r.cores > 2 * w.cores_req THEN ', granted ' || r.cores ELSE '' END
+            || CASE WHEN r.cores > 2 * w.cores_req THEN ' (granted ' || r.cores || ')' ELSE '' END
         WHEN 'gpu' THEN counted(r.gpus, 'GPU')
         WHEN 'memory' THEN human_bytes(r.mem_bytes)
         ELSE human_duration(w.wall_req_s)

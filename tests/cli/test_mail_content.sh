@@ -25,7 +25,7 @@ test_a_digest_has_text_html_and_an_inline_plot() {
         expect_no_text $part user02
         expect_text $part 'What you gain: '
         expect_text $part 'To check one: '
-        grep -qE 'Job [0-9]+, 2024-03-[0-9]+: had 1 core, used 8' $part
+        grep -qE 'Job [0-9]+, 2024-03-[0-9]+: asked for 1 core, used 8' $part
     done
     # The lines for the script and the command for a queued job must not share a box.
     expect_equal "$(tr '\n' ' ' <html | grep -oP '<pre.*?>\K.*?(?=</pre>)' | cut -d ' ' -f 1 | xargs)" \
