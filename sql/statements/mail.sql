@@ -51,7 +51,11 @@ CREATE TEMP VIEW IF NOT EXISTS mail_details AS
 SELECT
     i.is_for_group, i.cluster, i.user, i.rule, i.audience, i.group_name, i.cost, i.harm,
     i.worst AS finding, money(i.price) AS price,
-    i.findings > 1 AS has_more,
+    CASE f.harm_unit WHEN 'GiB' THEN human_bytes(i.harm * (1 << 30))
+        ELSE human_number(i.harm) || ' ' || f.harm_unit END AS harm_words,
+    -- A sentence on a user's space gives the whole, of which the other findings are parts.
+    i.findings > 1 AND NOT (f.harm_unit = 'GiB' AND instr(f.summary, human_bytes(i.harm * (1 << 30))))
+        AS has_more,
     CASE WHEN i.user IS NULL THEN printable(f.path) END AS subject,
     r.title, r.explanation,
     f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines, f.example_jobs,

@@ -74,6 +74,8 @@ SELECT
     f.group_name,
     CASE WHEN turn = 1 THEN f.workload END AS workload, -- only the worst gets bars
     turn = 1 AS is_worst,
+    -- A sentence on a user's space gives the whole, of which the other findings are parts.
+    :has_several AND NOT coalesce(instr(f.summary, :harm_size), 0) AS is_part,
     CASE :kind WHEN 'user' THEN f.summary ELSE third_person(f.summary) END AS summary,
     CASE :kind WHEN 'user' THEN f.gain ELSE third_person(f.gain) END AS gain,
     gives_fix,

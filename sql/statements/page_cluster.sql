@@ -6,6 +6,7 @@ SELECT
     t.*,
     o.page,
     c.all_cost,
+    has_several AND NOT coalesce(instr(f.summary, harm_size), 0) AS is_part,
     third_person(f.summary) AS summary,
     (SELECT nullif(group_name, user) FROM temp.member_summary WHERE user = t.user
      ORDER BY core_hours DESC LIMIT 1) AS group_name

@@ -121,7 +121,11 @@ SELECT
     level = 0 AND s.earlier_severity <> 'note' AND NOT s.has_gone_blind AND NOT s.has_moved
         AS has_eased,
     -- A standing covers all of a user's work, of which a group or a subject is only a part.
-    CASE WHEN kind <> 'group' AND subject IS NULL THEN s.earlier_harm END AS earlier_harm,
+    CASE WHEN kind <> 'group' AND subject IS NULL THEN CASE t.harm_unit
+        WHEN 'GiB' THEN human_bytes(s.earlier_harm * (1 << 30)) ELSE s.earlier_harm END
+    END AS earlier_harm,
+    -- Sizes are written as the findings' sentences write them.
+    CASE t.harm_unit WHEN 'GiB' THEN human_bytes(t.harm * (1 << 30)) END AS harm_size,
     (SELECT period_words FROM temp.page_periods
      WHERE period_start = s.earlier_start AND period_end = s.earlier_end) AS earlier_words,
     s.acknowledged_until_time - 1 AS acknowledged_date,

@@ -180,3 +180,23 @@ test_a_check_that_lacks_evidence_is_not_also_counted_as_judging() {
     publish 'rules_dir = rules'
     expect_equal "$(words web/users/ann/index.html | sed -E "$count")" "$judging $((lacking + 1))"
 }
+
+test_a_size_is_given_once_and_in_one_unit() {
+    slurm_jobs 2
+    slurm_jobs 2 user=bob
+    mkdir rules
+    cat >rules/space.sql <<'SQL'
+-- unit: GiB
+SELECT cluster, user, 'warning' AS severity, '/a' AS path, 1200 AS harm,
+    'Your files took ' || CASE user WHEN 'ann' THEN '1.6' ELSE '1.2' END || ' TiB.' AS summary
+FROM user_summary
+UNION ALL SELECT cluster, user, 'warning', '/b', 450, 'A part.' FROM user_summary;
+SQL
+    publish 'rules_dir = rules'
+    expect_mail user-bob 'several cases, which come to 1.6 TiB.'
+    expect_words web/users/bob/index.html 'several cases, which come to 1.6 TiB.'
+    expect_mail user-ann 'took 1.6 TiB'
+    expect_no_text text 'several cases'
+    expect_no_text web/users/ann/index.html 'several cases'
+    expect_equal "$(grep -l '1,650' web/index.html web/users/*/index.html || true)" ''
+}
