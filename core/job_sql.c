@@ -83,13 +83,14 @@ static void call_job_id(sqlite3_context *context, int count G_GNUC_UNUSED,
     }
 }
 
-static void call_check_command(sqlite3_context *context, int count G_GNUC_UNUSED,
-                               sqlite3_value **arguments)
+static void call_check_command(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     Scheduler scheduler = scheduler_of(context, arguments[0]);
     const char *job_id = string_of(arguments[1]);
     if (scheduler != 0 && job_id != NULL) {
-        sqlite3_result_text(context, scheduler_check_command(scheduler, job_id), -1, g_free);
+        bool shows_gpus = count > 2 && sqlite3_value_int(arguments[2]) != 0;
+        sqlite3_result_text(context, scheduler_check_command(scheduler, job_id, shows_gpus), -1,
+                            g_free);
     }
 }
 
@@ -161,6 +162,7 @@ bool job_sql_add_functions(sqlite3 *connection)
         SqlCall call;
     } functions[] = {
         {"check_command", 2, call_check_command},
+        {"check_command", 3, call_check_command},
         {"end_cause", 4, call_end_cause},
         {"flag", -1, call_flag},
         {"job_id", 4, call_job_id},

@@ -39,6 +39,7 @@ static const SchedulerTraits slurm = {
     .counts_requests = true,
     .check_command = "sacct -j",
     .check_options = " -D -o JobID,State,Elapsed,Timelimit,AllocCPUS,TotalCPU,ReqMem,MaxRSS",
+    .check_gpu_options = ",AllocTRES,TRESUsageInTot -P",
     .own_jobs =
         {
             .name = "sacct",
@@ -111,6 +112,7 @@ static const SchedulerTraits condor = {
     .check_command = "condor_history",
     .check_options = " -limit 1 -af:jl RequestCpus RemoteWallClockTime RemoteUserCpu RequestMemory"
                      " MemoryUsage ExitCode",
+    .check_gpu_options = " RequestGPUs GPUsAverageUsage GPUsMemoryUsage",
     .own_jobs =
         {
             .name = "condor_history",
@@ -174,7 +176,7 @@ Label scheduler_job_id(Scheduler scheduler, int64_t number, int64_t task, bool i
     return id;
 }
 
-char *scheduler_check_command(Scheduler scheduler, const char *job_id)
+char *scheduler_check_command(Scheduler scheduler, const char *job_id, bool shows_gpus)
 {
     const SchedulerTraits *traits = scheduler_traits(scheduler);
     if (traits->check_command == NULL) {
@@ -183,5 +185,6 @@ char *scheduler_check_command(Scheduler scheduler, const char *job_id)
     g_auto(GStrv) parts = g_strsplit(job_id, traits->task_mark, 2);
     g_autofree char *id = g_strjoinv(
         traits->check_task_option != NULL ? traits->check_task_option : traits->task_mark, parts);
-    return g_strconcat(traits->check_command, " ", id, traits->check_options, NULL);
+    return g_strconcat(traits->check_command, " ", id, traits->check_options,
+                       shows_gpus ? traits->check_gpu_options : NULL, NULL);
 }

@@ -57,6 +57,7 @@ typedef struct {
     const char *check_command;
     const char *check_task_option; /* NULL if the task is written as in the id */
     const char *check_options;
+    const char *check_gpu_options; /* follow those, to show GPUs and their use as well */
 
     OwnJobsSource own_jobs;
     const SchedulerCure *cures; /* the last has no need */
@@ -79,4 +80,4 @@ const char *scheduler_cure(Scheduler scheduler, const char *need);
 Label scheduler_job_id(Scheduler scheduler, int64_t number, int64_t task, bool is_component);
 
 /* The command with which a user checks that job; NULL if there is none. Free with g_free. */
-char *scheduler_check_command(Scheduler scheduler, const char *job_id);
+char *scheduler_check_command(Scheduler scheduler, const char *job_id, bool shows_gpus);
