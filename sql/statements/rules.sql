@@ -57,12 +57,16 @@ SELECT
     CASE :shows
         WHEN 'cpu' THEN counted(coalesce(w.cores_req, r.cores), 'core')
             || CASE WHEN r.cores > 2 * w.cores_req THEN ' (granted ' || r.cores || ')' ELSE '' END
+            || CASE WHEN r.gpus > 0 THEN ' and ' || counted(r.gpus, 'GPU') ELSE '' END
         WHEN 'gpu' THEN counted(r.gpus, 'GPU')
         WHEN 'memory' THEN human_bytes(r.mem_bytes)
         ELSE human_duration(w.wall_req_s)
     END,
     CASE :shows
-        WHEN 'cpu' THEN counted(r.load, 'core')
+        WHEN 'cpu' THEN counted(r.load, 'core') || CASE WHEN r.gpus > 0 AND r.gpu_most >= 0
+            THEN CASE WHEN r.gpu_is_peak AND r.gpu_most > 0 THEN ' and at most ' ELSE ' and ' END
+                || counted(r.gpu_most, 'GPU')
+            ELSE '' END
         WHEN 'gpu' THEN CASE WHEN r.gpu_is_peak AND r.gpu_most > 0 THEN 'at most ' ELSE '' END
             || counted(r.gpu_most, 'GPU')
         WHEN 'memory' THEN CASE WHEN r.mem_killed THEN 'all of it, and was killed'
@@ -74,7 +78,7 @@ SELECT
             ELSE ''
         END
     END,
-    check_command(w.scheduler, :job_id)
+    check_command(w.scheduler, :job_id, r.gpus > 0 OR w.queue_kind = 'gpu')
 FROM measured_runs AS r
 CROSS JOIN summarized_workloads AS w ON w.id = r.workload_id
 WHERE r.run = :run;

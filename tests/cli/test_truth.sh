@@ -200,3 +200,18 @@ SQL
     expect_no_text web/users/ann/index.html 'several cases'
     expect_equal "$(grep -l '1,650' web/index.html web/users/*/index.html || true)" ''
 }
+
+test_examples_of_gpu_jobs_show_the_gpus() {
+    slurm_jobs 5 user=busy gpus=1 gpu_use=90
+    slurm_jobs 5 gpus=1 gpu_use=0
+    slurm_jobs 5 user=bob gpus=2 gpu_use=0 cores=16 load=0.02 name=jupyter
+    slurm_jobs 10 user=cy cores=16
+    publish
+    expect_mail user-ann 'held 1 GPU, measured at 0% use' ',AllocTRES,TRESUsageInTot -P'
+    expect_mail user-bob 'asked for 16 cores and 2 GPUs, used 0.02 cores and 0 GPUs' \
+        'A GPU-hour is worth 20 core-hours.' ',AllocTRES,TRESUsageInTot -P'
+    expect_mail user-cy 'asked for 16 cores, used 1 core'
+    expect_no_text text AllocTRES
+    expect_rows "SELECT check_command('condor', '1.0', 1) LIKE '% RequestGPUs GPUsAverageUsage %',
+        check_command('sge', '1', 1)" '1,qacct -j 1'
+}
