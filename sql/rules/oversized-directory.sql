@@ -8,7 +8,7 @@
 -- setting: max_entries 1000 a directory may hold this many
 -- setting: critical_entries 10000 past this many it is critical
 -- setting: max_age_days 0 a count may be this much older than the period and still be judged
--- setting: software */site-packages*,*/node_modules*,*conda*/*,*mamba*/*,*/.cache/*,*/.git/*,*/.spack/*,*/share/man/*
+-- setting: software */site-packages*,*/dist-packages*,*/node_modules*,*conda/*,*conda?/*,*/conda*/*,*mamba*/*,*/miniforge*/*,*/R/*-library*,*/.julia/*,*/.cargo/*,*/.npm/*,*/.cache/*,*/.git/*,*/.spack/*,*/share/man/*
 --   paths that a program laid out, not their owner: only a note, unless critical
 
 -- part: findings
@@ -25,6 +25,11 @@ SELECT
     END AS severity,
     CASE WHEN is_exact THEN 'measured' ELSE 'estimated' END AS evidence,
     CASE WHEN has_address(d.user) THEN 'user' ELSE 'admin' END AS audience,
+    CASE WHEN listed(setting('software', d.cluster), path) THEN
+        'A program laid this folder out, and moving or deleting its files by hand would break it.'
+        || ' Use that program to remove the packages, environments or cached files that you no longer'
+        || ' need. Software that many jobs load is best kept in one container image.'
+    END AS fix_instructions,
     'The directory ' || path || ' held ' || human_number(entries) || ' entries on '
     || local_date(scan_time)
     || CASE WHEN added_entries > 0

@@ -215,3 +215,14 @@ test_examples_of_gpu_jobs_show_the_gpus() {
     expect_rows "SELECT check_command('condor', '1.0', 1) LIKE '% RequestGPUs GPUsAverageUsage %',
         check_command('sge', '1', 1)" '1,qacct -j 1'
 }
+
+test_a_software_environment_is_not_to_be_packed_by_hand() {
+    for folder in env/lib/site-packages secondary/out; do
+        mkdir -p tree/$folder
+        (cd tree/$folder && touch {1..1001})
+    done
+    jobaudit scan --quiet "$PWD/tree"
+    jobaudit analyze --format json >found
+    expect_equal "$(jq -r '.[] | [(.path | sub(".*/"; "")), .severity, (.fix | test("tar |Spread")),
+        (.fix | test("Use that program"))] | join(" ")' found)" $'out warning true false\nsite-packages note false true'
+}
