@@ -74,6 +74,7 @@ SELECT
 FROM temp.page_hours
 WHERE kind = :kind AND owner IS :owner AND resource = :resource
 GROUP BY class
+HAVING sum(hours) >= 0.005
 ORDER BY instr('used finding excused unmeasured', class);
 
 -- name: causes
@@ -88,6 +89,7 @@ LEFT JOIN temp.hour_causes AS c ON class <> 'finding' AND c.cause = h.cause
 WHERE kind = :kind AND owner IS :owner AND resource = :resource AND class = :class
   AND (class <> 'used' OR h.cause <> '')
 GROUP BY h.cause
+HAVING sum(hours) >= 0.005 -- less is written as 0
 ORDER BY sum(hours) DESC;
 
 -- name: holders
@@ -106,7 +108,7 @@ FROM (
         sum(hours) OVER () - sum(hours) OVER most_first AS rest_hours
     FROM temp.page_hours
     WHERE kind = :kind AND owner IS :owner AND resource = :resource AND class = :class
-      AND cause = coalesce(:cause, '')
+      AND cause = coalesce(:cause, '') AND hours >= 0.005
     WINDOW most_first AS (ORDER BY hours DESC, user)
 )
 WHERE place <= 25
