@@ -12,7 +12,9 @@
 -- setting: min_runs 3 runs killed for a warning; or runs over their request, if they are also
 -- setting: min_share_pct 10 this share of the user's jobs
 -- setting: min_excess_mib 32 and over by this many MiB for each core
--- warning: mem_killed_jobs >= min_runs
+-- setting: min_core_hours 100 kills that a workflow engine made up for must also lose this much
+-- warning: final_kills >= min_runs
+-- warning: mem_killed_jobs >= min_runs, mem_killed_core_hours >= min_core_hours
 -- warning: harmful_jobs >= min_runs, share_pct >= min_share_pct
 
 -- part: findings
@@ -48,6 +50,13 @@ SELECT
     short_runs AS jobs,
     runs,
     mem_killed_jobs,
+    mem_killed_core_hours,
+    CASE WHEN mem_killed_jobs > 0 AND flags & flag('nextflow', 'snakemake') THEN max(0, mem_killed_jobs - (
+        SELECT total(retry.completed_jobs)
+        FROM workload_summary AS retry
+        WHERE retry.user IS s.user AND retry.cluster = s.cluster AND +retry.name = s.name
+          AND retry.mem_req_bytes > s.mem_req_bytes
+    )) ELSE mem_killed_jobs END AS final_kills,
     mem_killed_jobs + over_runs * coalesce(
         (over_bytes - mem_req_bytes) / (1 << 20)
         >= setting('min_excess_mib', cluster, queue) * coalesce(cores, 1), 0) AS harmful_jobs,
@@ -73,7 +82,7 @@ SELECT
         ELSE coalesce(mem_basis,
             'The records do not show how much is enough: try one job with a larger request.')
     END AS summary
-FROM short_of_memory;
+FROM short_of_memory AS s;
 
 -- part: judged
 SELECT cluster, user, started_jobs AS judged FROM user_summary;

@@ -13,6 +13,7 @@
 -- setting: min_runs 1000 short runs for a warning
 -- setting: min_very_short_runs 500 or very short ones
 -- setting: min_share_pct 25 and their share of the user's jobs
+-- setting: min_process_runs 100 fewer short tasks of one step of a pipeline are only a note
 -- note: jobs >= note_runs, share_pct >= min_share_pct
 -- warning: jobs >= min_runs, share_pct >= min_share_pct
 -- warning: very_short_jobs >= min_very_short_runs, share_pct >= min_share_pct
@@ -22,6 +23,11 @@ WITH short AS (
     SELECT
         w.cluster, w.scheduler, w.user, w.workload, w.name, w.jobs, w.user_jobs, w.wall_req_s,
         w.wall_max_s,
+        -- An engine cannot bundle the tasks of different steps, so little is to be gained.
+        w.flags & flag('nextflow', 'snakemake')
+            AND count(*) < setting('min_process_runs', w.cluster, w.queue) AS is_small_step,
+        setting('note_runs', w.cluster, w.queue) AS note_runs,
+        setting('min_share_pct', w.cluster, w.queue) AS min_share_pct,
         count(*) AS short_runs,
         total(r.wall_s < setting('very_short_s', w.cluster, w.queue)) AS very_short_jobs,
         avg(r.wall_s) AS mean_s,
@@ -34,6 +40,14 @@ WITH short AS (
     WHERE w.wall_min_s < setting('short_s', w.cluster, w.queue) AND w.is_batch
       AND r.state = state('completed') AND r.wall_s < setting('short_s', w.cluster, w.queue)
     GROUP BY w.id
+),
+summed AS (
+    SELECT
+        *,
+        sum(short_runs) OVER own AS user_runs,
+        total(short_runs * (NOT is_small_step)) OVER own AS counted_runs
+    FROM short
+    WINDOW own AS (PARTITION BY cluster, user)
 )
 SELECT
     cluster,
@@ -42,7 +56,8 @@ SELECT
     short_runs AS jobs,
     runs,
     very_short_jobs,
-    100.0 * short_runs / user_jobs AS share_pct,
+    CASE WHEN is_small_step THEN 'note' END AS severity,
+    100.0 * user_runs / user_jobs * short_runs / counted_runs AS share_pct,
     bundle_items,
     -- Room for every item to be as slow as the slowest. A job that needs no limit gets none.
     CASE WHEN bundle_items * wall_max_s <= 86400
@@ -54,7 +69,8 @@ SELECT
         THEN ' on average. Run about ' || bundle_items || ' of them in each job.'
         ELSE '. Run it together with other work.'
     END AS summary
-FROM short;
+FROM summed
+WHERE NOT is_small_step OR user_runs >= note_runs AND 100.0 * user_runs / user_jobs >= min_share_pct;
 
 -- part: judged
 SELECT cluster, user, completed_jobs AS judged FROM user_summary;

@@ -226,3 +226,35 @@ test_a_software_environment_is_not_to_be_packed_by_hand() {
     expect_equal "$(jq -r '.[] | [(.path | sub(".*/"; "")), .severity, (.fix | test("tar |Spread")),
         (.fix | test("Use that program"))] | join(" ")' found)" $'out warning true false\nsite-packages note false true'
 }
+
+test_a_pipeline_is_not_warned_of_trifles() {
+    local task=(line='sbatch .command.run' workdir=/scratch/work/ab/0123456789abcdef0123456789abcd gap=60)
+    for step in {A..T}; do
+        slurm_jobs 30 user=steps name="nf-STEP_$step" wall=60 "${task[@]}"
+        slurm_jobs 30 user=script name="step$step" wall=60 gap=60
+    done
+    slurm_jobs 600 user=mixed name=nf-MANY wall=60 "${task[@]}"
+    slurm_jobs 30 user=mixed name=nf-FEW wall=60 "${task[@]}"
+    slurm_jobs 30 user=few name=nf-FEW wall=60 "${task[@]}"
+    for user in retried stuck costly; do
+        slurm_jobs 40 user=$user name=nf-SORT wall=3600 "${task[@]}"
+        slurm_jobs 300 user=$user name=nf-ALIGN wall=3600 "${task[@]}"
+    done
+    for user in retried stuck; do
+        slurm_jobs 10 user=$user name=nf-SORT wall=3600 state=OUT_OF_MEMORY "${task[@]}"
+    done
+    slurm_jobs 10 user=costly name=nf-SORT wall=40000 state=OUT_OF_MEMORY "${task[@]}"
+    for user in retried costly; do
+        slurm_jobs 10 user=$user name=nf-SORT wall=3600 mem=8192 peak=6000 day=1 "${task[@]}"
+    done
+    expect_found short-jobs 'mixed|note' 'mixed|warning' 'script|warning' 'steps|note'
+    expect_found memory-under-requested 'costly|warning' 'retried|note' 'stuck|warning'
+}
+
+test_no_row_of_hours_reads_zero() {
+    slurm_jobs 10 cores=16
+    slurm_jobs 1 user=bob cores=2 wall=2
+    slurm_jobs 1 user=cy wall=2 load=
+    publish
+    expect_no_text web/index.html '<span>0</span>'
+}
