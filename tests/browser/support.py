@@ -1,6 +1,7 @@
 """One headless Chromium, and the reports that it is shown, for all the tests of a run."""
 
 import atexit
+import email.policy
 import functools
 import os
 import shutil
@@ -53,6 +54,25 @@ def crowded_report() -> Path:
     dump = scratch() / "crowded.sacct"
     dump.write_text("\n".join(rows) + "\n")
     return write_report("crowded", dump)
+
+
+def statement_and_page() -> list[Path]:
+    """The HTML of a PI's mail, with every column that it can have, and that group's page."""
+    folder = scratch() / "statement"
+    folder.mkdir()
+    (folder / "map").write_text("group:lab pi@example.org\n")
+    (folder / "conf").write_text("[site]\ncurrency = EUR\ncore_hour_price = 0.5\n[mail]\ndomain = example.org\n"
+                                 "from = support@example.org\naddress_map = map\nstatements = yes\n")
+    (folder / "sacct").write_text(
+        "JobID|User|Group|JobName|State|End|ElapsedRaw|AllocCPUS|AllocTRES|TotalCPU\n"
+        "1|bioinformatics|lab|fit|COMPLETED|2026-11-20T12:00:00|720000|640|cpu=640,gres/gpu=80|9000:00:00\n")
+    for command in ["run", "sacct", "--out", "web"], ["mail", "--out", "mail", "--ignore-gaps"]:
+        subprocess.run([Path(os.environ["BUILD"]) / "jobaudit", *command, "--quiet", "--config", "conf",
+                        "--db", "db", "--period", "2026-11"], cwd=folder, check=True)
+    message = email.message_from_bytes((folder / "mail/group-lab.eml").read_bytes(), policy=email.policy.default)
+    body = message.get_body(("html",)).get_content()
+    (folder / "mail.html").write_text(body.replace('src="cid:', 'data-src="cid:'))
+    return [folder / "mail.html", folder / "web/groups/lab/index.html"]
 
 
 def pages_of_each_kind() -> list[Path]:

@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support import BrowserTest, crowded_report, pages_of_each_kind, program, sample_report
+from support import BrowserTest, crowded_report, pages_of_each_kind, program, sample_report, statement_and_page
 
 PAPER_PX = 718  # A4 within margins of 1 cm
 
@@ -17,6 +17,16 @@ return [...document.querySelectorAll("body *")]
     .filter(element => element.getBoundingClientRect().right > width + 1
         || !element.matches(arguments[0]) && element.scrollWidth > element.clientWidth + 1 && element.clientWidth > 0)
     .map(element => element.outerHTML.slice(0, 100))"""
+
+# The words in those elements that run over more than one line.
+BROKEN_WORDS = r"""return [...document.querySelectorAll(arguments[0])].flatMap(cell => [...cell.childNodes])
+    .filter(node => node.nodeType === Node.TEXT_NODE)
+    .flatMap(node => [...node.data.matchAll(/[^\s-]+/g)].filter(word => {
+        const range = document.createRange();
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(word => word[0]))"""
 
 # Of a plot that is opened by itself: each text's size in pixels, and whether it is whole and clear
 # of the others.
@@ -47,6 +57,14 @@ class Phone(BrowserTest):
             self.open(page)
             self.unfold()
             self.assertEqual(self.script(STICKING_OUT, ".table:not(.cards), .blocks"), [], page)
+
+    def test_a_pi_sees_no_word_broken(self) -> None:
+        self.emulate(390)
+        for page in statement_and_page():
+            self.open(page)
+            self.assertIn("bioinformatics", self.shown_texts("td"), page)
+            self.assertEqual(self.script(BROKEN_WORDS, "th, td"), [], page)
+            self.assertEqual(self.script("return document.documentElement.scrollWidth"), 390, page)
 
     def test_names_stay_beside_their_figures(self) -> None:
         self.emulate(320)
