@@ -57,6 +57,7 @@ SELECT
     i.findings > 1 AND NOT (f.harm_unit = 'GiB' AND instr(f.summary, human_bytes(i.harm * (1 << 30))))
         AS has_more,
     CASE WHEN i.user IS NULL THEN printable(f.path) END AS subject,
+    i.user IS NULL AND r.audience = 'admin' AS is_incident, -- such as a bad node
     r.title, r.explanation,
     f.severity, f.workload, f.summary, f.gain, f.harm_unit, f.fix AS fix_lines, f.example_jobs,
     f.fix_instructions AS instruction_lines, f.fix_script AS script_lines,
@@ -213,7 +214,7 @@ ORDER BY is_critical DESC, cost DESC;
 -- name: admins_findings
 SELECT * FROM temp.mail_details
 WHERE NOT is_for_group
-ORDER BY is_new DESC, is_critical DESC, cost DESC;
+ORDER BY is_new DESC, is_critical DESC, is_incident DESC, cost DESC;
 
 -- name: unwarned
 SELECT *, place = 1 AS is_first, CASE place WHEN 10 THEN cases - place END AS others

@@ -258,3 +258,12 @@ test_no_row_of_hours_reads_zero() {
     publish
     expect_no_text web/index.html '<span>0</span>'
 }
+
+test_a_bad_node_is_told_in_full_before_costlier_habits() {
+    for user in user{10..30}; do slurm_jobs 10 user="$user" cores=16; done
+    mkdir rules
+    printf '%s\n' '-- audience: admin' \
+        "SELECT 'n1' AS path, 'warning' AS severity, 'n1 is bad.' AS summary" >rules/nodes.sql
+    publish 'rules_dir = rules'
+    expect_mail admins 'n1 is bad.' 'Not shown in full: 2 more'
+}
