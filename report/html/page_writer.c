@@ -2,6 +2,8 @@
 
 #include "core/values.h"
 
+#include <malloc.h>
+
 /* What html/periods.html writes. */
 #define PERIODS_PATTERN "<nav id=\"periods\".*?</nav>\\n?"
 
@@ -21,6 +23,15 @@ struct PageWriter {
     Plots *plots;
 };
 
+/* A batch of pages is freed as a great many small blocks. glibc would set them aside, and merge
+ * them at the next large allocation, when they have left the cache: that takes as long again. */
+static void merge_blocks_when_freed(void)
+{
+#ifdef M_MXFAST
+    mallopt(M_MXFAST, 0);
+#endif
+}
+
 PageWriter *page_writer_new(const Config *config, WebFolder *folder, const Archive *archive,
                             json_t *heading, GPtrArray *warnings, GError **error)
 {
@@ -29,6 +40,7 @@ PageWriter *page_writer_new(const Config *config, WebFolder *folder, const Archi
     if (templates == NULL) {
         return NULL;
     }
+    merge_blocks_when_freed();
     PageWriter *writer = g_new0(PageWriter, 1);
     *writer = (PageWriter){
         .templates = templates,
