@@ -267,3 +267,9 @@ test_a_bad_node_is_told_in_full_before_costlier_habits() {
     publish 'rules_dir = rules'
     expect_mail admins 'n1 is bad.' 'Not shown in full: 2 more'
 }
+
+test_a_peak_at_the_request_is_not_called_more_than_it() {
+    jobaudit ingest --quiet "$ROOT/sample-data/records/history.gz"
+    jobaudit analyze --user user47 >out
+    expect_text out 'first asked for. The most that any was seen to hold is 2 GiB'
+}
