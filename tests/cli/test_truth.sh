@@ -261,6 +261,7 @@ test_no_row_of_hours_reads_zero() {
 
 test_a_bad_node_is_told_in_full_before_costlier_habits() {
     for user in user{10..30}; do slurm_jobs 10 user="$user" cores=16; done
+    slurm_jobs 1 # or 16 cores would be the fewest that the queue grants
     mkdir rules
     printf '%s\n' '-- audience: admin' \
         "SELECT 'n1' AS path, 'warning' AS severity, 'n1 is bad.' AS summary" >rules/nodes.sql
