@@ -34,14 +34,15 @@ VALUES (
     :rule, :severity, :evidence, :period_start, :period_end, :cluster, :user, :workload, :path,
     :jobs,
     printable(coalesce((
-        SELECT 'Under the ' || CASE site('group_by') WHEN 'account' THEN 'account ' ELSE 'group ' END
-            || :group || CASE
-                WHEN substr(:summary, 1, 5) = 'Your ' THEN ', y' || substr(:summary, 2)
-                WHEN substr(:summary, 1, 1) BETWEEN '0' AND '9' THEN ', ' || :summary
-                ELSE ': ' || :summary
-            END
-        FROM summarized_workloads
-        WHERE workload = :workload AND NOT is_whole AND +group_name = :group AND jobs >= :jobs
+        SELECT CASE WHEN instr(:summary, named) THEN replace(:summary, named, named || under)
+            ELSE :summary || ' This is the work' || under || '.' END
+        FROM (
+            SELECT
+                ' named "' || name || '"' AS named,
+                ' under the ' || CASE site('group_by') WHEN 'account' THEN 'account ' ELSE 'group ' END
+                    || :group AS under
+            FROM summarized_workloads
+            WHERE workload = :workload AND NOT is_whole AND +group_name = :group AND jobs >= :jobs)
     ), :summary)),
     :group, :audience, :harm, :unit, :cost, printable(:gain),
     printable(:example_jobs), nullif(:price, 0)

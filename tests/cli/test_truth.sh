@@ -160,11 +160,13 @@ test_the_parts_of_a_workload_name_their_groups() {
     slurm_jobs 20 cores=16
     slurm_jobs 10 cores=16 group=other
     slurm_jobs 10 cores=16 user=bob
+    for group in lab other; do slurm_jobs 10 cores=16 user=cy name=7 group=$group; done
     publish
-    expect_mail user-ann 'Under the group lab, your 20 jobs'
-    expect_words web/users/ann/index.html 'Under the group other, your 10 jobs'
+    expect_mail user-ann 'under the group lab asked for'
+    expect_words web/users/ann/index.html 'under the group other asked for'
+    expect_words web/users/cy/index.html 'This is the work under the group other.'
     expect_words web/users/ann/index.html 'The fix is the same as above.'
-    expect_no_text web/users/bob/index.html 'Under the'
+    expect_no_text web/users/bob/index.html 'under the group'
     expect_no_text web/groups/lab/index.html 'group other'
 }
 
