@@ -68,7 +68,7 @@ def statement_and_page() -> list[Path]:
         "1|bioinformatics|lab|fit|COMPLETED|2026-11-20T12:00:00|720000|640|cpu=640,gres/gpu=80|9000:00:00\n")
     for command in ["run", "sacct", "--out", "web"], ["mail", "--out", "mail", "--ignore-gaps"]:
         subprocess.run([Path(os.environ["BUILD"]) / "jobaudit", *command, "--quiet", "--config", "conf",
-                        "--db", "db", "--period", "2026-11"], cwd=folder, check=True)
+                        "--db", "db", "--period", "2026-11"], cwd=folder, check=True, capture_output=True)
     message = email.message_from_bytes((folder / "mail/group-lab.eml").read_bytes(), policy=email.policy.default)
     body = message.get_body(("html",)).get_content()
     (folder / "mail.html").write_text(body.replace('src="cid:', 'data-src="cid:'))
