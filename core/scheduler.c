@@ -188,3 +188,20 @@ char *scheduler_check_command(Scheduler scheduler, const char *job_id, bool show
     return g_strconcat(traits->check_command, " ", id, traits->check_options,
                        shows_gpus ? traits->check_gpu_options : NULL, NULL);
 }
+
+int64_t time_attribute_unit_s(Text name)
+{
+    static const struct {
+        const char *ending;
+        int64_t unit_s;
+    } units[] = {{"mins", MINUTE_S}, {"minutes", MINUTE_S}, {"hours", HOUR_S}};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        size_t length = strlen(units[i].ending);
+        if (name.length >= length
+            && g_ascii_strncasecmp(name.data + name.length - length, units[i].ending, length)
+                   == 0) {
+            return units[i].unit_s;
+        }
+    }
+    return 1;
+}

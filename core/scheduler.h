@@ -81,3 +81,7 @@ Label scheduler_job_id(Scheduler scheduler, int64_t number, int64_t task, bool i
 
 /* The command with which a user checks that job; NULL if there is none. Free with g_free. */
 char *scheduler_check_command(Scheduler scheduler, const char *job_id, bool shows_gpus);
+
+/* The unit of an HTCondor attribute that holds a time limit, by the end of its name in any case:
+ * "MaxWallTimeMins" and "maxwalltimemins" give 60, "WallHours" 3600, and any other 1. */
+int64_t time_attribute_unit_s(Text name);

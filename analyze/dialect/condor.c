@@ -13,16 +13,6 @@ static const char *time_attribute(const FixRequest *present)
     return word_is_identifier(text_of(name)) ? name : USUAL_TIME_ATTRIBUTE;
 }
 
-/* As the key condor_time_attributes says, the end of a name gives its unit. */
-static int64_t time_unit_s(const char *attribute)
-{
-    g_autofree char *name = g_ascii_strdown(attribute, -1);
-    if (g_str_has_suffix(name, "mins") || g_str_has_suffix(name, "minutes")) {
-        return MINUTE_S;
-    }
-    return g_str_has_suffix(name, "hours") ? HOUR_S : 1;
-}
-
 static char *submit_key(const char *attribute)
 {
     if (g_ascii_strcasecmp(attribute, USUAL_TIME_ATTRIBUTE) == 0) {
@@ -44,11 +34,11 @@ static void set_amount(json_t *words, GString *edits, const char *attribute, int
 static void size_time(const Fix *fix, GString *edits, json_t *words)
 {
     const char *attribute = time_attribute(&fix->present);
-    int64_t limit = divide_up(fix->advised.wall_s, time_unit_s(attribute));
+    int64_t limit = divide_up(fix->advised.wall_s, time_attribute_unit_s(text_of(attribute)));
     g_autofree char *key = submit_key(attribute);
     words_set(words, "time_key", key);
     words_set_count(words, "time", limit);
-    words_set_count(words, "wall_s", limit * time_unit_s(attribute));
+    words_set_count(words, "wall_s", limit * time_attribute_unit_s(text_of(attribute)));
     if (limit > 0) {
         list_append(edits, " ", "%s %" G_GINT64_FORMAT, attribute, limit);
     }

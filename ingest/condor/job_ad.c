@@ -147,20 +147,14 @@ static void set_memory_request(const Ad *ad, Job *job)
     job->flags |= (floats ? JOB_MEM_DEFAULT : 0U) | (by_slot ? JOB_MEM_ALLOCATED : 0U);
 }
 
-static int64_t time_unit_s(Text name)
-{
-    return text_ends(name, "Mins") || text_ends(name, "Minutes") ? MINUTE_S
-           : text_ends(name, "Hours")                            ? HOUR_S
-                                                                 : 1;
-}
-
 static void set_time_limit(const Ad *ad, Job *job)
 {
     for (Attribute limit = ATTR_FIRST_TIME_LIMIT; limit < ad->index.count; limit++) {
         if (!ad_has(ad, limit)) {
             continue;
         }
-        int64_t limit_s = scaled(positive(ad, limit), time_unit_s(ad->index.names[limit]));
+        int64_t limit_s =
+            scaled(positive(ad, limit), time_attribute_unit_s(ad->index.names[limit]));
         if (is_known(limit_s) && limit_s < known_or(job->wall_req_s, INT64_MAX)) {
             job->wall_req_s = limit_s;
             job->time_resource = ad->index.names[limit];

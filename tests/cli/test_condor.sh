@@ -171,6 +171,13 @@ test_a_site_names_its_time_limit() {
     expect_sql "SELECT wall_req_s FROM jobs" 7200
 }
 
+test_the_unit_of_a_time_limit_is_read_in_any_case() {
+    sed 's/^ProcId.*/&\nMaxWallTimeMins = 60/' "$CONDOR/cases/restart-wall.history" >history
+    printf '[site]\ncondor_time_attributes = maxwalltimemins\n' >conf
+    expect_status 0 jobaudit ingest --config conf history
+    expect_sql "SELECT wall_req_s FROM jobs" 3600
+}
+
 test_no_match_is_no_error() {
     printf '[\n]\n' >empty.json
     expect_status 0 jobaudit ingest empty.json
