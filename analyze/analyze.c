@@ -65,23 +65,31 @@ static bool find_blind_rules(const RuleInputs *inputs, GError **error)
 }
 
 static bool analyze(Store *store, const Config *config, const Selection *selection,
-                    bool (*find)(const RuleInputs *inputs, GError **error), GError **error)
+                    AdviceScope advice, bool (*find)(const RuleInputs *inputs, GError **error),
+                    GError **error)
 {
     g_autoptr(Rulebook) book = rulebook_load(config, error);
     g_autoptr(RuleFunctions) functions =
         book != NULL ? rule_functions_new(store, config, book, error) : NULL;
     return functions != NULL && selection_publish(selection, store, error)
            && store_run(store, "analysis/create", error) && capacity_create_tables(store, error)
-           && find(&(RuleInputs){store, config, selection, book, functions}, error);
+           && find(&(RuleInputs){store, config, selection, book, functions, advice}, error);
 }
 
 bool analyze_period(Store *store, const Config *config, const Selection *selection, GError **error)
 {
-    return analyze(store, config, selection, find_all, error);
+    return analyze_for_advice(store, config, selection, (AdviceScope){.depth = ADVICE_OF_TASKS},
+                              error);
+}
+
+bool analyze_for_advice(Store *store, const Config *config, const Selection *selection,
+                        AdviceScope advice, GError **error)
+{
+    return analyze(store, config, selection, advice, find_all, error);
 }
 
 bool analyze_blind_rules(Store *store, const Config *config, const Selection *selection,
                          GError **error)
 {
-    return analyze(store, config, selection, find_blind_rules, error);
+    return analyze(store, config, selection, (AdviceScope){0}, find_blind_rules, error);
 }

@@ -6,13 +6,14 @@ struct Findings {
     GArray *all; /* of Finding */
     Fixes *fixes;
     GStringChunk *strings;
+    const AdviceScope *scope;
 };
 
-Findings *findings_new(void)
+Findings *findings_new(const AdviceScope *scope)
 {
     Findings *findings = g_new(Findings, 1);
     *findings = (Findings){g_array_new(FALSE, FALSE, sizeof(Finding)), fixes_new(),
-                           g_string_chunk_new(65536)};
+                           g_string_chunk_new(65536), scope};
     return findings;
 }
 
@@ -102,7 +103,8 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
     for (unsigned i = 0; i < found->len; i++) {
         const Finding *finding = &g_array_index(found, Finding, i);
         fixes_note(findings->fixes, finding);
-        if (!can_be_folded(finding) || ++subjects <= most_workloads) {
+        if (!can_be_folded(finding) || ++subjects <= most_workloads
+            || advice_is_in_full(findings->scope, finding->workload)) {
             g_array_append_vals(findings->all, finding, 1);
         } else {
             fold(remainders, finding);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyze/dialect/dialect.h"
+#include "analyze/rules/advice_scope.h"
 #include "analyze/rules/examples.h"
 #include "core/selection.h"
 
@@ -33,7 +34,8 @@ typedef struct {
 
 typedef struct Findings Findings;
 
-Findings *findings_new(void);
+/* `scope` is borrowed. */
+Findings *findings_new(const AdviceScope *scope);
 void findings_free(Findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
 

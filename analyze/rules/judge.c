@@ -322,7 +322,7 @@ static bool for_each_rule(Judge *judge, RuleFunctions *functions,
 
 bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
 {
-    g_autoptr(Findings) findings = findings_new();
+    g_autoptr(Findings) findings = findings_new(&inputs->advice);
     g_autoptr(HourClaims) claims = hour_claims_new(census);
     g_autoptr(Subjects) subjects = subjects_new(inputs->store, census, findings, error);
     g_autoptr(Statement) price =

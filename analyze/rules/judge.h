@@ -1,6 +1,7 @@
 /* Runs the rules over the summaries. */
 #pragma once
 
+#include "analyze/rules/advice_scope.h"
 #include "analyze/rules/functions.h"
 #include "analyze/summary/census.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const Selection *selection;
     const Rulebook *book;
     RuleFunctions *functions;
+    AdviceScope advice;
 } RuleInputs;
 
 /* Fills the TEMP tables rules, blind_rules, rule_totals, findings, finding_examples and
