@@ -6,6 +6,9 @@
 #define DEFAULT_SCRATCH "\"${TMPDIR:-/tmp}\""
 #define DEFAULT_SESSION_MEM_BYTES (4 * GIB)
 #define DEFAULT_SESSION_S (2 * HOUR_S)
+#define TIGHT_TIME_RATIO                                                    \
+    2 /* a run that would pass its limit if it took this many times as long \
+       */
 
 static void set_duration(json_t *words, const char *name, const Syntax *syntax, int64_t seconds)
 {
@@ -69,6 +72,23 @@ static void set_limits(json_t *words, const Fix *fix, const FixSizes *changes)
     words_set_flag(words, "is_unproven", node->is_estimate && is_unproven);
 }
 
+/* Likewise for the queue's time, and for runs that a change may push past their limit. */
+static void set_time_limits(json_t *words, const Fix *fix, const FixSizes *changes)
+{
+    const FixTimeLimit *time = &fix->site.time;
+    int64_t present_s = fix->present.sizes.wall_s;
+    int64_t wall_s = changes->wall_s > 0 ? changes->wall_s : present_s;
+    bool is_capped = time->ceiling_s > 0 && fix->advised.wall_s > MAX(wall_s, present_s);
+    int64_t seen_s = time->ceiling_s > 0 ? time->ceiling_s : time->longest_s;
+    bool is_unseen = !is_capped && seen_s > 0 && changes->wall_s > MAX(seen_s, present_s);
+    bool is_tight = wall_s > 0 && fix->present.longest_run_s * TIGHT_TIME_RATIO > wall_s;
+    words_set_count(words, "queue_wall_s", is_capped ? MAX(time->ceiling_s, present_s) : 0);
+    words_set_count(words, "seen_wall_s", is_unseen ? seen_s : 0);
+    words_set_flag(words, "cuts_gpus", fix_cuts_gpus(fix));
+    words_set_count(words, "tight_run_s", is_tight ? fix->present.longest_run_s : 0);
+    words_set_count(words, "tight_wall_s", is_tight ? wall_s : 0);
+}
+
 static void set_arrays(json_t *words, const Fix *fix)
 {
     int64_t per_task = fix->bundle_items > 0 ? fix->bundle_items : DEFAULT_BUNDLE_ITEMS;
@@ -113,10 +133,8 @@ static void set_session(json_t *words, const Syntax *syntax, const Fix *fix, con
 
 static void set_places(json_t *words, const Fix *fix)
 {
-    bool moves = fix_has_kind(fix, "queue") || fix_has_kind(fix, "requeue")
-                 || fix_has_kind(fix, "gpu-queue");
     words_set_plain(words, "queue", fix->site.queue);
-    words_set_plain(words, "new_queue", moves ? fix->site.queue : NULL);
+    words_set_plain(words, "new_queue", fix_moves(fix) ? fix->site.queue : NULL);
     words_set_quoted(words, "path", fix->path != NULL && fix->path[0] == '/' ? fix->path : NULL);
     words_set_expanding(words, "scratch", fix->site.scratch);
     if (!words_have(words, "scratch")) {
@@ -131,6 +149,7 @@ Fix common_words_set(json_t *words, const Syntax *syntax, const Fix *fix)
     change.gpus.count = fix->gpus.count != fix->present.gpus ? MAX(fix->gpus.count, 0) : 0;
     change.gpus.type = word_is_plain(fix->gpus.type) ? fix->gpus.type : NULL;
     set_limits(words, fix, &change.advised);
+    set_time_limits(words, fix, &change.advised);
     words_set_count(words, "mem_without_retry_bytes", change.advised.mem_bytes);
     plan_tries(syntax, &change);
     set_sizes(words, syntax, &change);

@@ -19,6 +19,7 @@ static const struct {
     KindScope scope;
 } kinds[] = {
     {"whole-node", SCOPE_REQUEST},
+    {"gpu-count", SCOPE_REQUEST},
     {"gpu-underused", SCOPE_REQUEST},
     {"gpu-share", SCOPE_REQUEST},
     {"gpu-queue", SCOPE_REQUEST},

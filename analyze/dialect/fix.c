@@ -1,6 +1,9 @@
 #include "analyze/dialect/fix.h"
 
-#include "analyze/dialect/words.h"
+#include "analyze/dialect/syntax.h"
+
+/* The last group may have a single job, which must also cover Snakemake's own start. */
+#define SNAKEMAKE_START_S (2 * MINUTE_S)
 
 bool fix_kinds_include(const char *kinds, const char *kind)
 {
@@ -12,6 +15,17 @@ bool fix_has_own_text(const Fix *fix)
     const FixOwnText *own = &fix->own;
     return own->whole != NULL || own->instructions != NULL || own->script != NULL
            || own->command != NULL;
+}
+
+bool fix_moves(const Fix *fix)
+{
+    return fix_has_kind(fix, "queue") || fix_has_kind(fix, "requeue")
+           || fix_has_kind(fix, "gpu-queue");
+}
+
+bool fix_cuts_gpus(const Fix *fix)
+{
+    return (fix->gpus.count > 0 && fix->gpus.count < fix->present.gpus) || fix->gpus.type != NULL;
 }
 
 /* HTCondor's parallel jobs tell their slots and not their nodes, so each task may have a node. */
@@ -59,7 +73,30 @@ static int64_t time_for_bundles(const Fix *fix, int64_t advised_s)
     if (fix->bundle_wall_s <= 0) {
         return advised_s > present_s ? advised_s : 0;
     }
+    /* A Snakemake group's limit is the sum of its jobs', so the rule gets one job's share. */
+    if ((fix->present.flags & JOB_SNAKEMAKE) && fix->bundle_items > 0) {
+        int64_t share_s = divide_up(fix->bundle_wall_s, fix->bundle_items * MINUTE_S) * MINUTE_S;
+        return MAX(share_s + SNAKEMAKE_START_S, advised_s > present_s ? advised_s : 0);
+    }
     return advised_s > 0 || fix->bundle_wall_s > present_s ? MAX(advised_s, fix->bundle_wall_s) : 0;
+}
+
+/* With fewer cores or GPUs a job may run longer, so it keeps its time. */
+static int64_t time_change(const Fix *fix, int64_t present_cores)
+{
+    int64_t present_s = fix->present.sizes.wall_s;
+    int64_t wall_s = fix->advised.wall_s;
+    if (fix_has_kind(fix, "session")) {
+        return change_within(wall_s, present_s, 0);
+    }
+    int64_t ceiling_s = fix->site.time.ceiling_s;
+    if (ceiling_s > 0 && wall_s > present_s) {
+        wall_s = change_within(wall_s, present_s, ceiling_s);
+    }
+    wall_s = fix_has_kind(fix, "bundle") ? time_for_bundles(fix, wall_s) : wall_s;
+    bool may_slow =
+        (fix->advised.cores > 0 && fix->advised.cores < present_cores) || fix_cuts_gpus(fix);
+    return may_slow && wall_s < present_s ? 0 : change_within(wall_s, present_s, 0);
 }
 
 /* Work that used only its first node keeps that node's share, unless less is advised. */
@@ -72,12 +109,6 @@ static int64_t advised_or_share(const Fix *fix, int64_t advised, int64_t present
 FixSizes fix_changes(const Fix *fix)
 {
     const FixSizes *present = &fix->present.sizes;
-    /* With fewer cores a job may run longer, so it keeps its time. */
-    bool loses_cores = fix->advised.cores > 0 && fix->advised.cores < present->cores;
-    bool keeps_time =
-        loses_cores && fix->advised.wall_s < present->wall_s && !fix_has_kind(fix, "session");
-    int64_t wall_s = keeps_time ? 0 : fix->advised.wall_s;
-    wall_s = fix_has_kind(fix, "bundle") ? time_for_bundles(fix, wall_s) : wall_s;
     int64_t granted_cores = MAX(fix->present.least_cores, present->cores);
     int64_t cores = advised_or_share(fix, fix->advised.cores, granted_cores);
     int64_t mem_bytes = advised_or_share(fix, fix->advised.mem_bytes, present->mem_bytes);
@@ -86,6 +117,6 @@ FixSizes fix_changes(const Fix *fix)
     return (FixSizes){
         change_within(cores, present_cores, fix_core_limit(fix)),
         change_within(mem_bytes, present->mem_bytes, fix_mem_limit_bytes(fix)),
-        change_within(wall_s, present->wall_s, 0),
+        time_change(fix, present_cores),
     };
 }

@@ -19,6 +19,7 @@ typedef struct {
     int64_t nodes;       /* the most that a job was granted */
     int64_t least_nodes; /* the fewest */
     int64_t least_cores;
+    int64_t longest_run_s;
     int64_t tasks;
     int64_t gpus;          /* UNKNOWN if it may have some */
     int64_t component;     /* with JOB_HET_COMPONENT */
@@ -36,12 +37,19 @@ typedef struct {
     bool is_estimate; /* the most that a job was seen to get: a node may have more */
 } FixNode;
 
+/* The time limits of the job's queue, as far as its jobs show them. */
+typedef struct {
+    int64_t ceiling_s; /* so many users stay within it that it is taken for the queue's own */
+    int64_t longest_s; /* that any job has asked for, or that the site has configured */
+} FixTimeLimit;
+
 typedef struct {
     const char *pe; /* for several cores on one node */
     const char *mem_resource;
     const char *scratch; /* a directory that is local to each node */
     const char *queue;   /* the one to move to */
     FixNode node;
+    FixTimeLimit time;
 } FixSite;
 
 typedef struct {
@@ -85,8 +93,14 @@ static inline bool fix_has_kind(const Fix *fix, const char *kind)
 
 bool fix_has_own_text(const Fix *fix);
 
-/* The advised sizes as they are printed: long enough for a bundle, and within a node's size. They
- * are 0 where the request stays as it is. */
+/* Whether it sends the jobs to another queue. */
+bool fix_moves(const Fix *fix);
+
+/* Whether it leaves the jobs fewer or smaller GPUs. */
+bool fix_cuts_gpus(const Fix *fix);
+
+/* The advised sizes as they are printed: long enough for a bundle, and within a node's size and the
+ * queue's time. They are 0 where the request stays as it is. */
 FixSizes fix_changes(const Fix *fix);
 
 /* The most memory that the job's nodes have together; 0 if no inventory tells. */

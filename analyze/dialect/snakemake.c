@@ -1,8 +1,5 @@
 #include "analyze/dialect/syntax.h"
 
-/* The last group may have a single job, which must also cover Snakemake's own start. */
-#define START_S (2 * MINUTE_S)
-
 /* Sets the list of rules, which is empty if some job's name does not tell its rule. Snakemake's
  * own names begin with "snakejob.", a common profile's with "smk-", and only the Slurm plugin of
  * Snakemake 8 gives the bare rule. */
@@ -79,13 +76,6 @@ static void snakemake_describe(const Fix *fix, json_t *words)
 {
     name_rules(&fix->present, words);
     size_memory(fix, words);
-    /* A group's limit is the sum of its jobs', so the rule gets one job's share. */
-    if (fix_has_kind(fix, "bundle") && fix->bundle_items > 0 && fix->bundle_wall_s > 0) {
-        int64_t job_s =
-            divide_up(fix->bundle_wall_s, fix->bundle_items * MINUTE_S) * MINUTE_S + START_S;
-        words_set(words, "time", minutes_label(job_s).text);
-        words_set_count(words, "wall_s", job_s);
-    }
     bool is_slurm = fix->present.scheduler == slurm_syntax.scheduler;
     words_set_flag(words, "has_partition", is_slurm && words_have(words, "new_queue"));
     words_set_count(words, "job_cores", fix_total_cores(fix));

@@ -84,6 +84,11 @@ SELECT
     -- Where only the last GPU may be counted, a sound job with a busy last GPU reads the same.
     CASE WHEN saw_one_gpu AND use_pct * w.gpus >= 100 * setting('ratio', w.cluster, w.queue)
         THEN 'note' END AS severity,
+    -- Where some GPUs may be idle and the records cannot say which, feeding them is no cure.
+    CASE WHEN needed_gpus < w.gpus THEN NULL
+        WHEN looks_like_one OR untouched_gpus > 0 THEN 'gpu-count'
+        WHEN saw_one_gpu THEN 'gpu-count gpu-underused'
+    END AS fix_kind,
     CASE WHEN needed_gpus < w.gpus THEN needed_gpus END AS advised_gpus,
     -- Fewer GPUs with all the old cores and memory would block the GPUs that were given up.
     CASE WHEN needed_gpus < w.gpus AND 2 * (1 + load_max) <= w.cores_req
@@ -91,8 +96,8 @@ SELECT
     END AS advised_cores,
     CASE WHEN needed_gpus < w.gpus AND knows_memory AND 3 * mem_needed_bytes < w.mem_req_bytes
             AND w.mem_req_bytes >= 16 << 30
-        THEN max(1 + (3 * mem_needed_bytes / 2 >> 30), w.mem_req_bytes * needed_gpus / w.gpus >> 30)
-            << 30
+        THEN max(coalesce(w.advised_mem_bytes, 0), max(
+            1 + (3 * mem_needed_bytes / 2 >> 30), w.mem_req_bytes * needed_gpus / w.gpus >> 30) << 30)
     END AS advised_mem_bytes,
     -- The smallest MIG slice, such as 2g.20gb, with room to spare. A card has seven compute parts.
     CASE WHEN needed_gpus = 1 THEN (
