@@ -118,7 +118,9 @@ static bool run_advise(Invocation *invocation, GError **error)
         check_usage(invocation, error) ? open_jobs(invocation, &selection, error) : NULL;
     AdviseOptions wanted = {.name = invocation_option(invocation, "name")};
     bool is_text = invocation->output.format == TABLE_ALIGNED;
-    if (store == NULL || !analyze_period(store, invocation->config, &selection, error)
+    if (store == NULL
+        || !analyze_for_advice(store, invocation->config, &selection,
+                               (AdviceScope){.depth = ADVICE_IN_FULL}, error)
         || !advise_scripts(store, &wanted, !is_text, error)) {
         return false;
     }

@@ -1,5 +1,5 @@
 /* What to ask for next time, whether or not a rule finds fault with the present request. These read
- * the summaries of the last analyze_period, and fill the TEMP tables of sql/statements/advise.sql.
+ * the last analysis's workload_advice, and fill the TEMP tables of sql/statements/advise.sql.
  */
 #pragma once
 
@@ -10,8 +10,8 @@ typedef struct {
     bool is_each_user; /* a file for each user, and not one for all the selected jobs */
 } AdviseOptions;
 
-/* Fills advised_scripts. A workflow engine's tasks are left to advise_pipelines, unless
- * `with_tasks`. */
+/* Fills advised_scripts, after an analysis with ADVICE_IN_FULL. A workflow engine's tasks are left
+ * to advise_pipelines, unless `with_tasks`. */
 bool advise_scripts(Store *store, const AdviseOptions *options, bool with_tasks, GError **error);
 
 /* Fills pipeline_files and pipeline_workloads. `selection` is that of the analysis. */

@@ -1,7 +1,7 @@
 #include "analyze/advise/advise.h"
 #include "analyze/advise/name_filter.h"
-#include "analyze/advise/process_request.h"
 #include "analyze/dialect/dialect.h"
+#include "analyze/rules/process_request.h"
 #include "analyze/rules/requests.h"
 #include "analyze/sizing/sizing.h"
 
@@ -74,6 +74,12 @@ static bool gather_workload(Pipelines *pipelines, Statement *row, GError **error
     if (!requests_read(pipelines->requests, workload, &request, error)) {
         return false;
     }
+    request.fix.advised =
+        (FixSizes){row_integer(row, "advised_cores"), row_integer(row, "advised_mem_bytes"),
+                   row_integer(row, "advised_wall_s")};
+    request.fix.try_mem_bytes[0] = row_integer(row, "first_try_mem_bytes");
+    request.fix.try_mem_bytes[1] = row_integer(row, "retry_mem_bytes");
+    request.fix.try_mem_bytes[2] = row_integer(row, "last_try_mem_bytes");
     g_auto(GStrv) processes = g_strsplit(text_of(request.fix.present.processes).data, " ", -1);
     for (GStrv process = processes; *process != NULL; process++) {
         if (!name_is_wanted(pipelines->options->name, *process)) {
@@ -82,7 +88,7 @@ static bool gather_workload(Pipelines *pipelines, Statement *row, GError **error
         ProcessPart part = {request.fix, workload};
         part.fix.present.processes = keep(pipelines, *process);
         part.fix.remark = keep(pipelines, row_string(row, "reasons"));
-        if (processes[1] != NULL
+        if (processes[1] != NULL && row_integer(row, "overrules_memory") != 1
             && !size_alone(pipelines, row_integer(row, "id"), &part.fix, error)) {
             return false;
         }

@@ -68,16 +68,11 @@ static bool find_kept(Store *store, const Config *config, int64_t end_time, Sele
     return checked;
 }
 
-static bool add_advice(Store *store, Statement *workload, const WorkloadSizes *sizes,
-                       GError **error)
+/* Sizing's figures, for a workload whose request nothing else has a say in. */
+static bool add_sizes(Store *store, Statement *workload, const WorkloadSizes *sizes, GError **error)
 {
     g_autoptr(GStringChunk) strings = g_string_chunk_new(KIB);
-    Fix fix = {
-        .kind = "request",
-        .advised = {UNKNOWN, sizes->memory.value, sizes->time.value},
-        .try_mem_bytes = {sizes->first_try_mem_bytes, sizes->retry_mem_bytes,
-                          sizes->last_try_mem_bytes},
-    };
+    Fix fix = {.kind = "request", .advised = {UNKNOWN, sizes->memory.value, sizes->time.value}};
     g_autoptr(Statement) add = statement_new(store, "review/add_sizes", error);
     if (add == NULL
         || !request_of_run(store, row_integer(workload, "run"), strings, &fix.present, error)) {
@@ -99,27 +94,63 @@ static bool add_advice(Store *store, Statement *workload, const WorkloadSizes *s
     return statement_run(add, error);
 }
 
-/* For the workloads whose request no finding corrects. */
-static bool add_sizes(Store *store, const Config *config, const Selection *selection,
-                      GError **error)
+/* Whether an analysis would agree on just these sizes. A larger one, or a retry's, is bounded by
+ * nodes, queues and chains of jobs; a smaller one may yield to a finding or to other attempts. */
+static bool stand_alone(const WorkloadSizes *sizes, Statement *workload)
 {
-    g_autoptr(Statement) requests = statement_new(store, "review/requests", error);
-    if (requests == NULL) {
+    bool grows = sizes->memory.change == SIZE_LARGER || sizes->time.change == SIZE_LARGER
+                 || is_known(sizes->first_try_mem_bytes);
+    bool shrinks = sizes->memory.change == SIZE_SMALLER || sizes->time.change == SIZE_SMALLER;
+    return row_integer(workload, "needs_analysis") != 1 && !grows
+           && !(shrinks && row_integer(workload, "may_yield") == 1);
+}
+
+/* A kept finding with sizes has its workload's whole request. For most other workloads, asking
+ * sizing spares an analysis of the period; `suffices` becomes false where it does not. */
+static bool take_kept(Store *store, const Config *config, const Selection *selection,
+                      bool *suffices, GError **error)
+{
+    g_autoptr(Statement) row = run_selected(store, "review/take_kept", selection, error)
+                                   ? statement_new(store, "review/unsized", error)
+                                   : NULL;
+    if (row == NULL) {
         return false;
     }
-    selection_bind(selection, requests);
+    selection_bind(selection, row);
     g_autoptr(Sizing) sizing = NULL;
     Step step;
-    while ((step = statement_step(requests, error)) == STEP_ROW) {
+    while ((step = statement_step(row, error)) == STEP_ROW) {
         WorkloadSizes sizes;
         sizing = sizing != NULL ? sizing : sizing_new(store, config, selection, error);
         if (sizing == NULL
-            || !sizing_advise(sizing, row_integer(requests, "workload_id"), &sizes, error)
-            || !add_advice(store, requests, &sizes, error)) {
+            || !sizing_advise(sizing, row_integer(row, "workload_id"), &sizes, error)) {
+            return false;
+        }
+        if (!stand_alone(&sizes, row)) {
+            *suffices = false;
+            return true;
+        }
+        if (!add_sizes(store, row, &sizes, error)) {
             return false;
         }
     }
     return step == STEP_DONE;
+}
+
+static bool take_fresh(Store *store, const Config *config, const Selection *selection,
+                       GError **error)
+{
+    g_autoptr(Statement) row = statement_new(store, "review/workload_ids", error);
+    if (row == NULL || statement_step(row, error) != STEP_ROW) {
+        return false;
+    }
+    g_autofree char *workloads = g_strdup(row_string(row, "workloads"));
+    sqlite3_reset(row);
+    return analyze_for_advice(store, config, selection, (AdviceScope){ADVICE_IN_FULL, workloads},
+                              error)
+           && run_selected(store, "review/forget_kept", selection, error)
+           && run_selected(store, "review/take_fresh", selection, error)
+           && run_selected(store, "review/take_advice", selection, error);
 }
 
 /* A kept analysis says which nodes were bad, but not which runs they failed. */
@@ -147,13 +178,13 @@ static bool review_subject(Store *store, const Config *config, Selection selecti
             return false;
         }
     }
-    bool judged = is_kept ? run_selected(store, "review/take_kept", &selection, error)
-                                && diagnose_kept(store, config, &selection, error)
-                          : analyze_period(store, config, &selection, error)
-                                && run_selected(store, "review/take_fresh", &selection, error)
-                                && diagnose_rows(store, &selection, true, error);
-    return judged && run_selected(store, "review/add_workloads", &selection, error)
-           && add_sizes(store, config, &selection, error);
+    if (!run_selected(store, "review/add_workloads", &selection, error)
+        || (is_kept && !take_kept(store, config, &selection, &is_kept, error))) {
+        return false;
+    }
+    return is_kept ? diagnose_kept(store, config, &selection, error)
+                   : take_fresh(store, config, &selection, error)
+                         && diagnose_rows(store, &selection, true, error);
 }
 
 static void subject_clear(gpointer data)

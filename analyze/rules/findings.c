@@ -144,7 +144,7 @@ bool findings_write(Findings *findings, Store *store, const Census *census, Peri
     g_autoptr(Statement) insert = statement_new(store, "rules/add_finding", error);
     g_autoptr(Statement) example =
         insert != NULL ? statement_new(store, "rules/add_example", error) : NULL;
-    if (example == NULL) {
+    if (example == NULL || !fixes_begin(findings->fixes, store, findings->scope, error)) {
         return false;
     }
     if (!period_is_all(period)) {
@@ -159,7 +159,7 @@ bool findings_write(Findings *findings, Store *store, const Census *census, Peri
         }
         int64_t rowid = sqlite3_last_insert_rowid(store_connection(store));
         if (!examples_write(&finding->examples, census, finding->rule, rowid, example, error)
-            || !fixes_write(findings->fixes, store, finding, rowid, error)) {
+            || !fixes_write(findings->fixes, finding, rowid, error)) {
             return false;
         }
     }

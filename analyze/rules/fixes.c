@@ -1,48 +1,29 @@
 #include "analyze/rules/fixes.h"
 
-#include "analyze/rules/requests.h"
-#include "analyze/rules/wishes.h"
+#include "analyze/rules/agreement.h"
 
 struct Fixes {
-    GHashTable *workload_wishes; /* workload -> Wish */
-    GHashTable *user_wishes;     /* cluster and user -> Wish, of findings with no workload */
-    GHashTable *usual_work;      /* cluster and user -> workload, or NULL */
-    GStringChunk *strings;
+    Agreements *agreements;
     Dialects *dialects;
-    Requests *requests; /* this and the statements are made for the first fix */
-    Statement *site;
-    Statement *usual;
     Statement *update;
+    Statement *drop_reasons;
+    Statement *add_advice;
 };
-
-static void wish_free(gpointer wish)
-{
-    wish_clear(wish);
-    g_free(wish);
-}
 
 Fixes *fixes_new(void)
 {
-    Fixes *fixes = g_new0(Fixes, 1);
-    fixes->workload_wishes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, wish_free);
-    fixes->user_wishes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, wish_free);
-    fixes->usual_work = g_hash_table_new(g_str_hash, g_str_equal);
-    fixes->strings = g_string_chunk_new(4096);
-    fixes->dialects = dialects_new();
+    Fixes *fixes = g_new(Fixes, 1);
+    *fixes = (Fixes){.agreements = agreements_new(), .dialects = dialects_new()};
     return fixes;
 }
 
 void fixes_free(Fixes *fixes)
 {
-    g_hash_table_unref(fixes->workload_wishes);
-    g_hash_table_unref(fixes->user_wishes);
-    g_hash_table_unref(fixes->usual_work);
-    g_string_chunk_free(fixes->strings);
+    agreements_free(fixes->agreements);
     dialects_free(fixes->dialects);
-    g_clear_pointer(&fixes->requests, requests_free);
-    sqlite3_finalize(fixes->site);
-    sqlite3_finalize(fixes->usual);
     sqlite3_finalize(fixes->update);
+    sqlite3_finalize(fixes->drop_reasons);
+    sqlite3_finalize(fixes->add_advice);
     g_free(fixes);
 }
 
@@ -72,220 +53,9 @@ Fix fix_of_row(Findings *findings, const Rule *rule, const RuleQuery *row)
     };
 }
 
-static const char *keep(Fixes *fixes, const char *text)
-{
-    return text != NULL ? g_string_chunk_insert_const(fixes->strings, text) : NULL;
-}
-
-static const char *owner_of(Fixes *fixes, const Finding *finding)
-{
-    g_autofree char *key =
-        g_strconcat(text_of(finding->cluster).data, "\n", text_of(finding->user).data, NULL);
-    return keep(fixes, key);
-}
-
-static bool is_about_arrays(const Finding *finding)
-{
-    return fix_has_kind(&finding->fix, "throttle") || fix_has_kind(&finding->fix, "pause");
-}
-
-/* What only admins may see stays out of the user's fix. */
-static bool is_shared(const Finding *finding)
-{
-    return dialect_changes_request(&finding->fix) && strcmp(finding->audience, "user") == 0
-           && (finding->workload != NULL || is_about_arrays(finding));
-}
-
 void fixes_note(Fixes *fixes, const Finding *finding)
 {
-    if (!is_shared(finding)) {
-        return;
-    }
-    GHashTable *wishes = finding->workload != NULL ? fixes->workload_wishes : fixes->user_wishes;
-    const char *key = finding->workload != NULL ? finding->workload : owner_of(fixes, finding);
-    Wish *wish = g_hash_table_lookup(wishes, key);
-    if (wish == NULL) {
-        wish = g_new0(Wish, 1);
-        g_hash_table_insert(wishes, (gpointer)key, wish);
-    }
-    wish_add_finding(wish, finding);
-}
-
-static bool prepare(Fixes *fixes, Store *store, GError **error)
-{
-    return fixes->update != NULL
-           || ((fixes->requests = requests_new(store, error)) != NULL
-               && (fixes->site = statement_new(store, "fixes/site", error)) != NULL
-               && (fixes->usual = statement_new(store, "fixes/usual_work", error)) != NULL
-               && (fixes->update = statement_new(store, "fixes/update", error)) != NULL);
-}
-
-static bool find_usual_work(Fixes *fixes, const Finding *finding, const char **workload,
-                            GError **error)
-{
-    const char *owner = owner_of(fixes, finding);
-    if (g_hash_table_lookup_extended(fixes->usual_work, owner, NULL, (gpointer *)workload)) {
-        return true;
-    }
-    statement_bind_text(fixes->usual, ":cluster", text_of(finding->cluster));
-    statement_bind_text(fixes->usual, ":user", text_of(finding->user));
-    Step step = statement_step(fixes->usual, error);
-    *workload = step == STEP_ROW ? keep(fixes, row_string(fixes->usual, "workload")) : NULL;
-    sqlite3_reset(fixes->usual);
-    g_hash_table_insert(fixes->usual_work, (gpointer)owner, (gpointer)*workload);
-    return step != STEP_FAILED;
-}
-
-static bool add_site(Fixes *fixes, const Finding *finding, Fix *fix, GError **error)
-{
-    Statement *row = fixes->site;
-    statement_bind_text(row, ":cluster", text_of(finding->cluster));
-    statement_bind_text(row, ":user", text_of(finding->user));
-    if (statement_step(row, error) != STEP_ROW) {
-        return false;
-    }
-    if (fix->present.scheduler == 0) {
-        fix->present.scheduler = scheduler_by_name(row_string(row, "scheduler"));
-    }
-    fix->site.pe = keep(fixes, row_string(row, "pe"));
-    fix->site.mem_resource = keep(fixes, row_string(row, "mem_resource"));
-    fix->site.scratch = keep(fixes, row_string(row, "scratch"));
-    sqlite3_reset(row);
-    return true;
-}
-
-/* Adds the wishes for a workload and for the other attempts of its process. `request` becomes that
- * of the first attempt that has any. */
-static bool gather_wishes(Fixes *fixes, const char *workload, Wish *sum, WorkloadRequest *request,
-                          GError **error)
-{
-    const GPtrArray *siblings = requests_siblings(fixes->requests, workload);
-    int64_t busy_cores = 0;
-    for (unsigned i = siblings != NULL ? siblings->len : 1; i-- > 0;) {
-        const char *id = siblings != NULL ? g_ptr_array_index(siblings, i) : workload;
-        const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, id);
-        WorkloadRequest sibling = *request;
-        if (siblings != NULL && !requests_read(fixes->requests, id, &sibling, error)) {
-            return false;
-        }
-        if (wish == NULL || !wish_has_cores(wish)) {
-            busy_cores = MAX(busy_cores, sibling.busy_cores);
-        }
-        if (wish != NULL) {
-            wish_add(sum, wish);
-            wish_take_advice(sum, wish->parts, &sibling.fix);
-            *request = sibling;
-        }
-    }
-    /* The process's line also holds for the attempts that no rule faults for their cores. */
-    if (sum->fix.advised.cores > 0) {
-        sum->fix.advised.cores = MAX(sum->fix.advised.cores, busy_cores);
-    }
-    return true;
-}
-
-/* A script takes one array line, so the array of a user's bundles also carries their throttle. */
-static bool takes_throttle(const Fixes *fixes, const char *workload, const WorkloadRequest *request)
-{
-    const Wish *wish = g_hash_table_lookup(fixes->workload_wishes, workload);
-    return wish != NULL && fix_kinds_include(wish->kinds->str, "bundle")
-           && (request->fix.present.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE)) == 0;
-}
-
-/* The workload that a finding's fix is for, and its request. A finding with no workload learns only
- * which engine submits the user's jobs, unless its array line belongs to a workload's bundles. */
-static bool read_subject(Fixes *fixes, const Finding *finding, const char **workload,
-                         WorkloadRequest *request, GError **error)
-{
-    const char *usual = NULL;
-    *workload = finding->workload;
-    *request = (WorkloadRequest){0};
-    if (finding->workload != NULL) {
-        return requests_read(fixes->requests, finding->workload, request, error);
-    }
-    if (!find_usual_work(fixes, finding, &usual, error)
-        || (usual != NULL && !requests_read(fixes->requests, usual, request, error))) {
-        return false;
-    }
-    if (usual != NULL && is_shared(finding) && takes_throttle(fixes, usual, request)) {
-        *workload = usual;
-    } else {
-        uint64_t engine = request->fix.present.flags & (JOB_NEXTFLOW | JOB_SNAKEMAKE);
-        *request = (WorkloadRequest){.fix.present.flags = engine};
-    }
-    return true;
-}
-
-/* Those of the workload, and the user's own wishes for an array where they belong to it. */
-static bool sum_wishes(Fixes *fixes, const Finding *finding, const char *workload, Wish *sum,
-                       WorkloadRequest *request, GError **error)
-{
-    const Wish *of_user = g_hash_table_lookup(fixes->user_wishes, owner_of(fixes, finding));
-    const char *usual = NULL;
-    if (workload != NULL
-        && (!gather_wishes(fixes, workload, sum, request, error)
-            || (of_user != NULL && !find_usual_work(fixes, finding, &usual, error)))) {
-        return false;
-    }
-    if (of_user != NULL
-        && (workload == NULL
-            || (g_strcmp0(usual, workload) == 0 && takes_throttle(fixes, workload, request)))) {
-        wish_add(sum, of_user);
-    }
-    return true;
-}
-
-static Fix fix_of_wish(const Wish *wish, const WorkloadRequest *request)
-{
-    Fix fix = wish->fix;
-    fix.kind = wish->kinds->str;
-    fix.present = request->fix.present;
-    fix.site.node = request->fix.site.node;
-    return fix;
-}
-
-/* Whether the shared fix has a line for what the finding is about. */
-static bool answers(const Fix *shared, const Fix *own)
-{
-    if (!fix_has_kind(own, "request") && !fix_has_kind(own, "checkpoint")) {
-        return true;
-    }
-    Fix unlimited = *shared;
-    unlimited.site.node = (FixNode){0}; /* a fix can also say that no node is large enough */
-    FixSizes changes = fix_changes(&unlimited);
-    changes.mem_bytes = MAX(changes.mem_bytes, shared->try_mem_bytes[0]);
-    unsigned parts = sizes_known(&own->advised) | (own->try_mem_bytes[0] > 0 ? ADVISES_MEMORY : 0);
-    return (parts & sizes_known(&changes)) != 0;
-}
-
-/* `wish` holds the texts of the result. */
-static bool make_fix(Fixes *fixes, const Finding *finding, Wish *wish, Fix *fix, GError **error)
-{
-    const char *workload = NULL;
-    WorkloadRequest request;
-    if (!read_subject(fixes, finding, &workload, &request, error)) {
-        return false;
-    }
-    /* The finding's own fix, which stands unless a shared one answers it. */
-    Wish own = {.fix = finding->fix};
-    wish_take_advice(&own, finding->rule->advises & ~sizes_known(&own.fix.advised), &request.fix);
-    *fix = own.fix;
-    fix->present = request.fix.present;
-    fix->site.node = request.fix.site.node;
-    if (is_shared(finding) && !sum_wishes(fixes, finding, workload, wish, &request, error)) {
-        return false;
-    }
-    if (wish->kinds != NULL) {
-        Fix shared = fix_of_wish(wish, &request);
-        if (answers(&shared, fix)) {
-            *fix = shared;
-        } else {
-            fix->advised = (FixSizes){0};
-        }
-    }
-    return add_site(fixes, finding, fix, error)
-           && (request.cluster == NULL
-               || requests_choose_queue(fixes->requests, &request, fix, error));
+    agreements_note(fixes->agreements, finding);
 }
 
 static void bind_size(Statement *update, const char *parameter, int64_t size)
@@ -293,30 +63,105 @@ static void bind_size(Statement *update, const char *parameter, int64_t size)
     statement_bind_integer(update, parameter, size > 0 ? size : UNKNOWN);
 }
 
-bool fixes_write(Fixes *fixes, Store *store, const Finding *finding, int64_t rowid, GError **error)
+static void bind_sizes(Statement *statement, FixSizes sizes)
+{
+    bind_size(statement, ":cores", sizes.cores);
+    bind_size(statement, ":mem_bytes", sizes.mem_bytes);
+    bind_size(statement, ":wall_s", sizes.wall_s);
+}
+
+/* `text` may be NULL. */
+static void bind_text(Statement *statement, const FixText *text)
+{
+    const FixText *parts = text != NULL ? text : &(FixText){0};
+    statement_bind_text(statement, ":fix", text_of(parts->whole));
+    statement_bind_text(statement, ":instructions", text_of(parts->instructions));
+    statement_bind_text(statement, ":script", text_of(parts->script));
+    statement_bind_text(statement, ":command", text_of(parts->command));
+}
+
+static void bind_overruled(Statement *statement, unsigned sizes)
+{
+    statement_bind_integer(statement, ":overrules_cores", (sizes & ADVISES_CORES) != 0);
+    statement_bind_integer(statement, ":overrules_memory", (sizes & ADVISES_MEMORY) != 0);
+    statement_bind_integer(statement, ":overrules_time", (sizes & ADVISES_TIME) != 0);
+}
+
+static bool add_advice(Fixes *fixes, const AdviceScope *scope, Statement *row, GError **error)
+{
+    const char *workload = row_string(row, "workload");
+    if (row_integer(row, "may_change") == 0 && !agreements_have_wish(fixes->agreements, workload)) {
+        return true;
+    }
+    Agreement agreement;
+    if (!agreement_of_workload(fixes->agreements, workload, &agreement, error)) {
+        return false;
+    }
+    const Fix *fix = &agreement.fix;
+    g_autoptr(FixText) text =
+        scope->depth == ADVICE_IN_FULL ? dialects_render(fixes->dialects, fix) : NULL;
+    Statement *add = fixes->add_advice;
+    statement_bind_integer(add, ":id", row_integer(row, "id"));
+    statement_bind_text(add, ":kind", text_of(fix->kind));
+    bind_sizes(add, agreement_sizes(&agreement));
+    bind_size(add, ":first_try", fix->try_mem_bytes[0]);
+    bind_size(add, ":retry", fix->try_mem_bytes[1]);
+    bind_size(add, ":last_try", fix->try_mem_bytes[2]);
+    bind_overruled(add, agreement_overrules(&agreement));
+    bind_text(add, text);
+    return statement_run(add, error);
+}
+
+bool fixes_begin(Fixes *fixes, Store *store, const AdviceScope *scope, GError **error)
+{
+    g_autoptr(Statement) row = NULL;
+    if (!store_run(store, "fixes/create", error)
+        || !agreements_open(fixes->agreements, store, error)
+        || (fixes->update = statement_new(store, "fixes/update", error)) == NULL
+        || (fixes->drop_reasons = statement_new(store, "fixes/drop_reasons", error)) == NULL
+        || (fixes->add_advice = statement_new(store, "fixes/add_advice", error)) == NULL
+        || (row = statement_new(store, "fixes/in_scope", error)) == NULL) {
+        return false;
+    }
+    statement_bind_integer(row, ":only_tasks", scope->depth == ADVICE_OF_TASKS);
+    statement_bind_text(row, ":workloads", text_of(scope->workloads));
+    Step step;
+    while ((step = statement_step(row, error)) == STEP_ROW) {
+        if (!add_advice(fixes, scope, row, error)) {
+            return false;
+        }
+    }
+    return step == STEP_DONE;
+}
+
+/* A summary may quote the reason for a size that its fix does not give. */
+static bool drop_reasons(Fixes *fixes, const Agreement *agreement, int64_t rowid, GError **error)
+{
+    unsigned overruled = agreement_overrules(agreement);
+    statement_bind_integer(fixes->drop_reasons, ":rowid", rowid);
+    bind_overruled(fixes->drop_reasons, overruled);
+    return overruled == 0 || statement_run(fixes->drop_reasons, error);
+}
+
+bool fixes_write(Fixes *fixes, const Finding *finding, int64_t rowid, GError **error)
 {
     if (finding->fix.kind == NULL && !fix_has_own_text(&finding->fix)
         && sizes_known(&finding->fix.advised) == 0) {
         return true;
     }
-    g_auto(Wish) wish = {0};
-    Fix fix;
-    if (!prepare(fixes, store, error) || !make_fix(fixes, finding, &wish, &fix, error)) {
+    Agreement agreement;
+    if (!agreement_of_finding(fixes->agreements, finding, &agreement, error)) {
         return false;
     }
-    g_autoptr(FixText) text = dialects_render(fixes->dialects, &fix);
-    const FixText *parts = text != NULL ? text : &(FixText){0};
-    bool gives_sizes = finding->rule->advises != 0 || sizes_known(&finding->fix.advised) != 0;
-    FixSizes sizes = gives_sizes ? fix_changes(&fix) : (FixSizes){0};
+    g_autoptr(FixText) text = dialects_render(fixes->dialects, &agreement.fix);
+    bool gives_sizes = finding->rule->advises != 0 || sizes_known(&finding->fix.advised) != 0
+                       || (agreement.is_wish && finding->workload != NULL);
     Statement *update = fixes->update;
     statement_bind_integer(update, ":rowid", rowid);
-    statement_bind_text(update, ":fix", text_of(parts->whole));
-    statement_bind_text(update, ":instructions", text_of(parts->instructions));
-    statement_bind_text(update, ":script", text_of(parts->script));
-    statement_bind_text(update, ":command", text_of(parts->command));
     statement_bind_text(update, ":kind", text_of(finding->fix.kind));
-    bind_size(update, ":cores", sizes.cores);
-    bind_size(update, ":mem_bytes", sizes.mem_bytes);
-    bind_size(update, ":wall_s", sizes.wall_s);
-    return statement_run(update, error);
+    bind_text(update, text);
+    bind_sizes(update, gives_sizes ? fix_changes(&agreement.fix) : (FixSizes){0});
+    return statement_run(update, error)
+           && (finding->workload == NULL || !agreements_cover(finding)
+               || drop_reasons(fixes, &agreement, rowid, error));
 }

@@ -2,15 +2,24 @@
 
 #include "analyze/sizing/process.h"
 
+typedef struct {
+    Scheduler scheduler;
+    FixSite site;
+} KnownSite;
+
 struct Requests {
     Statement *workload;
     Statement *node;
-    Statement *queue; /* made when first needed */
+    Statement *queue; /* this and the next two are made when first needed */
+    Statement *site;
+    Statement *time_limit;
     Store *store;
     GStringChunk *strings;
-    GHashTable *nodes;     /* a queue and a job's needs -> FixNode */
-    GHashTable *processes; /* workload -> their names, separated by spaces */
-    GHashTable *siblings;  /* workload -> a GPtrArray that its siblings share */
+    GHashTable *nodes;       /* a queue and a job's needs -> FixNode */
+    GHashTable *sites;       /* cluster and user -> KnownSite */
+    GHashTable *time_limits; /* cluster and queue -> FixTimeLimit */
+    GHashTable *processes;   /* workload -> their names, separated by spaces */
+    GHashTable *siblings;    /* workload -> a GPtrArray that its siblings share */
 };
 
 static const char *keep(GStringChunk *strings, const char *text)
@@ -87,6 +96,8 @@ Requests *requests_new(Store *store, GError **error)
     requests->store = store;
     requests->strings = g_string_chunk_new(4096);
     requests->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    requests->sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    requests->time_limits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     requests->processes = g_hash_table_new(g_str_hash, g_str_equal);
     requests->siblings =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -102,6 +113,10 @@ void requests_free(Requests *requests)
     sqlite3_finalize(requests->workload);
     sqlite3_finalize(requests->node);
     sqlite3_finalize(requests->queue);
+    sqlite3_finalize(requests->site);
+    sqlite3_finalize(requests->time_limit);
+    g_hash_table_unref(requests->sites);
+    g_hash_table_unref(requests->time_limits);
     g_hash_table_unref(requests->siblings);
     g_hash_table_unref(requests->processes);
     g_hash_table_unref(requests->nodes);
@@ -175,13 +190,15 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
                    GError **error)
 {
     Statement *row = requests->workload;
-    *request = (WorkloadRequest){0};
+    *request = (WorkloadRequest){.workload = keep(requests->strings, workload)};
     statement_bind_text(row, ":workload", text_of(workload));
     Step step = statement_step(row, error);
     if (step != STEP_ROW) {
         return step == STEP_DONE;
     }
     request->cluster = keep(requests->strings, row_string(row, "cluster"));
+    request->user = keep(requests->strings, row_string(row, "user"));
+    request->jobs = row_integer(row, "jobs");
     request->queue = keep(requests->strings, row_string(row, "queue"));
     request->gpu_type = keep(requests->strings, row_string(row, "gpu_type"));
     request->busy_cores = row_integer(row, "busy_cores");
@@ -195,21 +212,88 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
         .site.pe = keep(requests->strings, row_string(row, "site_pe")),
         .site.mem_resource = keep(requests->strings, row_string(row, "site_mem_resource")),
     };
+    request->fix.present.longest_run_s = row_integer(row, "wall_max_s");
     request->fix.present.processes = g_hash_table_lookup(requests->processes, workload);
     sqlite3_reset(row);
     return find_node(requests, request->cluster, request->queue, &request->fix, error);
 }
 
-bool requests_choose_queue(Requests *requests, const WorkloadRequest *request, Fix *fix,
-                           GError **error)
+static bool prepare(Requests *requests, Statement **statement, const char *name, GError **error)
+{
+    return *statement != NULL || (*statement = statement_new(requests->store, name, error)) != NULL;
+}
+
+static bool add_site(Requests *requests, const WorkloadRequest *request, Fix *fix, GError **error)
+{
+    g_autofree char *key =
+        g_strconcat(text_of(request->cluster).data, "\n", text_of(request->user).data, NULL);
+    KnownSite *known = g_hash_table_lookup(requests->sites, key);
+    if (known == NULL) {
+        if (!prepare(requests, &requests->site, "fixes/site", error)) {
+            return false;
+        }
+        Statement *row = requests->site;
+        statement_bind_text(row, ":cluster", text_of(request->cluster));
+        statement_bind_text(row, ":user", text_of(request->user));
+        if (statement_step(row, error) != STEP_ROW) {
+            return false;
+        }
+        known = g_new(KnownSite, 1);
+        *known = (KnownSite){
+            .scheduler = scheduler_by_name(row_string(row, "scheduler")),
+            .site.pe = keep(requests->strings, row_string(row, "pe")),
+            .site.mem_resource = keep(requests->strings, row_string(row, "mem_resource")),
+            .site.scratch = keep(requests->strings, row_string(row, "scratch")),
+        };
+        sqlite3_reset(row);
+        g_hash_table_insert(requests->sites, g_steal_pointer(&key), known);
+    }
+    if (fix->present.scheduler == 0) {
+        fix->present.scheduler = known->scheduler;
+    }
+    fix->site.pe = known->site.pe;
+    fix->site.mem_resource = known->site.mem_resource;
+    fix->site.scratch = known->site.scratch;
+    return true;
+}
+
+/* It takes a pass over the workloads, and matters only to a fix that asks for longer. */
+static bool find_time_limit(Requests *requests, const char *cluster, const char *queue, Fix *fix,
+                            GError **error)
+{
+    if (fix_changes(fix).wall_s <= MAX(fix->present.sizes.wall_s, 0)) {
+        return true;
+    }
+    g_autofree char *key = g_strconcat(cluster, "\n", text_of(queue).data, NULL);
+    FixTimeLimit *limit = g_hash_table_lookup(requests->time_limits, key);
+    if (limit == NULL) {
+        if (!prepare(requests, &requests->time_limit, "fixes/time_limit", error)) {
+            return false;
+        }
+        Statement *row = requests->time_limit;
+        statement_bind_text(row, ":cluster", text_of(cluster));
+        statement_bind_text(row, ":queue", text_of(queue));
+        if (statement_step(row, error) != STEP_ROW) {
+            return false;
+        }
+        limit = g_new(FixTimeLimit, 1);
+        *limit = (FixTimeLimit){row_integer(row, "ceiling_s"), row_integer(row, "longest_s")};
+        sqlite3_reset(row);
+        g_hash_table_insert(requests->time_limits, g_steal_pointer(&key), limit);
+    }
+    fix->site.time = *limit;
+    return true;
+}
+
+static bool choose_queue(Requests *requests, const WorkloadRequest *request, Fix *fix,
+                         GError **error)
 {
     const FixRequest *present = &fix->present;
     bool may_choose = fix_has_kind(fix, "queue") || fix_has_kind(fix, "gpu-queue");
-    if (!may_choose && !fix_has_kind(fix, "requeue")) {
+    if (!fix_moves(fix)) {
         return true;
     }
-    if (requests->queue == NULL
-        && (requests->queue = statement_new(requests->store, "fixes/queue", error)) == NULL) {
+    if (!prepare(requests, &requests->queue, "fixes/queue", error)) {
         return false;
     }
     FixSizes changes = fix_changes(fix);
@@ -233,6 +317,23 @@ bool requests_choose_queue(Requests *requests, const WorkloadRequest *request, F
     sqlite3_reset(row);
     return step == STEP_ROW ? find_node(requests, request->cluster, fix->site.queue, fix, error)
                             : step == STEP_DONE;
+}
+
+bool requests_place(Requests *requests, const WorkloadRequest *request, Fix *fix, GError **error)
+{
+    fix->present = request->fix.present;
+    fix->site.node = request->fix.site.node;
+    if (!add_site(requests, request, fix, error)) {
+        return false;
+    }
+    if (request->jobs <= 0) {
+        return true;
+    }
+    return choose_queue(requests, request, fix, error)
+           && find_time_limit(requests, request->cluster,
+                              fix_moves(fix) && fix->site.queue != NULL ? fix->site.queue
+                                                                        : request->queue,
+                              fix, error);
 }
 
 const GPtrArray *requests_siblings(const Requests *requests, const char *workload)

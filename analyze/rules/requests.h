@@ -7,11 +7,14 @@
 typedef struct Requests Requests;
 
 typedef struct {
+    const char *workload; /* NULL in a request that is no workload's */
     const char *cluster;
+    const char *user;
     const char *queue;
     const char *gpu_type;
+    int64_t jobs;
     int64_t busy_cores; /* how many of its cores it uses; all of them if that was not measured */
-    Fix fix; /* the present request, all of the workload's advice, and its queue's largest node */
+    Fix fix; /* the present request, the workload's own advice, and its queue's largest node */
 } WorkloadRequest;
 
 /* Reads the summaries of the last analysis. Every text that it gives lasts as long as it does. */
@@ -24,10 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Requests, requests_free)
 bool requests_read(Requests *requests, const char *workload, WorkloadRequest *request,
                    GError **error);
 
-/* If the fix moves the job to a queue that could not run it, names another or none. It uses the
- * rules' SQL functions, so it works only while they judge. */
-bool requests_choose_queue(Requests *requests, const WorkloadRequest *request, Fix *fix,
-                           GError **error);
+/* Gives the fix the present request, and what is known of the site and the queue. If it moves the
+ * job to a queue that could not run it, names another or none. It uses the rules' SQL functions, so
+ * it works only while they judge. */
+bool requests_place(Requests *requests, const WorkloadRequest *request, Fix *fix, GError **error);
 
 /* The ids of the user's workloads of the same Nextflow processes or Snakemake rules, such as a
  * process's retries; the smallest request first. NULL if the workload is no engine's. */

@@ -43,6 +43,7 @@ static void add_fix(Wish *wish, const char *kind, const Fix *other)
     grow(&fix->bundle_wall_s, other->bundle_wall_s);
     grow(&fix->max_running, other->max_running);
     grow(&fix->gpus.count, other->gpus.count);
+    fix->gpus.are_dropped |= other->gpus.are_dropped;
     fix->gpus.type = fix->gpus.type != NULL ? fix->gpus.type : other->gpus.type;
     fix->site.queue = fix->site.queue != NULL ? fix->site.queue : other->site.queue;
 }

@@ -1,8 +1,60 @@
 -- What a fix needs to know beyond its rule's row. "workload" and "run" give the same request.
 
+-- name: create
+-- The one request of each workload in the analysis's AdviceScope. A workload with nothing to change
+-- may have no row. The texts are those of a finding, and are there only with ADVICE_IN_FULL.
+CREATE TEMP TABLE IF NOT EXISTS agreed_requests (
+    id INTEGER PRIMARY KEY, -- of workload_summary
+    fix_kind TEXT NOT NULL,
+    advised_cores INTEGER,
+    advised_mem_bytes INTEGER,
+    advised_wall_s INTEGER,
+    first_try_mem_bytes INTEGER,
+    retry_mem_bytes INTEGER,
+    last_try_mem_bytes INTEGER,
+    overrules_cores INTEGER NOT NULL, -- it differs from the advice in workload_summary
+    overrules_memory INTEGER NOT NULL,
+    overrules_time INTEGER NOT NULL,
+    fix TEXT,
+    fix_instructions TEXT,
+    fix_script TEXT,
+    fix_command TEXT
+);
+DELETE FROM temp.agreed_requests;
+
+-- Those, with the reasons that still hold.
+CREATE TEMP VIEW IF NOT EXISTS workload_advice AS
+SELECT
+    w.id, w.workload, a.fix_kind, a.advised_cores, a.advised_mem_bytes, a.advised_wall_s,
+    a.first_try_mem_bytes, a.retry_mem_bytes, a.last_try_mem_bytes, a.overrules_memory,
+    CASE WHEN a.overrules_cores IS NOT 1 THEN w.cores_basis END AS cores_basis,
+    CASE WHEN a.overrules_memory IS NOT 1 THEN w.mem_basis END AS mem_basis,
+    CASE WHEN a.overrules_time IS NOT 1 THEN w.wall_basis END AS wall_basis,
+    a.fix, a.fix_instructions, a.fix_script, a.fix_command
+FROM workload_summary AS w
+LEFT JOIN agreed_requests AS a ON a.id = w.id;
+
+-- name: in_scope
+-- A task's request may change for the sake of its process's other attempts.
+SELECT
+    id, workload,
+    flags & flag('nextflow', 'snakemake') OR coalesce(
+        advised_cores, advised_mem_bytes, advised_wall_s, first_try_mem_bytes) IS NOT NULL
+        AS may_change
+FROM temp.workload_summary
+WHERE (NOT :only_tasks OR flags & flag('nextflow', 'snakemake'))
+  AND (:workloads IS NULL OR instr(:workloads, workload));
+
+-- name: add_advice
+INSERT INTO temp.agreed_requests
+VALUES (
+    :id, :kind, :cores, :mem_bytes, :wall_s, :first_try, :retry, :last_try, :overrules_cores,
+    :overrules_memory, :overrules_time, :fix, :instructions, :script, :command
+);
+
 -- name: workload
 SELECT
-    w.cluster, w.queue, w.gpu_type,
+    w.cluster, w.user, w.queue, w.gpu_type, w.jobs, w.wall_max_s,
     coalesce(min(CAST(w.load_p90 + 0.95 AS INTEGER), w.cores_req), w.cores_req) AS busy_cores,
     w.scheduler, w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, w.nodes,
     w.least_nodes, w.least_cores, w.tasks, w.gpus, r.task, w.pe, w.resources, w.mem_resource,
@@ -63,6 +115,31 @@ SELECT max(cores) AS cores, max(mem_bytes) AS mem_bytes, max(is_estimate) AS is_
 FROM temp.queue_shapes
 WHERE cluster = :cluster AND queue IS :queue
   AND coalesce(cores >= :cores, 1) AND coalesce(gpus >= :gpus, 1);
+
+-- name: time_limit
+-- Always one row. Records do not hold a queue's own limit, but a queue with ten users and three
+-- different limits shows it: it is the longest that two users have asked for. One user may have an
+-- exemption, or a job that waits for ever. Where as many give no limit at all, there may be none.
+WITH
+asked AS (
+    SELECT max(wall_req_s) AS wall_s, count(*) > count(wall_req_s) AS has_none
+    FROM workloads
+    WHERE cluster = :cluster AND queue IS :queue
+    GROUP BY user
+),
+shared AS (SELECT (SELECT wall_s FROM asked ORDER BY wall_s DESC LIMIT 1 OFFSET 1) AS wall_s),
+configured AS (SELECT CAST(3600 * site('sizing_max_hours', :cluster) AS INTEGER) AS wall_s)
+SELECT
+    CASE WHEN (SELECT wall_s FROM configured) > 0 THEN NULL
+        WHEN count(a.wall_s) >= 10 AND total(has_none) < total(a.wall_s >= s.wall_s) AND (
+            SELECT count(DISTINCT wall_req_s) FROM workloads
+            WHERE cluster = :cluster AND queue IS :queue) >= 3
+        THEN s.wall_s
+    END AS ceiling_s,
+    coalesce(
+        (SELECT wall_s FROM configured WHERE wall_s > 0),
+        CASE WHEN total(has_none) < count(a.wall_s) THEN max(a.wall_s) END) AS longest_s
+FROM shared AS s, asked AS a;
 
 -- name: site
 -- Always one row. A finding with no cluster is fixed in the syntax of the user's busiest one.
@@ -136,4 +213,15 @@ UPDATE temp.findings
 SET fix = :fix, fix_instructions = :instructions, fix_script = :script, fix_command = :command,
     fix_kind = :kind, advised_cores = :cores, advised_mem_bytes = :mem_bytes,
     advised_wall_s = :wall_s
+WHERE rowid = :rowid;
+
+-- name: drop_reasons
+UPDATE temp.findings
+SET summary = coalesce((
+    SELECT replace(replace(replace(summary,
+        CASE WHEN :overrules_cores THEN coalesce(' ' || cores_basis, '') ELSE '' END, ''),
+        CASE WHEN :overrules_memory THEN coalesce(' ' || mem_basis, '') ELSE '' END, ''),
+        CASE WHEN :overrules_time THEN coalesce(' ' || wall_basis, '') ELSE '' END, '')
+    FROM temp.workload_summary AS w
+    WHERE w.workload = findings.workload), summary)
 WHERE rowid = :rowid;

@@ -23,8 +23,8 @@ FROM temp.reviewed;
 
 CREATE TEMP TABLE reviewed_workloads (
     workload PRIMARY KEY, run, period_start, period_end,
-    -- Sizes that are safe although no finding asks for them.
-    advised_mem_bytes, advised_wall_s, mem_reason, wall_reason,
+    -- The request that is advised, unless a finding has it.
+    advised_cores, advised_mem_bytes, advised_wall_s, cores_reason, mem_reason, wall_reason,
     fix, fix_instructions, fix_script, fix_command
 );
 
@@ -138,16 +138,54 @@ FROM temp.findings
 WHERE workload IN (SELECT workload FROM temp.reviewed WHERE cluster = :cluster AND user IS :user)
 ORDER BY cost DESC;
 
--- name: requests
--- The workloads whose request no finding corrects. Bundling short jobs changes it too.
-SELECT DISTINCT v.workload, v.run, j.workload_id
+-- name: forget_kept
+DELETE FROM temp.reviewed_findings
+WHERE workload IN (SELECT workload FROM temp.reviewed WHERE cluster = :cluster AND user IS :user);
+
+-- name: workload_ids
+SELECT group_concat(workload) AS workloads FROM temp.reviewed_workloads;
+
+-- name: take_advice
+UPDATE temp.reviewed_workloads
+SET (advised_cores, advised_mem_bytes, advised_wall_s, cores_reason, mem_reason, wall_reason, fix,
+     fix_instructions, fix_script, fix_command) = (
+    SELECT
+        advised_cores, advised_mem_bytes, advised_wall_s,
+        CASE WHEN NOT instr(said, cores_basis) THEN cores_basis END,
+        CASE WHEN NOT instr(said, mem_basis) THEN mem_basis END,
+        CASE WHEN NOT instr(said, wall_basis) THEN wall_basis END,
+        fix, fix_instructions, fix_script, fix_command
+    FROM temp.workload_advice AS a, (
+        SELECT coalesce(group_concat(summary), '') AS said
+        FROM temp.reviewed_findings
+        WHERE workload = reviewed_workloads.workload)
+    WHERE a.workload = reviewed_workloads.workload AND NOT EXISTS (
+        SELECT 1 FROM temp.reviewed_findings WHERE workload = a.workload AND fix = a.fix))
+WHERE workload IN (SELECT workload FROM temp.reviewed WHERE cluster = :cluster AND user IS :user);
+
+-- name: unsized
+-- The workloads for which no kept finding has a size. The kept findings do not tell all if some of
+-- the user's were added up into one. Cores and the shortest limits are advised even with no finding.
+SELECT
+    v.workload, v.run, j.workload_id,
+    max(j.wall_req_s < 600 OR j.load > j.cores + 0.5
+        OR 2 * j.load < j.cores AND j.cores > 1 AND j.wall_s >= 600 AND NOT coalesce(j.gpus, 0)
+        OR EXISTS (
+            SELECT 1 FROM main.kept_findings
+            WHERE period_start = :period_start AND period_end = :period_end AND cluster = :cluster
+              AND user IS :user AND workload IS NULL AND path IS NULL AND fix IS NULL
+              AND rule NOT IN ('memory-over-requested', 'time-over-requested')))
+        AS needs_analysis,
+    max(j.flags & flag('nextflow', 'snakemake')
+        OR v.workload IN (SELECT workload FROM temp.reviewed_findings WHERE fix IS NOT NULL))
+        AS may_yield
 FROM temp.reviewed_workloads AS v
 JOIN temp.reviewed AS j USING (workload)
 WHERE j.cluster = :cluster AND j.user IS :user
   AND v.workload NOT IN (
       SELECT workload FROM temp.reviewed_findings
-      WHERE coalesce(advised_cores, advised_mem_bytes, advised_wall_s) IS NOT NULL
-         OR rule = 'short-jobs');
+      WHERE coalesce(advised_cores, advised_mem_bytes, advised_wall_s) IS NOT NULL)
+GROUP BY v.workload;
 
 -- name: add_sizes
 UPDATE temp.reviewed_workloads
@@ -167,7 +205,7 @@ SELECT
     exit_code, submit_time, start_time, end_time, wait_s, hosts, cores, nodes, gpus, cpu_s, load,
     cpu_efficiency_pct, wall_s, wall_mean_s, wall_req_s, time_used_pct, mem_peak_bytes,
     mem_peak_mean_bytes, mem_req_bytes, mem_efficiency_pct, gpu_use_pct, io_bytes,
-    f.findings, f.advised_cores,
+    f.findings, coalesce(f.advised_cores, w.advised_cores) AS advised_cores,
     coalesce(f.advised_mem_bytes, w.advised_mem_bytes) AS advised_mem_bytes,
     coalesce(f.advised_wall_s, w.advised_wall_s) AS advised_wall_s,
     x.fix, diagnosis, remedy, cause, gpu_type, gpu_mem_peak_bytes, gpu_use_basis, billing,
@@ -216,7 +254,8 @@ ORDER BY place;
 
 -- name: workloads_shown
 SELECT
-    workload, period_start AS first_date, period_end - 1 AS last_date, mem_reason, wall_reason,
+    workload, period_start AS first_date, period_end - 1 AS last_date,
+    cores_reason, mem_reason, wall_reason,
     fix IS NOT NULL AS shows_fix, fix_instructions AS instructions_lines,
     fix_script AS script_lines, fix_command AS command_lines
 FROM temp.reviewed_workloads

@@ -1,4 +1,4 @@
-#include "analyze/advise/process_request.h"
+#include "analyze/rules/process_request.h"
 
 /* What some workloads say of one size. */
 typedef struct {
