@@ -22,11 +22,18 @@ static bool compare_standings(Store *store, const Config *config, const Selectio
                                g_get_real_time() / G_USEC_PER_SEC, error);
 }
 
+static bool size_workloads(Store *store, const Config *config, const Selection *selection,
+                           GError **error)
+{
+    return analyze_for_advice(store, config, selection, (AdviceScope){.depth = ADVICE_SIZES},
+                              error);
+}
+
 static const QueryNeed query_needs[] = {
     {"analysis", analyze_period},          {"bill", bill_publish},
     {"monthly_bill", bill_publish_months}, {"totals", totals_publish},
     {"capacity", capacity_survey},         {"standings", compare_standings},
-    {"servers", signals_publish_load},
+    {"servers", signals_publish_load},     {"advice", size_workloads},
 };
 
 static bool meet_need(const char *name, Store *store, const Config *config,

@@ -1,5 +1,5 @@
 -- summary: every workload, with its request, its use and the request advised
--- needs: analysis
+-- needs: advice
 SELECT
     workload,
     cluster,
@@ -10,14 +10,15 @@ SELECT
     round(core_hours, 2) AS core_hours,
     cores_req,
     round(load_p50, 2) AS load,
-    advised_cores,
+    a.advised_cores,
     mem_req_bytes,
     mem_peak_max_bytes AS mem_peak_bytes,
-    advised_mem_bytes,
+    a.advised_mem_bytes,
     wall_req_s,
     wall_max_s,
-    advised_wall_s,
-    first_try_mem_bytes,
-    retry_mem_bytes
+    a.advised_wall_s,
+    a.first_try_mem_bytes,
+    a.retry_mem_bytes
 FROM workload_summary
+LEFT JOIN agreed_requests AS a USING (id)
 ORDER BY core_hours DESC, workload;

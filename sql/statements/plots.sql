@@ -30,16 +30,16 @@ WITH
                         ELSE load_p50
                     END
                 WHEN 'cores3' THEN load_max
-                WHEN 'cores4' THEN advised_cores
+                WHEN 'cores4' THEN f.advised_cores
                 WHEN 'memory1' THEN mem_req_bytes
                 WHEN 'memory2' THEN mem_peak_p50_bytes
                 WHEN 'memory3' THEN mem_peak_max_bytes
-                WHEN 'memory4' THEN CASE WHEN first_try_mem_bytes IS NULL THEN advised_mem_bytes END
+                WHEN 'memory4' THEN CASE WHEN first_try_mem_bytes IS NULL THEN f.advised_mem_bytes END
                 WHEN 'memory5' THEN first_try_mem_bytes
                 WHEN 'time1' THEN wall_req_s
                 WHEN 'time2' THEN wall_p50_s
                 WHEN 'time3' THEN wall_max_s
-                WHEN 'time4' THEN advised_wall_s
+                WHEN 'time4' THEN f.advised_wall_s
                 WHEN 'short1' THEN short_jobs
                 WHEN 'short2' THEN jobs - short_jobs
                 WHEN 'failed1' THEN failed_jobs
@@ -54,6 +54,12 @@ WITH
         FROM subject
         JOIN bar USING (quantity)
         CROSS JOIN temp.workload_shares AS w
+        CROSS JOIN (
+            SELECT max(advised_cores) AS advised_cores, max(advised_mem_bytes) AS advised_mem_bytes,
+                max(advised_wall_s) AS advised_wall_s
+            FROM temp.findings
+            WHERE user IS (SELECT user FROM temp.workload_summary WHERE workload = :workload)
+              AND rule = :rule AND workload = :workload) AS f
         WHERE rule = :rule AND workload = :workload AND (is_whole OR group_name IS :group_name))
 SELECT
     label,
