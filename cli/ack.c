@@ -18,7 +18,7 @@ static bool parse_until(const Invocation *invocation, int64_t now, int64_t *unti
 
 static bool warn_if_unknown(Store *store, const char *user, GError **error)
 {
-    g_autoptr(Statement) known = statement_new(store, "standing/known_user", error);
+    g_autoptr(Statement) known = statement_new(store, "advise/has_user", error);
     if (known == NULL) {
         return false;
     }
@@ -34,7 +34,7 @@ static bool run_ack(Invocation *invocation, GError **error)
 {
     const char *user = invocation->arguments[0];
     const char *rule = invocation->arguments[1];
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     int64_t until_time = 0;
     if (user[0] == '\0') {
         return usage_failure(error, "the user's name is empty");

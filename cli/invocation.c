@@ -78,8 +78,8 @@ bool invocation_select(const Invocation *invocation, Store *store, const char *d
     if (period == NULL && default_period == NULL) {
         return selection_use_default_period(selection, store, zone, error);
     }
-    return period_parse(period != NULL ? period : default_period, zone,
-                        g_get_real_time() / G_USEC_PER_SEC, &selection->period, error);
+    return period_parse(period != NULL ? period : default_period, zone, time_now(),
+                        &selection->period, error);
 }
 
 G_GNUC_PRINTF(3, 0)

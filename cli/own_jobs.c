@@ -66,7 +66,7 @@ static char *make_assignments(const Invocation *invocation, const WantedJobs *wa
     const char *text = invocation_option(invocation, "period");
     Period period;
     if (!period_parse(text != NULL ? text : DEFAULT_PERIOD, config_zone(invocation->config),
-                      g_get_real_time() / G_USEC_PER_SEC, &period, error)) {
+                      time_now(), &period, error)) {
         return NULL;
     }
     if (wanted->user[0] == '-' || wanted->user[0] == '\0') {

@@ -7,7 +7,7 @@
 static bool parse_cutoff(const Invocation *invocation, int64_t *cutoff, GError **error)
 {
     const char *date = invocation_option(invocation, "before");
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     Period period;
     if (date == NULL || strstr(date, "..") != NULL
         || !period_parse(date, config_zone(invocation->config), now, &period, NULL)

@@ -18,8 +18,7 @@ static bool compare_standings(Store *store, const Config *config, const Selectio
                               GError **error)
 {
     return analyze_period(store, config, selection, error)
-           && standing_compare(store, selection, SINCE_LAST_PERIOD,
-                               g_get_real_time() / G_USEC_PER_SEC, error);
+           && standing_compare(store, selection, SINCE_LAST_PERIOD, time_now(), error);
 }
 
 static bool size_workloads(Store *store, const Config *config, const Selection *selection,

@@ -35,7 +35,7 @@ bool report_run(const Invocation *invocation, Store *store, const Selection *sel
 static bool analyze_and_report(const Invocation *invocation, Store *store,
                                const Selection *selection, GError **error)
 {
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     return analyze_period(store, invocation->config, selection, error)
            && standing_compare(store, selection, SINCE_LAST_ANALYSIS, now, error)
            && report_run(invocation, store, selection, error);

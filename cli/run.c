@@ -18,9 +18,9 @@ typedef struct {
     Store *store;
     Selection selection;
     int64_t now;
-} Pipeline;
+} RunStages;
 
-static bool check_usage(const Pipeline *run, GError **error)
+static bool check_usage(const RunStages *run, GError **error)
 {
     const Invocation *invocation = run->invocation;
     IngestOptions options = loading_options(invocation);
@@ -74,7 +74,7 @@ static bool load_files(const Invocation *invocation, Loading *loading, GError **
 }
 
 /* A nightly report is written even if every source failed, since it shows that too. */
-static bool load(const Pipeline *run, bool *is_worth_a_report, GError **error)
+static bool load(const RunStages *run, bool *is_worth_a_report, GError **error)
 {
     g_autoptr(Loading) loading = loading_new(run->invocation, run->store);
     bool stored = (run->has_files ? load_files(run->invocation, loading, error)
@@ -85,7 +85,7 @@ static bool load(const Pipeline *run, bool *is_worth_a_report, GError **error)
 }
 
 /* A tree that cannot be scanned does not stop the report. */
-static void scan(const Pipeline *run)
+static void scan(const RunStages *run)
 {
     g_autoptr(GError) problem = NULL;
     if (!scan_configured_paths(run->invocation, run->store, &problem)) {
@@ -94,7 +94,7 @@ static void scan(const Pipeline *run)
     }
 }
 
-static bool analyze(Pipeline *run, GError **error)
+static bool analyze(RunStages *run, GError **error)
 {
     if (run->has_files) {
         /* It has named the files' cluster; the report is about all of them. */
@@ -106,12 +106,12 @@ static bool analyze(Pipeline *run, GError **error)
            && standing_keep(run->store, &run->selection, error);
 }
 
-static bool report(const Pipeline *run, GError **error)
+static bool report(const RunStages *run, GError **error)
 {
     return report_run(run->invocation, run->store, &run->selection, error);
 }
 
-static bool warn_of_stale_data(const Pipeline *run, GError **error)
+static bool warn_of_stale_data(const RunStages *run, GError **error)
 {
     const Config *config = run->invocation->config;
     g_autoptr(Statement) stale =
@@ -129,7 +129,7 @@ static bool warn_of_stale_data(const Pipeline *run, GError **error)
 }
 
 /* Mail goes by the whole site's findings, so a narrowed run sends none. */
-static bool mail(const Pipeline *run, GError **error)
+static bool mail(const RunStages *run, GError **error)
 {
     const Selection *selection = &run->selection;
     return selection->cluster != NULL || selection->user != NULL || selection->group != NULL
@@ -137,7 +137,7 @@ static bool mail(const Pipeline *run, GError **error)
            || mail_send_due(run->invocation, run->store, selection, error);
 }
 
-static bool run_stages(Pipeline *run, GError **error)
+static bool run_stages(RunStages *run, GError **error)
 {
     bool is_worth_a_report = false;
     if (!load(run, &is_worth_a_report, error)) {
@@ -153,7 +153,7 @@ static bool run_stages(Pipeline *run, GError **error)
 
 static bool run_all(Invocation *invocation, GError **error)
 {
-    Pipeline run = {.invocation = invocation, .has_files = invocation->arguments[0] != NULL};
+    RunStages run = {.invocation = invocation, .has_files = invocation->arguments[0] != NULL};
     if (!check_usage(&run, error) || !check_rights(invocation, error)
         || !sources_check(invocation->config, error)
         || !analyze_check_config(invocation->config, error)) {
@@ -167,7 +167,7 @@ static bool run_all(Invocation *invocation, GError **error)
     g_autoptr(Lock) lock =
         store != NULL ? lock_take(invocation_database(invocation), "run", PATIENCE_S, error) : NULL;
     run.store = store;
-    run.now = g_get_real_time() / G_USEC_PER_SEC;
+    run.now = time_now();
     return lock != NULL && run_stages(&run, error);
 }
 

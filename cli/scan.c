@@ -3,7 +3,7 @@
 #include "ingest/directories/scan_listing.h"
 #include "ingest/directories/survey_store.h"
 #include "ingest/directories/walk.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #define RATE_LIMIT 1000000000
 #define UNKNOWN_SHOWN 3

@@ -25,7 +25,7 @@ static bool add_brakes(Store *store, const Config *config, GError **error)
 static bool gather(const Invocation *invocation, Store *store, GError **error)
 {
     const Config *config = invocation->config;
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     Selection selection;
     if (!invocation_select(invocation, store, NULL, &selection, error)) {
         return false;

@@ -160,6 +160,11 @@ const char *config_written(const Config *config, const char *section, const char
     return is_quoted ? intern((Text){value + 1, length - 2}) : value;
 }
 
+char *config_cluster_section(const char *cluster)
+{
+    return g_strconcat("cluster ", cluster, NULL);
+}
+
 const char *config_text(const Config *config, const char *section, const char *key)
 {
     Setting setting;

@@ -23,6 +23,9 @@ int64_t config_integer(const Config *config, const char *section, const char *ke
 double config_number(const Config *config, const char *section, const char *key);
 bool config_flag(const Config *config, const char *section, const char *key);
 
+/* "cluster NAME". Free with g_free. */
+char *config_cluster_section(const char *cluster);
+
 /* Free with g_strfreev. */
 GStrv config_list(const Config *config, const char *section, const char *key);
 

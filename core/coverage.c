@@ -128,7 +128,7 @@ bool coverage_find_spans(Store *store, const Config *config, const char *cluster
     statement_bind_text(clusters, ":cluster", text_of(cluster));
     Step step;
     while ((step = statement_step(clusters, error)) == STEP_ROW) {
-        g_autofree char *section = g_strconcat("cluster ", row_string(clusters, "cluster"), NULL);
+        g_autofree char *section = config_cluster_section(row_string(clusters, "cluster"));
         int64_t limit_s = config_integer(config, section, "stale_after_days") * DAY_S;
         int64_t last_time = row_integer(clusters, "last_time");
         bool is_stale = limit_s > 0 && now - last_time > limit_s;

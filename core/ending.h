@@ -16,7 +16,6 @@ enum {
     EXIT_SIGUSR1 = 138,
     EXIT_SIGSEGV = 139,
     EXIT_SIGUSR2 = 140,
-    EXIT_SIGTERM = 143,
     EXIT_SIGXCPU = 152,
 };
 

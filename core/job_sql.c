@@ -116,14 +116,7 @@ static const struct {
     bool is_text;
 } traits[] = {
     TRAIT(title),
-    TRAIT(task_mark),
-    TRAIT(component_mark),
-    TRAIT(stamps_by_start),
-    TRAIT(numbers_by_schedd),
     TRAIT(restarts_in_place),
-    TRAIT(writes_local_times),
-    TRAIT(has_raw_ids),
-    TRAIT(peak_holds_page_cache),
     TRAIT(time_limit_is_optional),
     TRAIT(records_failed_starts),
     TRAIT(writes_output_live),

@@ -1,7 +1,5 @@
 #include "core/measure.h"
 
-/* Sampling loses or adds a little CPU time. */
-#define LOAD_SLACK 1.1
 #define THREADS_PER_CORE 2
 
 /* A load this many times both the grant and that of every like run is a fault of the accounts. */

@@ -9,6 +9,9 @@
 /* Raise it when a run's measure changes: what was kept from earlier measures is then made again. */
 #define MEASURE_VERSION 1
 
+/* Sampling loses or adds a little CPU time. */
+#define LOAD_SLACK 1.1
+
 /* A run's record, for the whole job. core/job.h explains the fields. */
 typedef struct {
     Scheduler scheduler;

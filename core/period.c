@@ -109,8 +109,7 @@ Label period_label(Period period, GTimeZone *zone)
     if (period_is_all(period)) {
         return (Label){"all"};
     }
-    if (period.start == zone_month_start(zone, period.start, 0)
-        && period.end == zone_month_start(zone, period.start, 1)) {
+    if (period_is_month(period, zone)) {
         return zone_format(zone, period.start, "%Y-%m");
     }
     bool whole_days = period.start == zone_day_start(zone, period.start, 0)

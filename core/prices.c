@@ -65,7 +65,9 @@ static bool matches(const char *pattern, const char *name)
     return name != NULL && fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 }
 
-double prices_find(const char *list, const char *name, const char *other_name)
+/* The first price in a sound list whose pattern matches either name, else the one without a
+ * pattern, else NAN. All three may be NULL. */
+static double find_price(const char *list, const char *name, const char *other_name)
 {
     double fallback = NAN;
     Text item;
@@ -82,16 +84,36 @@ double prices_find(const char *list, const char *name, const char *other_name)
     return fallback;
 }
 
+static const char *const price_keys[PRICE_COUNT] = {"core_hour_price", "gpu_hour_price",
+                                                    "gib_hour_price", "billing_hour_price"};
+
+static bool has_price(const Config *config, const char *section)
+{
+    bool has_any = false;
+    for (PriceKind kind = 0; kind < PRICE_COUNT; kind++) {
+        has_any = has_any || config_text(config, section, price_keys[kind]) != NULL;
+    }
+    return has_any;
+}
+
+bool prices_are_set(const Config *config)
+{
+    bool are_set = has_price(config, "site");
+    g_auto(GStrv) clusters = config_sections(config, "cluster");
+    for (char **section = clusters; *section != NULL; section++) {
+        are_set = are_set || has_price(config, *section);
+    }
+    return are_set;
+}
+
 static const char *const *lists_of(PriceLists *prices, const char *cluster)
 {
-    static const char *const keys[PRICE_COUNT] = {"core_hour_price", "gpu_hour_price",
-                                                  "gib_hour_price", "billing_hour_price"};
     const char **lists = g_hash_table_lookup(prices->lists_by_cluster, cluster);
     if (lists == NULL) {
-        g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
+        g_autofree char *section = config_cluster_section(cluster);
         lists = g_new(const char *, PRICE_COUNT);
         for (PriceKind kind = 0; kind < PRICE_COUNT; kind++) {
-            lists[kind] = config_text(prices->config, section, keys[kind]);
+            lists[kind] = config_text(prices->config, section, price_keys[kind]);
         }
         g_hash_table_insert(prices->lists_by_cluster, g_strdup(cluster), lists);
     }
@@ -107,7 +129,7 @@ static void call_cost(sqlite3_context *context, int count, sqlite3_value **argum
     const char *const *lists = lists_of(sqlite3_user_data(context), cluster != NULL ? cluster : "");
     double cost = NAN;
     for (PriceKind kind = 0; kind < PRICE_COUNT; kind++) {
-        double price = prices_find(lists[kind], queue, kind == PRICE_OF_GPUS ? gpu_type : NULL);
+        double price = find_price(lists[kind], queue, kind == PRICE_OF_GPUS ? gpu_type : NULL);
         if (!isnan(price) && sqlite3_value_type(hours[kind]) != SQLITE_NULL) {
             double others = isnan(cost) || kind == PRICE_OF_BILLING ? 0 : cost;
             cost = others + price * sqlite3_value_double(hours[kind]);

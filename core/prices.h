@@ -14,9 +14,8 @@
 /* Fails with a message that quotes the bad item of a list such as "0.02, bigmem=0.05". */
 bool prices_check(const char *list, GError **error);
 
-/* The first price in a sound list whose pattern matches either name, else the one without a
- * pattern, else NAN. All three may be NULL. */
-double prices_find(const char *list, const char *name, const char *other_name);
+/* Whether any cluster has one. */
+bool prices_are_set(const Config *config);
 
 /* `config` must outlive the connection. */
 bool prices_add_functions(sqlite3 *connection, const Config *config, GError **error);

@@ -30,7 +30,7 @@ typedef struct {
     const char *job_command; /* likewise for the job in $job; NULL if `command` must do */
 } OwnJobsSource;
 
-/* SQL reads the texts and the booleans as scheduler_trait(scheduler, 'member'). */
+/* SQL reads those that core/job_sql.c lists, as scheduler_trait(scheduler, 'member'). */
 typedef struct {
     const char *name;  /* "sge": stored, and the cluster's name where the records give none */
     const char *title; /* "Grid Engine" */

@@ -64,7 +64,8 @@ static bool is_choice(Text choices, const char *value)
     return false;
 }
 
-bool setting_check_list(const char *value, GError **error)
+/* A quote or a semicolon would become part of an item, which would then match nothing. */
+static bool check_list(const char *value, GError **error)
 {
     return (g_utf8_validate(value, -1, NULL)
             && !g_regex_match_simple("[\"';\\p{Pi}\\p{Pf}]", value, 0, 0))
@@ -90,7 +91,7 @@ bool setting_check(Text type, const char *value, GError **error)
                           value);
     }
     if (text_is(type, "list")) {
-        return setting_check_list(value, error);
+        return check_list(value, error);
     }
     if (text_is(type, "prices")) {
         return prices_check(value, error);

@@ -2,8 +2,8 @@
  *
  *     SECTION KEY TYPE [DEFAULT]
  *
- * TYPE is text, list, flag, integer, number, zone, or choices such as a|b. Numbers are never
- * negative. A key of the section `cluster` may also stand in [site], for every cluster. */
+ * TYPE is text, list, flag, integer, number, prices, zone, or choices such as a|b. Numbers are
+ * never negative. A key of the section `cluster` may also stand in [site], for every cluster. */
 #pragma once
 
 #include "core/error.h"
@@ -22,9 +22,6 @@ char *setting_keys(Text kind);
 
 /* Fails with a message that says what a value of `type` looks like. */
 bool setting_check(Text type, const char *value, GError **error);
-
-/* A quote or a semicolon would become part of an item, which would then match nothing. */
-bool setting_check_list(const char *value, GError **error);
 
 /* Reads yes, true, on or 1, and their opposites. */
 bool setting_parse_flag(const char *value, bool *flag);

@@ -160,7 +160,7 @@ Template *template_parse(const char *source, const char *origin, GError **error)
 {
     g_autoptr(Template) template = g_new0(Template, 1);
     g_auto(GStrv) lines =
-        g_strsplit(source + (g_str_has_prefix(source, "\ufeff") ? 3 : 0), "\r\n", -1);
+        g_strsplit(text_without_byte_order_mark(text_of(source)).data, "\r\n", -1);
     template->origin = g_strdup(origin);
     template->source = g_strjoinv("\n", lines);
     template->pieces = g_array_new(FALSE, FALSE, sizeof(Piece));

@@ -58,6 +58,13 @@ static inline bool text_ends(Text text, const char *suffix)
     return text.length >= length && text_is(text_after(text, text.length - length), suffix);
 }
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline Text text_without_byte_order_mark(Text text)
+{
+    return text_after(text, text_starts(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
 /* Returns what stands before the first `separator` (all, if there is none), and leaves in `rest`
  * what follows it. */
 static inline Text text_cut(Text *rest, char separator)
@@ -81,6 +88,12 @@ bool text_to_number(Text text, double *value);
 
 /* A NUL-terminated copy. Free with g_free. */
 char *text_copy(Text text);
+
+/* A copy that lasts as long as `strings`, the same for equal texts. NULL gives NULL. */
+static inline char *text_keep(GStringChunk *strings, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert_const(strings, text) : NULL;
+}
 
 /* A copy that is safe on one line of a terminal or a message: valid UTF-8, with control and
  * direction-changing characters spelt out, as in "\n" and "\x1b". Free with g_free. */

@@ -89,9 +89,9 @@ static bool add_up_runs(Store *store, GTimeZone *zone, Period span, const char *
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
             G_STRUCT_MEMBER(Text, &job, text_columns[i].offset) = statement_text(row, texts[i]);
         }
-        TotalsShare share;
-        totals_share_of(&job, &share);
-        totals_sums_add(sums, &job, &share, 1);
+        RunFigures amounts;
+        run_figures_of(&job, &amounts);
+        totals_sums_add(sums, &job, &amounts, 1);
     }
     bool stored = step == STEP_DONE;
     for (int64_t jobs; stored && totals_sums_peek(sums, &span, &jobs);) {

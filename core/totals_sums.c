@@ -123,9 +123,9 @@ static TotalsRow *find_row(TotalsDay *day, const Job *job, GString *key)
     return row;
 }
 
-void totals_share_of(const Job *job, TotalsShare *share)
+void run_figures_of(const Job *job, RunFigures *amounts)
 {
-    double *figures = share->figures;
+    double *figures = amounts->figures;
     RunFacts run = run_facts_of_job(job);
     Use cores = measure_cores(&run, &(RunSetting){0});
     Use memory = measure_memory(&run, &(RunSetting){0});
@@ -157,12 +157,12 @@ void totals_share_of(const Job *job, TotalsShare *share)
     }
 }
 
-void totals_sums_add(TotalsSums *sums, const Job *job, const TotalsShare *share, int sign)
+void totals_sums_add(TotalsSums *sums, const Job *job, const RunFigures *amounts, int sign)
 {
     TotalsDay *day = find_day(sums, job->end_time >= 0 ? job->end_time : UNKNOWN);
     TotalsRow *row = find_row(day, job, sums->key);
     for (TotalsFigure figure = 0; figure < SUM_COUNT; figure++) {
-        row->figures[figure] += sign * share->figures[figure];
+        row->figures[figure] += sign * amounts->figures[figure];
     }
     day->jobs += sign;
 }

@@ -32,9 +32,9 @@ typedef enum {
 
 typedef struct {
     double figures[SUM_COUNT];
-} TotalsShare;
+} RunFigures;
 
-void totals_share_of(const Job *job, TotalsShare *share);
+void run_figures_of(const Job *job, RunFigures *amounts);
 
 typedef struct TotalsSums TotalsSums;
 
@@ -47,7 +47,7 @@ void totals_sums_clear(TotalsSums *sums);
 
 /* `sign` is 1, or -1 to take the run away. Its texts are valid UTF-8. One with no end is put under
  * a day that starts at UNKNOWN. */
-void totals_sums_add(TotalsSums *sums, const Job *job, const TotalsShare *share, int sign);
+void totals_sums_add(TotalsSums *sums, const Job *job, const RunFigures *amounts, int sign);
 
 /* A day that has sums, and by how many runs it has grown. False if there is none. */
 bool totals_sums_peek(const TotalsSums *sums, Period *day, int64_t *jobs);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define LATEST_TIME INT64_C(250000000000) /* in the year 9892: room for calendar arithmetic */
-
 /* GLib turns whatever it does not understand into UTC without a word. */
 static bool is_zone(const char *name)
 {

@@ -4,6 +4,16 @@
 #include "core/error.h"
 #include "core/units.h"
 
+#define LATEST_TIME INT64_C(250000000000) /* in the year 9892: room for calendar arithmetic */
+
+/* What g_date_get_julian gives for 1970-01-01. */
+#define JULIAN_DAY_OF_1970 719163
+
+static inline int64_t time_now(void)
+{
+    return g_get_real_time() / G_USEC_PER_SEC;
+}
+
 /* Takes a name ("America/Chicago"), an offset ("+02:00"), a POSIX TZ rule, or NULL for this
  * machine's zone. Free with g_time_zone_unref. */
 GTimeZone *zone_new(const char *name, GError **error);

@@ -18,6 +18,6 @@ typedef struct {
 typedef struct {
     void *(*open)(Store *store, const ReadOptions *options, LoadCounts *counts, GError **error);
     bool (*add)(void *writer, const void *fact, GError **error);
-    bool (*finish)(void *writer, GError **error); /* only after the whole input was read */
+    bool (*finish)(void *writer, GError **error); /* after a whole input; may be NULL */
     void (*free)(void *writer);
 } FactWriter;

@@ -41,11 +41,11 @@ typedef struct {
     bool unindented; /* its inner lines begin where it does, so their place says nothing */
     bool too_deep;
     bool too_long;
-} Extent;
+} JsonExtent;
 
 /* A record with a lost quote or bracket would swallow all that follows. The next one shows by a
  * brace in the column where this one began. */
-static bool next_record_begins(Extent *extent, Text line)
+static bool next_record_begins(JsonExtent *extent, Text line)
 {
     size_t indent = 0;
     while (indent < MIN(line.length, LOOKAHEAD_BYTES - 1)
@@ -59,7 +59,7 @@ static bool next_record_begins(Extent *extent, Text line)
     return !extent->unindented && indent == extent->indent && text_starts(content, "{");
 }
 
-static void step_in_string(Extent *extent, Text bytes, size_t at)
+static void step_in_string(JsonExtent *extent, Text bytes, size_t at)
 {
     if (extent->escaped) {
         extent->escaped = false;
@@ -73,7 +73,7 @@ static void step_in_string(Extent *extent, Text bytes, size_t at)
     }
 }
 
-static JsonEnding step(Extent *extent, Text bytes, size_t at)
+static JsonEnding step(JsonExtent *extent, Text bytes, size_t at)
 {
     char c = bytes.data[at];
     if (c == '\n') {
@@ -95,7 +95,7 @@ static JsonEnding step(Extent *extent, Text bytes, size_t at)
 }
 
 /* Leaves the object's `length` bytes unread, less what it dropped of one that is too long. */
-static JsonEnding measure(Input *input, Extent *extent)
+static JsonEnding measure(Input *input, JsonExtent *extent)
 {
     for (;;) {
         size_t wanted = extent->length + 2 * LOOKAHEAD_BYTES;
@@ -127,7 +127,7 @@ static bool cut_short(const Splitter *splitter, GError **error)
 /* Whether `rest` begins with a wrapper, or with an object that ends where its line does. */
 static bool begins_appended(const Splitter *splitter, Text rest, size_t *steps_left)
 {
-    Extent extent = {.list_key = splitter->list_key, .indent = SIZE_MAX};
+    JsonExtent extent = {.list_key = splitter->list_key, .indent = SIZE_MAX};
     JsonEnding ending = ENDING_NONE;
     for (; extent.length < rest.length && ending == ENDING_NONE && *steps_left > 0; --*steps_left) {
         ending = step(&extent, rest, extent.length++);
@@ -165,7 +165,7 @@ static bool read_object(Splitter *splitter, GError **error)
 {
     Reading *reading = splitter->reading;
     int64_t line = input_line_number(reading->input);
-    Extent extent = {.list_key = splitter->list_key, .indent = splitter->indent};
+    JsonExtent extent = {.list_key = splitter->list_key, .indent = splitter->indent};
     JsonEnding ending = measure(reading->input, &extent);
     Text text = text_head(input_peek(reading->input, 0), extent.length);
     bool is_sound = ending == ENDING_CLOSED && !extent.too_long && !extent.too_deep;
@@ -213,7 +213,7 @@ static bool close_list(Splitter *splitter, GError **error)
         return true;
     }
     splitter->wrapped = false;
-    Extent rest = {.depth = 1, .indent = SIZE_MAX};
+    JsonExtent rest = {.depth = 1, .indent = SIZE_MAX};
     JsonEnding ending = measure(input, &rest);
     input_skip(input, rest.length);
     return ending == ENDING_CLOSED || cut_short(splitter, error);

@@ -49,7 +49,7 @@ static bool prepare_rejects(RecordTransfer *transfer, GError **error)
     if (transfer->find_reject != NULL) {
         statement_bind_integer(transfer->find_reject, ":last_earlier", last_earlier);
     }
-    statement_bind_integer(transfer->add_reject, ":time", g_get_real_time() / G_USEC_PER_SEC);
+    statement_bind_integer(transfer->add_reject, ":time", time_now());
     statement_bind_text(transfer->add_reject, ":file", text_of(transfer->file));
     return true;
 }
@@ -108,7 +108,7 @@ static bool store_batch(void *state, QueuedRecord *records, size_t count, GError
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        /* The records lie in the cache of the core that parsed them. */
+        /* The records are still in the cache of the core that parsed them. */
         for (size_t at = 0; i + 2 < count && at < sizeof *records; at += CACHE_LINE_BYTES) {
             __builtin_prefetch((const char *)&records[i + 2] + at);
         }
@@ -196,7 +196,7 @@ static bool read_all(RecordTransfer *transfer, GError **error)
     bool was_read = source->format->read(&reading, &problem);
     transfer->ingest->queue = NULL;
     transfer->unfinished_line = reading.unfinished_line;
-    /* Either of these would have misled the reader. */
+    /* To the reader, a failure to store or to read looks like the end, so it is told first. */
     if (!batch_queue_finish(transfer->queue, error) || !input_check(source->input, error)) {
         return false;
     }
@@ -215,7 +215,8 @@ static bool read_facts(RecordTransfer *transfer, GError **error)
     if (transfer->fact_writer == NULL) {
         return false;
     }
-    bool stored = read_all(transfer, error) && writer->finish(transfer->fact_writer, error);
+    bool stored = read_all(transfer, error)
+                  && (writer->finish == NULL || writer->finish(transfer->fact_writer, error));
     writer->free(transfer->fact_writer);
     return stored;
 }

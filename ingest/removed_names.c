@@ -2,6 +2,7 @@
 
 #include "core/removed.h"
 #include "core/sqlite_error.h"
+#include "core/zone.h"
 #include "ingest/hash.h"
 
 /* What parts a name from its surroundings in a path, an address or a sentence. */
@@ -71,8 +72,7 @@ const char *removed_names_add(RemovedNames *names, Store *store, const char *kin
         g_strdup_printf(REMOVED_ALIAS_START "%u)", g_hash_table_size(names->by_hash) + 1);
     alias = alias != NULL ? alias : alias_of(names, kind, text_of(name), UNKNOWN);
     RemovedName added = {hash_of(kind, text_of(name)),
-                         g_intern_string(alias != NULL ? alias : new_alias),
-                         g_get_real_time() / G_USEC_PER_SEC};
+                         g_intern_string(alias != NULL ? alias : new_alias), time_now()};
     g_autoptr(Statement) add = statement_new(store, "prune/add_removed_name", error);
     if (add == NULL) {
         return NULL;

@@ -3,7 +3,6 @@
 #include "ingest/container.h"
 
 #define CONTAINER_DEPTH_LIMIT 8
-#define UTF8_BOM "\xef\xbb\xbf"
 
 typedef struct {
     Ingest *ingest;
@@ -97,7 +96,7 @@ static char *find_section(const Stream *stream, Text head, const ReadOptions *op
                                         .head = {stream->head, stream->head_bytes}},
                              &ignored);
     }
-    return cluster->len > 0 ? g_strconcat("cluster ", cluster->str, NULL) : g_strdup("site");
+    return cluster->len > 0 ? config_cluster_section(cluster->str) : g_strdup("site");
 }
 
 static bool read_records(Ingest *ingest, Stream *stream, Text head, ReadOptions options,
@@ -124,8 +123,8 @@ static bool load_plain(Ingest *ingest, Stream *stream, GError **error)
     const IngestOptions *given = ingest->options;
     ReadOptions options = {given->cluster, given->columns, config_zone(ingest->config),
                            ingest->config, "site"};
-    if (text_starts(input_peek(stream->input, strlen(UTF8_BOM)), UTF8_BOM)) {
-        input_skip(stream->input, strlen(UTF8_BOM));
+    if (text_starts(input_peek(stream->input, strlen(BYTE_ORDER_MARK)), BYTE_ORDER_MARK)) {
+        input_skip(stream->input, strlen(BYTE_ORDER_MARK));
     }
     Text head = text_head(input_peek(stream->input, FORMAT_HEAD_BYTES), FORMAT_HEAD_BYTES);
     if (!input_check(stream->input, error)) {

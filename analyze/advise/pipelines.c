@@ -41,11 +41,6 @@ static void pipelines_clear(Pipelines *pipelines)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pipelines, pipelines_clear)
 
-static const char *keep(Pipelines *pipelines, const char *text)
-{
-    return text != NULL ? g_string_chunk_insert_const(pipelines->strings, text) : NULL;
-}
-
 /* A workload's advice is for the largest of its processes, and a file can tell them apart. */
 static bool size_alone(Pipelines *pipelines, int64_t workload, Fix *fix, GError **error)
 {
@@ -63,13 +58,14 @@ static bool size_alone(Pipelines *pipelines, int64_t workload, Fix *fix, GError 
     fix->try_mem_bytes[0] = sizes.first_try_mem_bytes;
     fix->try_mem_bytes[1] = sizes.retry_mem_bytes;
     fix->try_mem_bytes[2] = sizes.last_try_mem_bytes;
-    fix->remark = sizes.memory.reason[0] != '\0' ? keep(pipelines, sizes.memory.reason) : NULL;
+    fix->remark =
+        sizes.memory.reason[0] != '\0' ? text_keep(pipelines->strings, sizes.memory.reason) : NULL;
     return true;
 }
 
 static bool gather_workload(Pipelines *pipelines, Statement *row, GError **error)
 {
-    const char *workload = keep(pipelines, row_string(row, "workload"));
+    const char *workload = text_keep(pipelines->strings, row_string(row, "workload"));
     WorkloadRequest request;
     if (!requests_read(pipelines->requests, workload, &request, error)) {
         return false;
@@ -86,8 +82,8 @@ static bool gather_workload(Pipelines *pipelines, Statement *row, GError **error
             continue;
         }
         ProcessPart part = {request.fix, workload};
-        part.fix.present.processes = keep(pipelines, *process);
-        part.fix.remark = keep(pipelines, row_string(row, "reasons"));
+        part.fix.present.processes = text_keep(pipelines->strings, *process);
+        part.fix.remark = text_keep(pipelines->strings, row_string(row, "reasons"));
         if (processes[1] != NULL && row_integer(row, "overrules_memory") != 1
             && !size_alone(pipelines, row_integer(row, "id"), &part.fix, error)) {
             return false;
@@ -175,8 +171,8 @@ static bool write_files(Pipelines *pipelines, Statement *row, GError **error)
     statement_bind_integer(row, ":is_each_user", pipelines->options->is_each_user);
     Step step;
     while ((step = statement_step(row, error)) == STEP_ROW) {
-        const char *user = keep(pipelines, row_string(row, "owner"));
-        const char *engine = keep(pipelines, row_string(row, "engine"));
+        const char *user = text_keep(pipelines->strings, row_string(row, "owner"));
+        const char *engine = text_keep(pipelines->strings, row_string(row, "engine"));
         if ((user != pipelines->user || engine != pipelines->engine)
             && !write_file(pipelines, error)) {
             return false;

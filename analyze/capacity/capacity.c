@@ -66,7 +66,7 @@ static const SurveyedQueue *find_queue(CapacitySurvey *survey, PlanQueue *planne
     SurveyedQueue *queue = g_hash_table_lookup(survey->queues, planned);
     if (queue == NULL) {
         const char *cluster = planned->cluster->name;
-        g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
+        g_autofree char *section = config_cluster_section(cluster);
         queue = g_new(SurveyedQueue, 1);
         *queue = (SurveyedQueue){g_hash_table_new(NULL, NULL),
                                  fullness_ledger(survey->fullness, cluster, planned->name),
@@ -268,7 +268,7 @@ static bool read_runs(CapacitySurvey *survey, bool has_ended_runs, GError **erro
 static bool find_bounds(Store *store, const Selection *selection, Period *bounds,
                         int64_t *newest_time, GError **error)
 {
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     *bounds = selection->period;
     if (!store_read_integer(store, "capacity/newest_time", newest_time, error)
         || (period_is_all(*bounds)

@@ -64,11 +64,6 @@ const GPtrArray *floor_plan_clusters(const FloorPlan *plan)
     return plan->clusters;
 }
 
-static char *intern(FloorPlan *plan, const char *name)
-{
-    return name != NULL ? g_string_chunk_insert_const(plan->names, name) : NULL;
-}
-
 static PlanCluster *find_cluster(FloorPlan *plan, const char *name)
 {
     for (guint i = 0; i < plan->clusters->len; i++) {
@@ -96,8 +91,9 @@ static PlanQueue *find_queue(PlanCluster *cluster, char *name)
 PlanMember *floor_plan_member(FloorPlan *plan, const char *cluster, const char *queue,
                               const char *user)
 {
-    PlanQueue *found = find_queue(find_cluster(plan, intern(plan, cluster)), intern(plan, queue));
-    char *name = intern(plan, user);
+    PlanQueue *found = find_queue(find_cluster(plan, text_keep(plan->names, cluster)),
+                                  text_keep(plan->names, queue));
+    char *name = text_keep(plan->names, user);
     PlanMember *member = g_hash_table_lookup(found->members, name);
     if (member == NULL) {
         member = g_new(PlanMember, 1);
@@ -117,7 +113,7 @@ static bool add_seat(const char *host, void *state)
 {
     Seating *seating = state;
     PlanCluster *cluster = seating->queue->cluster;
-    char *name = intern(seating->plan, host);
+    char *name = text_keep(seating->plan->names, host);
     PlanNode *node = g_hash_table_lookup(cluster->nodes, name);
     if (node == NULL) {
         node = g_new(PlanNode, 1);
@@ -141,7 +137,7 @@ const GPtrArray *floor_plan_seats(FloorPlan *plan, PlanQueue *queue, Text hosts)
     hostlist_each(hosts, add_seat, &(Seating){plan, queue, seats});
     if (seats->len == 1 && !text_contains(hosts, "[")) {
         g_autofree char *spelling = text_copy(hosts);
-        ((PlanSeat *)seats->pdata[0])->node->spelling = intern(plan, spelling);
+        ((PlanSeat *)seats->pdata[0])->node->spelling = text_keep(plan->names, spelling);
     }
     return seats;
 }

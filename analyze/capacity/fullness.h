@@ -20,7 +20,6 @@ typedef struct QueueLedger QueueLedger;
 /* `period` must have an end. */
 Fullness *fullness_new(Period period);
 void fullness_free(Fullness *fullness);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fullness, fullness_free)
 
 /* Where a queue's runs are added up. `queue` may be NULL. `fullness` owns the result. */
 QueueLedger *fullness_ledger(Fullness *fullness, const char *cluster, const char *queue);

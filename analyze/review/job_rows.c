@@ -88,7 +88,7 @@ static bool describe_branch(const JobSearch *search, JobBranch *branch, GError *
         .mem_req_bytes = row_number(row, "mem_req_bytes"),
         .gpus = row_number(row, "gpus"),
     };
-    g_autofree char *section = g_strconcat("cluster ", branch->cluster, NULL);
+    g_autofree char *section = config_cluster_section(branch->cluster);
     branch->surroundings = (Surroundings){
         .store = search->store,
         .config = search->config,

@@ -59,15 +59,10 @@ bool agreements_open(Agreements *agreements, Store *store, GError **error)
            && (agreements->usual = statement_new(store, "fixes/usual_work", error)) != NULL;
 }
 
-static const char *keep(Agreements *agreements, const char *text)
-{
-    return text != NULL ? g_string_chunk_insert_const(agreements->strings, text) : NULL;
-}
-
 static const char *owner_of(Agreements *agreements, const char *cluster, const char *user)
 {
     g_autofree char *key = g_strconcat(text_of(cluster).data, "\n", text_of(user).data, NULL);
-    return keep(agreements, key);
+    return text_keep(agreements->strings, key);
 }
 
 static bool is_about_arrays(const Finding *finding)
@@ -125,7 +120,8 @@ static bool find_usual_work(Agreements *agreements, const char *cluster, const c
     statement_bind_text(row, ":cluster", text_of(cluster));
     statement_bind_text(row, ":user", text_of(user));
     Step step = statement_step(row, error);
-    *workload = step == STEP_ROW ? keep(agreements, row_string(row, "workload")) : NULL;
+    *workload =
+        step == STEP_ROW ? text_keep(agreements->strings, row_string(row, "workload")) : NULL;
     sqlite3_reset(row);
     g_hash_table_insert(agreements->usual_work, (gpointer)owner, (gpointer)*workload);
     return step != STEP_FAILED;
@@ -181,7 +177,7 @@ static bool conclude(Agreements *agreements, const Wish *sum, const WorkloadRequ
     Fix *fix = &agreement->fix;
     agreement->is_wish = sum->kinds != NULL;
     *fix = sum->fix;
-    fix->kind = sum->kinds != NULL ? keep(agreements, sum->kinds->str) : "request";
+    fix->kind = sum->kinds != NULL ? text_keep(agreements->strings, sum->kinds->str) : "request";
     return requests_place(agreements->requests, request, fix, error);
 }
 

@@ -16,7 +16,7 @@ static double priced_hours(const Rule *rule, const Run *run)
     return (double)run->lost_wall_s / HOUR_S + (run->state != JOB_COMPLETED ? run_hours(run) : 0);
 }
 
-/* Of the grant. */
+/* The part of the grant that is priced. */
 static double priced_share(const Rule *rule, HoursKind kind, const Use *use)
 {
     if (rule->priced != NULL) {
@@ -70,20 +70,4 @@ bool finding_price(const Rule *rule, const Census *census, const uint32_t *runs,
     *price = row_number(cost, "price");
     sqlite3_reset(cost);
     return true;
-}
-
-bool finding_prices_exist(const Config *config, const Census *census)
-{
-    static const char *const keys[] = {"core_hour_price", "gpu_hour_price", "gib_hour_price",
-                                       "billing_hour_price"};
-    for (unsigned i = 0; i < census->clusters->len; i++) {
-        const Cluster *cluster = g_ptr_array_index(census->clusters, i);
-        g_autofree char *section = g_strconcat("cluster ", cluster->name, NULL);
-        for (size_t key = 0; key < G_N_ELEMENTS(keys); key++) {
-            if (config_text(config, section, keys[key]) != NULL) {
-                return true;
-            }
-        }
-    }
-    return false;
 }

@@ -8,6 +8,3 @@
  * no price, or the rule is not about hours. */
 bool finding_price(const Rule *rule, const Census *census, const uint32_t *runs, size_t count,
                    Statement *cost, double *price, GError **error);
-
-/* Whether any of the census's clusters has a price. */
-bool finding_prices_exist(const Config *config, const Census *census);

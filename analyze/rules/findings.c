@@ -27,7 +27,7 @@ void findings_free(Findings *findings)
 
 const char *findings_keep(Findings *findings, const char *text)
 {
-    return text != NULL ? g_string_chunk_insert_const(findings->strings, text) : NULL;
+    return text_keep(findings->strings, text);
 }
 
 const char *findings_keep_unique(Findings *findings, const char *text)
@@ -51,7 +51,7 @@ typedef struct {
     int64_t count;
 } Remainder;
 
-static void fold(GArray *remainders, const Finding *finding)
+static void add_to_remainder(GArray *remainders, const Finding *finding)
 {
     for (unsigned i = 0; i < remainders->len; i++) {
         Remainder *rest = &g_array_index(remainders, Remainder, i);
@@ -107,7 +107,7 @@ void findings_add(Findings *findings, GArray *found, int64_t most_workloads)
             || advice_is_in_full(findings->scope, finding->workload)) {
             g_array_append_vals(findings->all, finding, 1);
         } else {
-            fold(remainders, finding);
+            add_to_remainder(remainders, finding);
         }
     }
     for (unsigned i = 0; i < remainders->len; i++) {

@@ -72,8 +72,7 @@ static RuleSetting *read_site_value(const Config *config, const char *key, const
     if (!setting_find(text_of("site"), key, &declared)) {
         return NULL;
     }
-    g_autofree char *section =
-        is_per_cluster ? g_strconcat("cluster ", cluster, NULL) : g_strdup("site");
+    g_autofree char *section = is_per_cluster ? config_cluster_section(cluster) : g_strdup("site");
     RuleSetting *value = g_new(RuleSetting, 1);
     *value = (RuleSetting){.text = config_text(config, section, key), .number = NAN};
     if (text_is(declared.type, "flag")) {

@@ -5,6 +5,7 @@
 #include "analyze/rules/fixes.h"
 #include "analyze/rules/subjects.h"
 #include "analyze/rules/totals.h"
+#include "core/prices.h"
 #include "core/setting.h"
 
 typedef struct {
@@ -336,7 +337,7 @@ bool judge_all(const RuleInputs *inputs, const Census *census, GError **error)
         .findings = findings,
         .claims = claims,
         .subjects = subjects,
-        .price = finding_prices_exist(inputs->config, census) ? price : NULL,
+        .price = prices_are_set(inputs->config) ? price : NULL,
     };
     return price != NULL && for_each_rule(&judge, inputs->functions, judge_rule, error)
            && findings_write(findings, inputs->store, census, inputs->selection->period, error)

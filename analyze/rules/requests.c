@@ -22,11 +22,6 @@ struct Requests {
     GHashTable *siblings;    /* workload -> a GPtrArray that its siblings share */
 };
 
-static const char *keep(GStringChunk *strings, const char *text)
-{
-    return text != NULL ? g_string_chunk_insert_const(strings, text) : NULL;
-}
-
 /* Empty if the row's job is no engine's task. A space would make two names of one, so it becomes a
  * mark that no dialect accepts in a name. Free with g_free. */
 static char *process_in(Statement *row)
@@ -52,8 +47,8 @@ static void add_process(Requests *requests, const char *workload, const char *pr
     g_string_append(longer, names != NULL ? " " : "");
     g_string_insert_c(longer, (gssize)at, ' ');
     g_string_insert(longer, (gssize)at, process);
-    g_hash_table_insert(requests->processes, (gpointer)keep(requests->strings, workload),
-                        (gpointer)keep(requests->strings, g_strchomp(longer->str)));
+    g_hash_table_insert(requests->processes, (gpointer)text_keep(requests->strings, workload),
+                        (gpointer)text_keep(requests->strings, g_strchomp(longer->str)));
 }
 
 static bool read_processes(Requests *requests, Store *store, GError **error)
@@ -75,7 +70,7 @@ static bool read_siblings(Requests *requests, Store *store, GError **error)
     g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Step step = STEP_FAILED;
     while (rows != NULL && (step = statement_step(rows, error)) == STEP_ROW) {
-        const char *workload = keep(requests->strings, row_string(rows, "workload"));
+        const char *workload = text_keep(requests->strings, row_string(rows, "workload"));
         const char *names = g_hash_table_lookup(requests->processes, workload);
         if (names == NULL) {
             continue;
@@ -148,10 +143,10 @@ static FixRequest request_in(Statement *row, GStringChunk *strings)
         .tasks = row_integer(row, "tasks"),
         .gpus = row_integer(row, "gpus"),
         .component = row_integer(row, "task"),
-        .pe = keep(strings, row_string(row, "pe")),
-        .resources = keep(strings, row_string(row, "resources")),
-        .mem_resource = keep(strings, row_string(row, "mem_resource")),
-        .time_resource = keep(strings, row_string(row, "time_resource")),
+        .pe = text_keep(strings, row_string(row, "pe")),
+        .resources = text_keep(strings, row_string(row, "resources")),
+        .mem_resource = text_keep(strings, row_string(row, "mem_resource")),
+        .time_resource = text_keep(strings, row_string(row, "time_resource")),
     };
     count_cores_of_gpus(&request);
     return request;
@@ -190,17 +185,17 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
                    GError **error)
 {
     Statement *row = requests->workload;
-    *request = (WorkloadRequest){.workload = keep(requests->strings, workload)};
+    *request = (WorkloadRequest){.workload = text_keep(requests->strings, workload)};
     statement_bind_text(row, ":workload", text_of(workload));
     Step step = statement_step(row, error);
     if (step != STEP_ROW) {
         return step == STEP_DONE;
     }
-    request->cluster = keep(requests->strings, row_string(row, "cluster"));
-    request->user = keep(requests->strings, row_string(row, "user"));
+    request->cluster = text_keep(requests->strings, row_string(row, "cluster"));
+    request->user = text_keep(requests->strings, row_string(row, "user"));
     request->jobs = row_integer(row, "jobs");
-    request->queue = keep(requests->strings, row_string(row, "queue"));
-    request->gpu_type = keep(requests->strings, row_string(row, "gpu_type"));
+    request->queue = text_keep(requests->strings, row_string(row, "queue"));
+    request->gpu_type = text_keep(requests->strings, row_string(row, "gpu_type"));
     request->busy_cores = row_integer(row, "busy_cores");
     request->fix = (Fix){
         .present = request_in(row, requests->strings),
@@ -209,8 +204,8 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
         .try_mem_bytes = {row_integer(row, "first_try_mem_bytes"),
                           row_integer(row, "retry_mem_bytes"),
                           row_integer(row, "last_try_mem_bytes")},
-        .site.pe = keep(requests->strings, row_string(row, "site_pe")),
-        .site.mem_resource = keep(requests->strings, row_string(row, "site_mem_resource")),
+        .site.pe = text_keep(requests->strings, row_string(row, "site_pe")),
+        .site.mem_resource = text_keep(requests->strings, row_string(row, "site_mem_resource")),
     };
     request->fix.present.longest_run_s = row_integer(row, "wall_max_s");
     request->fix.present.processes = g_hash_table_lookup(requests->processes, workload);
@@ -241,9 +236,9 @@ static bool add_site(Requests *requests, const WorkloadRequest *request, Fix *fi
         known = g_new(KnownSite, 1);
         *known = (KnownSite){
             .scheduler = scheduler_by_name(row_string(row, "scheduler")),
-            .site.pe = keep(requests->strings, row_string(row, "pe")),
-            .site.mem_resource = keep(requests->strings, row_string(row, "mem_resource")),
-            .site.scratch = keep(requests->strings, row_string(row, "scratch")),
+            .site.pe = text_keep(requests->strings, row_string(row, "pe")),
+            .site.mem_resource = text_keep(requests->strings, row_string(row, "mem_resource")),
+            .site.scratch = text_keep(requests->strings, row_string(row, "scratch")),
         };
         sqlite3_reset(row);
         g_hash_table_insert(requests->sites, g_steal_pointer(&key), known);
@@ -313,7 +308,8 @@ static bool choose_queue(Requests *requests, const WorkloadRequest *request, Fix
     statement_bind_integer(row, ":mem_bytes", MAX(bytes, 0) / nodes);
     statement_bind_integer(row, ":gpus", (MAX(gpus, 0) + nodes - 1) / nodes);
     Step step = statement_step(row, error);
-    fix->site.queue = step == STEP_ROW ? keep(requests->strings, row_string(row, "queue")) : NULL;
+    fix->site.queue =
+        step == STEP_ROW ? text_keep(requests->strings, row_string(row, "queue")) : NULL;
     sqlite3_reset(row);
     return step == STEP_ROW ? find_node(requests, request->cluster, fix->site.queue, fix, error)
                             : step == STEP_DONE;
@@ -353,7 +349,7 @@ bool request_of_run(Store *store, int64_t run, GStringChunk *strings, FixRequest
     *request = step == STEP_ROW ? request_in(row, strings) : (FixRequest){0};
     if (step == STEP_ROW) {
         g_autofree char *process = process_in(row);
-        request->processes = keep(strings, process);
+        request->processes = text_keep(strings, process);
     }
     return step != STEP_FAILED;
 }

@@ -230,7 +230,7 @@ Rule *rule_parse(const char *path, const char *text, GError **error)
     rule->name = keep(rule, text_head(text_of(file), strlen(file) - strlen(".sql")));
     rule->origin = keep(rule, text_of(path));
     rule->title = rule->name;
-    Text rest = text_of(g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text);
+    Text rest = text_without_byte_order_mark(text_of(text));
     if (!parse_header(rule, &rest, error) || !parse_parts(rule, rest, error)) {
         g_prefix_error(error, "%s: ", path);
         return NULL;

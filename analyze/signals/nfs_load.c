@@ -133,9 +133,7 @@ static bool fill_all(NfsPass *pass, GError **error)
 {
     const Selection *selection = pass->selection;
     Period period = selection->period;
-    const char *cluster = selection->cluster != NULL
-                              ? g_string_chunk_insert_const(pass->texts, selection->cluster)
-                              : NULL;
+    const char *cluster = text_keep(pass->texts, selection->cluster);
     if (selection->user == NULL && selection->group == NULL) {
         pass->timeline = timeline_new(period, pass->sampled);
     }

@@ -16,14 +16,9 @@ struct Occupancy {
     GPtrArray *found;
 };
 
-static const char *interned(GStringChunk *texts, const char *text)
-{
-    return text != NULL ? g_string_chunk_insert_const(texts, text) : NULL;
-}
-
 const char *interned_column(GStringChunk *texts, Statement *row, const char *column)
 {
-    return interned(texts, row_string(row, column));
+    return text_keep(texts, row_string(row, column));
 }
 
 static bool place_last_stay(const char *host, void *state)
@@ -61,8 +56,8 @@ static bool read_stays(Occupancy *occupancy, Statement *runs, GStringChunk *text
             .workload = statement_integer(runs, workload),
             .nodes = statement_integer(runs, nodes),
             .cores = statement_integer(runs, cores),
-            .cluster = interned(texts, statement_string(runs, cluster)),
-            .user = interned(texts, statement_string(runs, user)),
+            .cluster = text_keep(texts, statement_string(runs, cluster)),
+            .user = text_keep(texts, statement_string(runs, user)),
         };
         g_array_append_val(occupancy->stays, stay);
         hostlist_each(statement_text(runs, hosts), place_last_stay, occupancy);

@@ -84,7 +84,7 @@ static bool find_due_days(Store *store, const SampleKind *kind, int64_t raw_days
         return false;
     }
     int64_t first_day = row_integer(row, "first_raw_day");
-    int64_t today = g_get_real_time() / G_USEC_PER_SEC / DAY_S;
+    int64_t today = time_now() / DAY_S;
     *due = (Period){0, 0};
     if (is_known(first_day)) {
         int64_t end_day = MIN(row_integer(row, "last_day"), today) - raw_days;

@@ -1,8 +1,5 @@
 #include "analyze/sizing/history.h"
 
-/* No calendar reaches further. */
-#define LATEST_TIME INT64_C(250000000000)
-
 #define WEEK_DAYS 7
 
 struct History {

@@ -33,7 +33,7 @@ static int64_t read_ceiling(const Config *config, const char *section, const cha
 
 SizingMethod method_of_cluster(const Config *config, const char *cluster)
 {
-    g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
+    g_autofree char *section = config_cluster_section(cluster);
     return (SizingMethod){
         .min_runs = config_integer(config, section, "sizing_min_runs"),
         .min_days = config_integer(config, section, "sizing_min_days"),

@@ -125,7 +125,7 @@ static const ClusterKeys *keys_of_cluster(SizedRuns *runs, const char *cluster)
 {
     ClusterKeys *keys = g_hash_table_lookup(runs->clusters, cluster);
     if (keys == NULL) {
-        g_autofree char *section = g_strconcat("cluster ", cluster, NULL);
+        g_autofree char *section = config_cluster_section(cluster);
         keys = g_new(ClusterKeys, 1);
         *keys = keys_of_section(runs->config, section);
         g_hash_table_insert(runs->clusters, (gpointer)cluster, keys);

@@ -51,7 +51,7 @@ static void queue_free(gpointer queue)
 
 const char *census_keep(Census *census, const char *text)
 {
-    return text != NULL ? g_string_chunk_insert_const(census->strings, text) : NULL;
+    return text_keep(census->strings, text);
 }
 
 static Cluster *cluster_named(Census *census, const char *name, Scheduler scheduler)

@@ -2,14 +2,14 @@
 
 struct RowWriter {
     Statement *insert;
-    const Field *fields;
+    const RowField *fields;
 };
 
-RowWriter *row_writer_new(Store *store, const char *table, const Field *fields, GError **error)
+RowWriter *row_writer_new(Store *store, const char *table, const RowField *fields, GError **error)
 {
     g_autoptr(GString) columns = g_string_new(fields[0].column);
     g_autoptr(GString) marks = g_string_new("?");
-    for (const Field *field = fields + 1; field->column != NULL; field++) {
+    for (const RowField *field = fields + 1; field->column != NULL; field++) {
         g_string_append_printf(columns, ", %s", field->column);
         g_string_append(marks, ", ?");
     }
@@ -33,7 +33,7 @@ void row_writer_free(RowWriter *writer)
 bool row_writer_add(RowWriter *writer, const void *row, GError **error)
 {
     int index = 1;
-    for (const Field *field = writer->fields; field->column != NULL; field++, index++) {
+    for (const RowField *field = writer->fields; field->column != NULL; field++, index++) {
         const void *member = (const char *)row + field->offset;
         switch (field->type) {
         case FIELD_NUMBER:

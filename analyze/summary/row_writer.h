@@ -14,7 +14,7 @@ typedef struct {
     const char *column;
     size_t offset;
     FieldType type;
-} Field;
+} RowField;
 
 /* clang-format off */
 #define FIELD_AT(Type, column, member)                                                             \
@@ -27,9 +27,8 @@ typedef struct {
 typedef struct RowWriter RowWriter;
 
 /* `fields` ends with a NULL column, and is borrowed. */
-RowWriter *row_writer_new(Store *store, const char *table, const Field *fields, GError **error);
+RowWriter *row_writer_new(Store *store, const char *table, const RowField *fields, GError **error);
 
 void row_writer_free(RowWriter *writer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowWriter, row_writer_free)
 
 bool row_writer_add(RowWriter *writer, const void *row, GError **error);

@@ -18,7 +18,7 @@ static const char *queue_kind(const Queue *queue, const Config *config, const ch
 static bool configure_queue(Queue *queue, const Config *config, Statement *row, GError **error)
 {
     Cluster *cluster = queue->cluster;
-    g_autofree char *section = g_strconcat("cluster ", cluster->name, NULL);
+    g_autofree char *section = config_cluster_section(cluster->name);
     cluster->sampled_s = config_number(config, section, "sampled_s");
     cluster->interactive_names = config_text(config, section, "interactive_names");
     cluster->distributed_pes = config_text(config, section, "distributed_pes");

@@ -1,8 +1,5 @@
 #include "analyze/summary/standard_counts.h"
 
-/* Sampling loses a little CPU time: one thread on each pair of hyperthreads reads under half. */
-#define LOAD_SLACK 1.1
-
 /* A job that fills this much of a request of this size took its cores for their memory. */
 #define FILLED_SHARE 0.7
 #define FILLED_CORE_BYTES (1.5 * GIB)

@@ -1,4 +1,4 @@
-/* Reads a period's jobs once, into the summary tables of sql/statements/analysis.sql. */
+/* Sums up a census's runs in the summary tables of sql/statements/analysis.sql. */
 #pragma once
 
 #include "analyze/rules/rulebook.h"

@@ -23,7 +23,7 @@ typedef struct {
     double wait_max_s;
 } QueueRow;
 
-static const Field user_fields[] = {
+static const RowField user_fields[] = {
     FIELD(UserSummary, cluster),
     FIELD(UserSummary, scheduler),
     FIELD(UserSummary, user),
@@ -56,7 +56,7 @@ static const Field user_fields[] = {
 };
 
 /* A member's row is a day's without the first field. */
-static const Field day_fields[] = {
+static const RowField day_fields[] = {
     FIELD(MemberUsage, day_time),
     FIELD(MemberUsage, cluster),
     FIELD(MemberUsage, user),
@@ -66,7 +66,7 @@ static const Field day_fields[] = {
     {0},
 };
 
-static const Field queue_fields[] = {
+static const RowField queue_fields[] = {
     FIELD(QueueRow, cluster),    FIELD(QueueRow, queue),      FIELD(QueueRow, queue_kind),
     FIELD(QueueRow, jobs),       FIELD(QueueRow, core_hours), FIELD(QueueRow, wait_p50_s),
     FIELD(QueueRow, wait_p90_s), FIELD(QueueRow, wait_max_s), {0},
@@ -76,7 +76,7 @@ SummaryTables *summary_tables_new(Store *store, GError **error)
 {
     static const struct {
         const char *name;
-        const Field *fields;
+        const RowField *fields;
     } layouts[TABLE_COUNT] = {
         [TABLE_USERS] = {"user_summary", user_fields},
         [TABLE_MEMBERS] = {"member_summary", day_fields + 1},

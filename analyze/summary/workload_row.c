@@ -32,7 +32,7 @@ typedef struct {
 #define COUNT(name) FIELD_AT(WorkloadRow, #name, summary.counts.name)
 #define EVIDENCE(name) FIELD_AT(WorkloadRow, #name, summary.evidence.name)
 
-static const Field workload_fields[] = {
+static const RowField workload_fields[] = {
     FIELD_AT(WorkloadRow, "name", summary.workload.stem),
     FIELD_AT(WorkloadRow, "group_name", summary.context.group),
     IDENTITY(id),

@@ -15,7 +15,7 @@ typedef struct {
     char *name;
     bool is_text;
     bool is_integer;
-    const Field *field;
+    const RowField *field;
     WorkloadCell *cells;
 
     /* An index, made when it is first asked for: chains of the rows that have one value. */
@@ -80,7 +80,7 @@ void workload_table_free(WorkloadTable *table)
     g_free(table);
 }
 
-static const Field *field_for(const WorkloadColumn *column, const Field *field)
+static const RowField *field_for(const WorkloadColumn *column, const RowField *field)
 {
     while (field->column != NULL && strcmp(field->column, column->name) != 0) {
         field++;
@@ -89,7 +89,7 @@ static const Field *field_for(const WorkloadColumn *column, const Field *field)
     return field;
 }
 
-static WorkloadCell cell_of(const Field *field, const void *row)
+static WorkloadCell cell_of(const RowField *field, const void *row)
 {
     const void *member = (const char *)row + field->offset;
     switch (field->type) {
@@ -104,7 +104,7 @@ static WorkloadCell cell_of(const Field *field, const void *row)
     }
 }
 
-void workload_table_add(WorkloadTable *table, const Field *fields, const void *row)
+void workload_table_add(WorkloadTable *table, const RowField *fields, const void *row)
 {
     g_assert(!table->is_in_order);
     bool grows = table->row_count == table->capacity;

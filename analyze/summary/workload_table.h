@@ -11,6 +11,6 @@ void workload_table_free(WorkloadTable *table);
 
 /* `fields` must be the same each time, with one for each column. Texts must outlive the table. All
  * rows are added before any is read. */
-void workload_table_add(WorkloadTable *table, const Field *fields, const void *row);
+void workload_table_add(WorkloadTable *table, const RowField *fields, const void *row);
 
 extern const sqlite3_module workload_table_module;

@@ -5,7 +5,7 @@
 #include "ingest/condor/outputs.h"
 #include "ingest/gpu_type.h"
 #include "ingest/launcher.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "ingest/directories/entry_reader.h"
 
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
-#define LATEST_TIME INT64_C(100000000000)
+#define LATEST_FILE_TIME INT64_C(100000000000)
 
 static const Entry blank = {
     .uid = UNKNOWN,
@@ -94,6 +94,6 @@ bool entry_parse_time(Text text, int64_t *time_us)
         }
         fraction_us = i < 6 ? fraction_us * 10 + (digit - '0') : fraction_us;
     }
-    *time_us = CLAMP(seconds, 0, LATEST_TIME) * G_USEC_PER_SEC + fraction_us;
+    *time_us = CLAMP(seconds, 0, LATEST_FILE_TIME) * G_USEC_PER_SEC + fraction_us;
     return true;
 }

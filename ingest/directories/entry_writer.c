@@ -5,7 +5,7 @@
 #include "ingest/directories/listing_space.h"
 #include "ingest/directories/survey_store.h"
 #include "ingest/hash.h"
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 /* Past this the counts go to a TEMP table, so that a listing of any size fits. */
 #define DIRECTORIES_LIMIT_BYTES ((size_t)(8 * MIB))

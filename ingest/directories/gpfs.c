@@ -3,9 +3,8 @@
  * and ctime= with a date or Unix seconds. */
 #include "ingest/directories/entry_reader.h"
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
-#define JULIAN_DAY_OF_1970 719163
 #define SEPARATOR " -- "
 #define MISFIT "the line is not \"INODE GENERATION SNAPSHOT -- PATH\""
 

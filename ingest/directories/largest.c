@@ -1,6 +1,6 @@
 #include "ingest/directories/largest.h"
 
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 #define ALWAYS_KEPT_BYTES (100 * GIB)
 

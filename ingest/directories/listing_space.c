@@ -3,7 +3,7 @@
 #include "core/statement.h"
 #include "ingest/directories/largest.h"
 #include "ingest/directories/link_set.h"
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 /* Past this the sums go to a TEMP table, so that a listing of any size fits. */
 #define SUMS_LIMIT_BYTES ((size_t)(8 * MIB))

@@ -2,7 +2,7 @@
 
 #include "ingest/directories/survey_store.h"
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #include <inttypes.h>
 

@@ -26,11 +26,6 @@ static void large_directory_clear(gpointer directory)
     g_array_unref(((LargeDirectory *)directory)->shares);
 }
 
-static char *keep(Survey *survey, const char *string)
-{
-    return string != NULL ? g_string_chunk_insert_const(survey->texts, string) : NULL;
-}
-
 Survey *survey_new(const char *root, int64_t time_us, Shard shard)
 {
     Survey *survey = g_new(Survey, 1);
@@ -49,7 +44,7 @@ Survey *survey_new(const char *root, int64_t time_us, Shard shard)
         .texts = g_string_chunk_new(4 * KIB),
     };
     g_array_set_clear_func(survey->large, large_directory_clear);
-    survey->root = keep(survey, root);
+    survey->root = text_keep(survey->texts, root);
     return survey;
 }
 
@@ -69,8 +64,8 @@ void survey_add_total(Survey *survey, OwnerTotal total)
     OwnerTotal *sum = g_hash_table_lookup(survey->owners, key);
     if (sum == NULL) {
         sum = g_new0(OwnerTotal, 1);
-        sum->user = keep(survey, total.user);
-        g_hash_table_insert(survey->owners, keep(survey, key), sum);
+        sum->user = text_keep(survey->texts, total.user);
+        g_hash_table_insert(survey->owners, text_keep(survey->texts, key), sum);
     }
     sum->directories += total.directories;
     sum->entries += total.entries;
@@ -78,29 +73,29 @@ void survey_add_total(Survey *survey, OwnerTotal total)
 
 void survey_add_crowded(Survey *survey, CrowdedDirectory directory)
 {
-    directory.path = keep(survey, directory.path);
-    directory.user = keep(survey, directory.user);
+    directory.path = text_keep(survey->texts, directory.path);
+    directory.user = text_keep(survey->texts, directory.user);
     g_array_append_val(survey->crowded, directory);
 }
 
 void survey_add_gap(Survey *survey, Gap gap)
 {
-    gap.path = keep(survey, gap.path);
-    gap.reason = keep(survey, gap.reason);
+    gap.path = text_keep(survey->texts, gap.path);
+    gap.reason = text_keep(survey->texts, gap.reason);
     g_array_append_val(survey->gaps, gap);
 }
 
 void survey_add_large(Survey *survey, LargeDirectory directory)
 {
-    directory.path = keep(survey, directory.path);
-    directory.user = keep(survey, directory.user);
+    directory.path = text_keep(survey->texts, directory.path);
+    directory.user = text_keep(survey->texts, directory.user);
     directory.shares = g_array_new(FALSE, FALSE, sizeof(OwnerShare));
     g_array_append_val(survey->large, directory);
 }
 
 void survey_add_share(Survey *survey, OwnerShare share)
 {
-    share.user = keep(survey, share.user);
+    share.user = text_keep(survey->texts, share.user);
     g_array_append_val(g_array_index(survey->large, LargeDirectory, survey->large->len - 1).shares,
                        share);
 }

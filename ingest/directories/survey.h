@@ -3,13 +3,10 @@
 #pragma once
 
 #include "core/config.h"
+#include "core/report_mark.h"
 #include "ingest/directories/subtree.h"
 
 #define SHARD_LIMIT 10000
-
-/* The file by which the top of a report that jobaudit wrote is known. */
-#define REPORT_MARK_FOLDER ".jobaudit"
-#define REPORT_MARK REPORT_MARK_FOLDER "/files"
 
 /* A NULL `user` is unknown. */
 typedef struct {

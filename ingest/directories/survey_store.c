@@ -197,9 +197,4 @@ static bool writer_add(void *state, const void *survey, GError **error)
     return true;
 }
 
-static bool writer_finish(void *state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return true;
-}
-
-const FactWriter survey_writer = {writer_open, writer_add, writer_finish, g_free};
+const FactWriter survey_writer = {writer_open, writer_add, NULL, g_free};

@@ -4,7 +4,7 @@
 #include "ingest/directories/largest.h"
 #include "ingest/directories/link_set.h"
 #include "ingest/hash.h"
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -8,5 +8,5 @@ void run_digest_make(RunDigest *digest, const Job *job, GString *stem)
     interner_hashes(job, workload_stem, &digest->hashes);
     digest->name_is_stem = text_equal(job->name, workload_stem);
     digest->name_number = digest->name_is_stem ? UNKNOWN : stem_number(workload_stem, job->name);
-    totals_share_of(job, &digest->share);
+    run_figures_of(job, &digest->amounts);
 }

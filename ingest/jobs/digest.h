@@ -7,7 +7,7 @@
 
 typedef struct {
     SharedKeys hashes;
-    TotalsShare share;
+    RunFigures amounts;
     bool name_is_stem;
     int64_t name_number; /* what the name has in place of its stem's "#"; else UNKNOWN */
 } RunDigest;

@@ -58,7 +58,7 @@ static int compare_parts(const void *first, const void *second)
     return order != 0 ? order : compare_texts(a->pe_task, b->pe_task);
 }
 
-/* It is compared with the first `candidates` runs. */
+/* Compares `part` with the first `candidates` runs. */
 static void place_record(GArray *runs, guint candidates, const StoredRun *part)
 {
     StoredRun *match = NULL;

@@ -341,7 +341,7 @@ bool job_writer_begin(JobWriter *writer, JobSource *source, GError **error)
 {
     writer->source = source;
     writer->keeper.corrects = source->is_reread;
-    writer->now = g_get_real_time() / G_USEC_PER_SEC;
+    writer->now = time_now();
     if (!run_rows_begin(writer->keeper.rows, error)) {
         return false;
     }

@@ -3,7 +3,7 @@
 #include "ingest/jobs/identity.h"
 #include "ingest/jobs/stem.h"
 
-/* A directory is taken to hold one for each job once so many have been met in it. */
+/* A directory with this many different subdirectories is taken to have one for each job. */
 #define OWN_DIRECTORIES_MIN 200
 
 /* Schema 1 packed the provenance into an integer, so many bits for each slot. */

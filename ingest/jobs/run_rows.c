@@ -180,10 +180,10 @@ bool run_rows_settle(RunRows *rows, GError **error)
     return totals_apply(rows->store, rows->totals, error);
 }
 
-static void count_change(RunRows *rows, const Job *job, const TotalsShare *share, int sign)
+static void count_change(RunRows *rows, const Job *job, const RunFigures *amounts, int sign)
 {
     if (is_known(job->end_time)) {
-        totals_sums_add(rows->totals, job, share, sign);
+        totals_sums_add(rows->totals, job, amounts, sign);
         void *day = GINT_TO_POINTER(job->end_time / DAY_S);
         int changes = GPOINTER_TO_INT(g_hash_table_lookup(rows->changes_by_day, day));
         g_hash_table_insert(rows->changes_by_day, day, GINT_TO_POINTER(changes + 1));
@@ -307,7 +307,7 @@ static bool insert(RunRows *rows, RunTable table, const StoredRun *run, const Ru
     rows->last_waiting_is_new = is_new;
     size_t bit = seen_bit(&run->job);
     rows->seen[bit / 8] |= (uint8_t)(1U << bit % 8);
-    count_change(rows, &run->job, &digest->share, 1);
+    count_change(rows, &run->job, &digest->amounts, 1);
     return ++rows->waiting_count < RUN_INSERT_MOST_ROWS || run_rows_flush(rows, error);
 }
 
@@ -332,9 +332,9 @@ bool run_rows_insert_digested(RunRows *rows, const StoredRun *run, const RunDige
 bool run_rows_delete(RunRows *rows, RunTable table, const StoredRun *run, GError **error)
 {
     if (table == TABLE_RUNS) {
-        TotalsShare share;
-        totals_share_of(&run->job, &share);
-        count_change(rows, &run->job, &share, -1);
+        RunFigures amounts;
+        run_figures_of(&run->job, &amounts);
+        count_change(rows, &run->job, &amounts, -1);
     }
     statement_bind_integer(rows->delete[table], ":id", run->id);
     return statement_run(rows->delete[table], error);

@@ -2,7 +2,7 @@
  * and not of those that are carved out of them for jobs. */
 #include "ingest/condor/ad.h"
 #include "ingest/nodes/inventory.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 typedef struct {
     Reading *reading;

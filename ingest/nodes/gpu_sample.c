@@ -141,12 +141,7 @@ static bool writer_add(void *state, const void *fact, GError **error)
     return added;
 }
 
-static bool writer_finish(void *state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return true;
-}
-
-const FactWriter gpu_sample_writer = {writer_open, writer_add, writer_finish, writer_free};
+const FactWriter gpu_sample_writer = {writer_open, writer_add, NULL, writer_free};
 
 bool gpu_samples_apply(Store *store, bool all, GError **error)
 {

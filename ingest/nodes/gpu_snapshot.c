@@ -12,7 +12,7 @@
 #include "ingest/format.h"
 #include "ingest/nodes/gpu_sample.h"
 #include "ingest/nodes/inventory.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/snapshots.h"
 
 /* A set of a host's GPUs has a bit for each, in the order of their lines. */

@@ -1,6 +1,6 @@
 #include "ingest/nodes/inventory.h"
 
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #define HEADER "# inventory "
 #define LINES_TO_BID_ON 1000

@@ -108,9 +108,4 @@ static bool writer_add(void *state, const void *fact, GError **error)
     return !is_new || add_nodes(writer->store, inventory->nodes, node_set, error);
 }
 
-static bool writer_finish(void *state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return true;
-}
-
-const FactWriter inventory_writer = {writer_open, writer_add, writer_finish, g_free};
+const FactWriter inventory_writer = {writer_open, writer_add, NULL, g_free};

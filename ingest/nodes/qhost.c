@@ -3,7 +3,7 @@
 #include "core/sge_size.h"
 #include "ingest/nodes/inventory.h"
 
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 typedef struct {
     Reading *reading;

@@ -1,6 +1,6 @@
 /* scontrol show nodes, with or without -o: "Key=Value" words, and NodeName starts each node. */
 #include "ingest/nodes/inventory.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 typedef struct {
     Reading *reading;

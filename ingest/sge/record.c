@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#define LATEST_TIME 7258118400.0 /* the year 2200 */
+#define LATEST_JOB_TIME 7258118400.0 /* the year 2200 */
 
 Text sge_unless_none(Text text)
 {
@@ -28,7 +28,7 @@ static bool is_count(double value)
 
 static bool is_time(double time)
 {
-    return time >= 0 && sge_time_to_seconds(time) < LATEST_TIME;
+    return time >= 0 && sge_time_to_seconds(time) < LATEST_JOB_TIME;
 }
 
 /* The name of a field whose value no scheduler writes, or NULL. */

@@ -20,4 +20,3 @@ typedef struct {
 SgeSite sge_site_load(const ReadOptions *options);
 
 void sge_site_clear(SgeSite *site);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SgeSite, sge_site_clear)

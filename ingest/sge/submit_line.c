@@ -7,7 +7,7 @@ typedef struct {
     Text output;
     Text errors;
     bool joined;
-} Streams;
+} QsubStreams;
 
 static bool is_one_of(Text word, const char *choices)
 {
@@ -33,9 +33,9 @@ static void note_typed_resources(Text list, Job *job)
 }
 
 /* Stops at the script, whose own arguments may look like qsub's. */
-static Streams read_options(Text rest, Job *job)
+static QsubStreams read_options(Text rest, Job *job)
 {
-    Streams streams = {0};
+    QsubStreams streams = {0};
     for (Text option = text_word(&rest); text_starts(option, "-"); option = text_word(&rest)) {
         if (is_one_of(option, "-cwd -V -terse -hard -soft -clear -notify -h -verbose -noshell")) {
             continue;
@@ -82,7 +82,7 @@ void sge_submit_line_apply(Text line, Job *job)
     if (text_ends(command, "qlogin") || text_ends(command, "qsh") || text_ends(command, "qrsh")) {
         job->flags |= JOB_INTERACTIVE;
     }
-    Streams streams = read_options(line, job);
+    QsubStreams streams = read_options(line, job);
     streams.errors = streams.joined ? streams.output : streams.errors;
     note_stream(streams.output, job);
     note_stream(streams.errors, job);

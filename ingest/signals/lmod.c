@@ -1,6 +1,6 @@
 /* Lmod's usage log: "... user=U module=gcc/5.4.0 path=P host=H time=1682580177.622180". */
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/signal_row.h"
 
 #include <math.h>

@@ -10,7 +10,7 @@
  * What one target printed at one time is a listing. A record is one entry of it. */
 #include "core/nfs_samples.h"
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/signal_row.h"
 
 #define OPENING "job_stats:"

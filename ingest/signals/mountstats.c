@@ -1,6 +1,6 @@
 /* Snapshots of /proc/self/mountstats, with or without the NFS lines of /proc/self/mountinfo. */
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/nfs_writer.h"
 
 #define MOUNT_LIMIT 10000

@@ -1,6 +1,6 @@
 /* Linux process accounting, version 3, in either byte order. A record's "line" is its number. */
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/process.h"
 #include "ingest/signals/signal_row.h"
 

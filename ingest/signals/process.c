@@ -1,7 +1,7 @@
 #include "ingest/signals/process.h"
 
 #include "ingest/signals/signal_row.h"
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 #define BUSY_CPU_S 60
 #define BUSY_CPU_PCT 1 /* of its elapsed time, which leaves out old daemons */

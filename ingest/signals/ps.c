@@ -1,7 +1,7 @@
 /* Snapshots of ps -o pid=,ppid=,uid=,etimes=,cputimes=,rss=,vsz=,nlwp=,stat=,comm=
  * Lines such as "uid 1005 user05" may stand among them. */
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/process.h"
 #include "ingest/signals/signal_row.h"
 #include "ingest/signals/snapshots.h"

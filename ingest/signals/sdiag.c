@@ -1,6 +1,6 @@
 /* The output of Slurm's sdiag, once or many times over. A record is one user's count. */
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/signal_row.h"
 
 #define OPENING "sdiag output at "

@@ -81,11 +81,6 @@ static bool writer_add(void *state, const void *fact, GError **error)
     return true;
 }
 
-static bool writer_finish(void *state G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
-{
-    return true;
-}
-
 static void writer_free(void *state)
 {
     SignalRowWriter *writer = state;
@@ -96,4 +91,4 @@ static void writer_free(void *state)
     g_free(writer);
 }
 
-const FactWriter signal_row_writer = {writer_open, writer_add, writer_finish, writer_free};
+const FactWriter signal_row_writer = {writer_open, writer_add, NULL, writer_free};

@@ -1,6 +1,6 @@
 #include "ingest/signals/snapshots.h"
 
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #define LINES_TO_BID_ON 200
 

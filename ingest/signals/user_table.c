@@ -1,10 +1,10 @@
 /* File-server load per user, in a table with the columns below. A header may reorder them, leave
  * some out and add others. */
 #include "ingest/format.h"
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 #include "ingest/signals/signal_row.h"
 #include "ingest/signals/table_cells.h"
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 #define LINES_TO_BID_ON 20
 

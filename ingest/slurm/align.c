@@ -126,7 +126,8 @@ static void trace(const Alignment *alignment, bool late, Text *values)
     }
 }
 
-Fit align_pieces(const SacctLayout *layout, const Text *pieces, size_t piece_count, Fields *fields)
+Fit align_pieces(const SacctLayout *layout, const Text *pieces, size_t piece_count,
+                 SacctFields *fields)
 {
     size_t width = piece_count - layout->count + 1;
     g_autofree int32_t *costs = g_new(int32_t, layout->count * width);

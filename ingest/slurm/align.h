@@ -13,4 +13,5 @@ typedef enum {
 } Fit;
 
 /* `pieces` are the parts of one text between its delimiters, at least one for each column. */
-Fit align_pieces(const SacctLayout *layout, const Text *pieces, size_t piece_count, Fields *fields);
+Fit align_pieces(const SacctLayout *layout, const Text *pieces, size_t piece_count,
+                 SacctFields *fields);

@@ -97,7 +97,7 @@ static CutVerdict cut_quoted(Cutter *cutter, Text rest)
 
 /* sacct ends a value that it cut with a plus. Part of a name is worth having; part of a number,
  * or of a user's name, is not. */
-static bool mend_cut_value(const ColumnType *type, Text *value, Fields *fields)
+static bool mend_cut_value(const ColumnType *type, Text *value, SacctFields *fields)
 {
     if (type->kind == KIND_ID) {
         return text_contains(*value, ".") || text_contains(*value, "[")

@@ -15,7 +15,7 @@ typedef enum {
 /* Values point into the record or into this, and last until the next call. */
 typedef struct {
     SacctLayout layout;
-    Fields fields;
+    SacctFields fields;
     bool had_surplus; /* the last record had more delimiters than the header */
     size_t piece_count;
     Text pieces[MOST_PIECES];

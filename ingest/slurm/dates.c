@@ -5,7 +5,6 @@
 #define LONGEST_DATE 48
 #define EARLIEST_EPOCH INT64_C(100000000)
 #define LATEST_EPOCH INT64_C(99999999999)
-#define JULIAN_DAY_OF_1970 719163
 
 typedef struct {
     int year;

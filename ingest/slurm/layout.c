@@ -143,7 +143,7 @@ static bool has_many_digits(Text line)
 size_t layout_from_header(Text text, SacctLayout *layout)
 {
     Text line = take_line(&text);
-    line = text_after(line, text_starts(line, "\xef\xbb\xbf") ? 3 : 0);
+    line = text_without_byte_order_mark(line);
     /* A command line above the dump lists the columns too. */
     if (line.length > LONGEST_HEADER || has_many_digits(line) || text_contains(line, "sacct")) {
         return 0;

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     Text values[MOST_COLUMNS + 1];
     bool text_cut; /* a name, directory or host list may have lost its end */
-} Fields;
+} SacctFields;
 
 static inline bool layout_has(const SacctLayout *layout, SacctColumn column)
 {

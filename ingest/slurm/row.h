@@ -8,7 +8,7 @@
 
 typedef struct {
     const SacctLayout *layout;
-    const Fields *fields;
+    const SacctFields *fields;
     DateReader *dates;
     AllocationTexts *texts;
     SacctColumn bad_column;   /* the first with a value not of its kind, or COLUMN_UNUSED */

@@ -3,7 +3,7 @@
 #include "ingest/slurm/extent.h"
 
 #define LONGEST_NAME 24
-/* With fewer names, it may be a part of a command line. */
+/* Fewer column names than this may be a command line, not a header. */
 #define FEWEST_COLUMNS 3
 
 static size_t word_start(Text line, size_t end)
@@ -73,7 +73,7 @@ bool seam_find(Cutter *cutter, Text text, size_t length, size_t *offset)
     g_autoptr(Cutter) trial = cutter_new();
     size_t header_lines = layout_from_header(text_after(text, *offset), &trial->layout);
     Text first_row = header_lines == 2 ? take_line(&after) : next;
-    bool is_marked = text_is(text_head(text, *offset), "\xef\xbb\xbf");
+    bool is_marked = text_is(text_head(text, *offset), BYTE_ORDER_MARK);
     return *offset > 0 && !is_marked && header_lines > 0 && layout_has_id(&trial->layout)
            && trial->layout.count >= FEWEST_COLUMNS
            && (first_row.length == 0 || cutter_fits(trial, first_row))

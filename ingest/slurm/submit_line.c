@@ -20,7 +20,7 @@ typedef struct {
     Text mem_resource;
     uint64_t flags;
     bool wraps;
-} Options;
+} SubmitOptions;
 
 /* The options that shape a request, which a fix may have to replace. */
 static const struct {
@@ -84,7 +84,7 @@ static bool takes_no_value(Text option)
     return false;
 }
 
-static void note_resource(Options *options, Text option, Text value)
+static void note_resource(SubmitOptions *options, Text option, Text value)
 {
     for (size_t i = 0; option.length >= 2 && i < G_N_ELEMENTS(resource_options); i++) {
         if (option.length == 2 ? option.data[1] == resource_options[i].letter
@@ -103,7 +103,7 @@ static bool asks_for_gpus(Text option, Text value)
     return names_gpus && !text_is(value, "0") && !text_ends(value, ":0");
 }
 
-static void note_option(Options *options, Text option, Text value)
+static void note_option(SubmitOptions *options, Text option, Text value)
 {
     note_resource(options, option, value);
     if (text_is(option, "--mem") || text_starts(option, "--mem-per-")) {
@@ -144,9 +144,9 @@ static Text from_component(Text options, const Job *job)
 }
 
 /* Stops at the script or the wrapped command, whose own options mean other things. */
-static Options read_options(Text line, const Job *job, WordList *resources)
+static SubmitOptions read_options(Text line, const Job *job, WordList *resources)
 {
-    Options options = {.program = take_program(&line), .resources = resources};
+    SubmitOptions options = {.program = take_program(&line), .resources = resources};
     Text job_name = job->name;
     line = from_component(line, job);
     while (options.program != PROGRAM_OTHER && !options.wraps) {
@@ -181,7 +181,7 @@ static Options read_options(Text line, const Job *job, WordList *resources)
 }
 
 /* Only with no script can the want of an option be seen. After --wrap more may follow. */
-static uint64_t default_flags(const Options *options)
+static uint64_t default_flags(const SubmitOptions *options)
 {
     if (options->program == PROGRAM_OTHER
         || (options->program == PROGRAM_SBATCH && !options->wraps)) {
@@ -238,7 +238,7 @@ static Text either(Text first, Text second)
 void submission_describe(const SlurmSubmission *submission, WordList *resources, Job *job)
 {
     resources->length = 0;
-    Options options = read_options(submission->line, job, resources);
+    SubmitOptions options = read_options(submission->line, job, resources);
     job->resources = word_list_text(resources);
     job->mem_resource = options.mem_resource;
     job->flags |= (options.flags & ~(uint64_t)(JOB_GPUS_ASKED | JOB_GPU_SHARED))

@@ -1,6 +1,6 @@
 #include "ingest/swf/record.h"
 
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #include <math.h>
 

@@ -3,14 +3,14 @@
 #define LATEST_KEPT 3
 
 struct Archive {
-    char *stem;
+    char *slug;
     bool is_latest;
     json_t *listing; /* of the period being written */
     json_t *homes;
 };
 
 typedef struct {
-    char *stem;
+    char *slug;
     char *label;
     Period period;
     int64_t month; /* when the month began in which the period ends */
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     Text home;
-    Text stem;    /* empty for a page of the latest report */
+    Text slug;    /* empty for a page of the latest report */
     bool is_page; /* the main one of its period */
 } ArchivePlace;
 
@@ -29,11 +29,11 @@ static ArchivePlace place_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash != NULL ? slash + 1 : path;
-    ArchivePlace place = {.home = {path, (size_t)(name - path)}, .stem = text_of("")};
+    ArchivePlace place = {.home = {path, (size_t)(name - path)}, .slug = text_of("")};
     if (strcmp(name, "index.html") != 0 && text_ends(place.home, ARCHIVE_FOLDER)) {
         place.home.length -= strlen(ARCHIVE_FOLDER);
-        place.stem = (Text){name, strcspn(name, "_.")};
-        place.is_page = strcmp(name + place.stem.length, ".html") == 0;
+        place.slug = (Text){name, strcspn(name, "_.")};
+        place.is_page = strcmp(name + place.slug.length, ".html") == 0;
     }
     return place;
 }
@@ -50,22 +50,22 @@ static void edition_free(void *data)
 {
     Edition *edition = data;
     g_ptr_array_unref(edition->homes);
-    g_free(edition->stem);
+    g_free(edition->slug);
     g_free(edition->label);
     g_free(edition);
 }
 
-static Edition *find_edition(GPtrArray *editions, Text stem, GTimeZone *zone)
+static Edition *find_edition(GPtrArray *editions, Text slug, GTimeZone *zone)
 {
     for (unsigned i = 0; i < editions->len; i++) {
         Edition *edition = g_ptr_array_index(editions, i);
-        if (text_is(stem, edition->stem)) {
+        if (text_is(slug, edition->slug)) {
             return edition;
         }
     }
     Edition *edition = g_new0(Edition, 1);
-    edition->stem = text_copy(stem);
-    edition->label = respell(edition->stem, "--", "..", "h", ':');
+    edition->slug = text_copy(slug);
+    edition->label = respell(edition->slug, "--", "..", "h", ':');
     edition->homes = g_ptr_array_new_with_free_func(g_free);
     if (period_parse(edition->label, zone, 0, &edition->period, NULL)
         && !period_is_all(edition->period)) {
@@ -124,7 +124,7 @@ static void list_pages(GPtrArray *editions, const GPtrArray *files, GTimeZone *z
         ArchivePlace place = place_of(g_ptr_array_index(files, i));
         bool is_touched = only_home == NULL || text_is(place.home, only_home);
         if (place.is_page && (is_touched || place.home.length == 0)) {
-            Edition *edition = find_edition(editions, place.stem, zone);
+            Edition *edition = find_edition(editions, place.slug, zone);
             edition->in_cluster_home |= place.home.length == 0;
             if (is_touched) {
                 g_ptr_array_add(edition->homes, text_copy(place.home));
@@ -135,7 +135,7 @@ static void list_pages(GPtrArray *editions, const GPtrArray *files, GTimeZone *z
 
 static json_t *listing_of(const Edition *edition)
 {
-    return json_pack("{ss ss sI}", "stem", edition->stem, "label", edition->label, "end",
+    return json_pack("{ss ss sI}", "stem", edition->slug, "label", edition->label, "end",
                      (json_int_t)edition->period.end);
 }
 
@@ -161,7 +161,7 @@ static void add_listing(json_t *homes, const char *home, json_t *listing)
  * or "all", cannot hold the front page for good. */
 static bool has_later_edition(const GPtrArray *editions, Period period)
 {
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     for (unsigned i = 0; i < editions->len && period.end < now - DAY_S; i++) {
         const Edition *other = g_ptr_array_index(editions, i);
         if (other->period.end > period.end && other->period.start <= now
@@ -178,7 +178,7 @@ static void retire_files(const Archive *archive, WebFolder *folder, GPtrArray *e
     const GPtrArray *files = web_folder_files(folder);
     for (unsigned i = 0; i < files->len; i++) {
         ArchivePlace place = place_of(g_ptr_array_index(files, i));
-        bool stays = place.stem.length > 0 ? find_edition(editions, place.stem, zone)->stays
+        bool stays = place.slug.length > 0 ? find_edition(editions, place.slug, zone)->stays
                                            : !archive->is_latest && place.home.length == 0;
         if (!stays && (only_home == NULL || text_is(place.home, only_home))) {
             web_folder_retire(folder, g_ptr_array_index(files, i));
@@ -189,11 +189,11 @@ static void retire_files(const Archive *archive, WebFolder *folder, GPtrArray *e
 Archive *archive_open(WebFolder *folder, const ArchiveEntry *entry, GTimeZone *zone, int64_t months)
 {
     Archive *archive = g_new0(Archive, 1);
-    archive->stem = respell(period_label(entry->period, zone).text, "..", "--", ":", 'h');
+    archive->slug = respell(period_label(entry->period, zone).text, "..", "--", ":", 'h');
     archive->homes = json_object();
 
     g_autoptr(GPtrArray) editions = g_ptr_array_new_with_free_func(edition_free);
-    Edition *current = find_edition(editions, text_of(archive->stem), zone);
+    Edition *current = find_edition(editions, text_of(archive->slug), zone);
     current->in_cluster_home = true;
     list_pages(editions, web_folder_files(folder), zone, entry->only_home);
     g_ptr_array_sort(editions, compare_latest_first);
@@ -217,13 +217,13 @@ void archive_close(Archive *archive)
 {
     json_decref(archive->homes);
     json_decref(archive->listing);
-    g_free(archive->stem);
+    g_free(archive->slug);
     g_free(archive);
 }
 
-const char *archive_stem(const Archive *archive)
+const char *archive_slug(const Archive *archive)
 {
-    return archive->stem;
+    return archive->slug;
 }
 
 bool archive_is_latest(const Archive *archive)

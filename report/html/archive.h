@@ -27,10 +27,9 @@ Archive *archive_open(WebFolder *folder, const ArchiveEntry *entry, GTimeZone *z
                       int64_t months);
 
 void archive_close(Archive *archive);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_close)
 
 /* Of the period being written, such as "2026-11-01--2026-11-15". */
-const char *archive_stem(const Archive *archive);
+const char *archive_slug(const Archive *archive);
 
 /* False if the folder holds a later period, whose pages should then stay the latest. */
 bool archive_is_latest(const Archive *archive);

@@ -150,7 +150,7 @@ Contents *contents_new(Store *store, const Config *config, const Selection *sele
         {"page/scope", PART_ROW, NULL},
         {NULL, PART_LIST, NULL},
     };
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     g_autoptr(Contents) contents = g_new0(Contents, 1);
     contents->store = store;
     contents->selection = selection;

@@ -1,4 +1,5 @@
 #include "report/html/page_tables.h"
+#include "core/prices.h"
 #include "core/totals.h"
 
 #include "core/coverage.h"
@@ -20,8 +21,7 @@ static char *period_words(Period period, GTimeZone *zone)
     if (period_is_all(period)) {
         return g_strdup("All records");
     }
-    if (period.start == zone_month_start(zone, period.start, 0)
-        && period.end == zone_month_start(zone, period.start, 1)) {
+    if (period_is_month(period, zone)) {
         return g_strdup(zone_format(zone, period.start, "%B %Y").text);
     }
     bool is_whole_days = period.start == zone_day_start(zone, period.start, 0)
@@ -75,9 +75,11 @@ static bool add_up_use(Store *store, const Config *config, const Selection *sele
         year.period.start = zone_month_start(config_zone(config), year.period.end - 1, -11);
     }
     return totals_publish(store, config, &year, error)
-           && store_run(store, "page_tables/add_months", error)
+           && store_run_with(store, "page_tables/add_months", ":is_wanted", selection->user == NULL,
+                             error)
            && totals_publish(store, config, selection, error)
-           && store_run(store, "page_tables/add_prices", error);
+           && store_run_with(store, "page_tables/add_prices", ":is_wanted", prices_are_set(config),
+                             error);
 }
 
 bool page_tables_prepare(Store *store, const Config *config, const Selection *selection,

@@ -65,7 +65,7 @@ void page_writer_free(PageWriter *writer)
 /* "2026-11", or "2026-11_storage" for a section. */
 static char *name_in_archive(const PageWriter *writer, const char *section)
 {
-    return g_strjoin("_", archive_stem(writer->archive), section, NULL);
+    return g_strjoin("_", archive_slug(writer->archive), section, NULL);
 }
 
 /* Gives each plot its `file`, which is null if it was not drawn. */
@@ -93,9 +93,9 @@ static bool write_images(PageWriter *writer, const char *home, const json_t *val
  * this period (`file`), and to the sections, whose names follow `prefix`. */
 static json_t *path_values(const PageWriter *writer, const char *home, bool is_copy)
 {
-    const char *stem = archive_stem(writer->archive);
+    const char *slug = archive_slug(writer->archive);
     return is_copy ? json_pack("{sb sn ss ss ss++ ss+}", "is_copy", true, "others", "home", "../",
-                               "archive", "", "file", ARCHIVE_FOLDER, stem, ".html", "prefix", stem,
+                               "archive", "", "file", ARCHIVE_FOLDER, slug, ".html", "prefix", slug,
                                "_")
                    : json_pack("{sb sO? ss ss ss ss}", "is_copy", false, "others",
                                json_object_get(archive_homes(writer->archive), home), "home", "",

@@ -20,9 +20,9 @@ typedef struct {
     json_t *unvisited_homes; /* those of `archive_homes` that have no page of this period yet */
     PageWriter *writer;
     GPtrArray *warnings;
-} Site;
+} SiteDraft;
 
-static void site_clear(Site *site)
+static void site_clear(SiteDraft *site)
 {
     g_clear_pointer(&site->writer, page_writer_free);
     json_decref(site->waiting);
@@ -34,7 +34,7 @@ static void site_clear(Site *site)
     g_clear_pointer(&site->templates, templates_free);
 }
 
-static bool write_waiting(Site *site, GError **error)
+static bool write_waiting(SiteDraft *site, GError **error)
 {
     bool started = page_writer_start(site->writer, site->waiting, site->plots, error);
     site->waiting = json_array();
@@ -42,7 +42,7 @@ static bool write_waiting(Site *site, GError **error)
     return started;
 }
 
-static bool add_owner(Site *site, PageKind kind, const char *owner, GError **error)
+static bool add_owner(SiteDraft *site, PageKind kind, const char *owner, GError **error)
 {
     g_autofree char *home = page_home(kind, owner);
     for (const PageLayout *layout = NULL; (layout = page_layout_next(kind, layout)) != NULL;) {
@@ -61,7 +61,7 @@ static bool add_owner(Site *site, PageKind kind, const char *owner, GError **err
     return json_array_size(site->waiting) < BATCH_PAGES || write_waiting(site, error);
 }
 
-static bool add_owners(Site *site, PageKind kind, GError **error)
+static bool add_owners(SiteDraft *site, PageKind kind, GError **error)
 {
     g_autoptr(GPtrArray) owners = contents_owners(site->contents, kind, error);
     for (unsigned i = 0; owners != NULL && i < owners->len; i++) {
@@ -72,7 +72,7 @@ static bool add_owners(Site *site, PageKind kind, GError **error)
     return owners != NULL;
 }
 
-static bool write_other_indexes(Site *site, GError **error)
+static bool write_other_indexes(SiteDraft *site, GError **error)
 {
     json_t *homes =
         archive_is_latest(site->archive) ? site->unvisited_homes : archive_homes(site->archive);
@@ -84,14 +84,15 @@ static bool write_other_indexes(Site *site, GError **error)
     return true;
 }
 
-/* The cluster's pages come last, so that they never link to a page that is not in place yet. */
-static bool add_everyone(Site *site, GError **error)
+/* The cluster's pages come last, so that they never link to a page that is not in place yet.
+ * They take long to gather, and meanwhile the others are drawn. */
+static bool add_everyone(SiteDraft *site, GError **error)
 {
     return add_owners(site, PAGE_USER, error) && add_owners(site, PAGE_GROUP, error)
-           && add_owner(site, PAGE_CLUSTER, NULL, error);
+           && write_waiting(site, error) && add_owner(site, PAGE_CLUSTER, NULL, error);
 }
 
-static bool check_owner(Site *site, PageKind kind, const char *owner, GError **error)
+static bool check_owner(SiteDraft *site, PageKind kind, const char *owner, GError **error)
 {
     g_autoptr(GPtrArray) owners = contents_owners(site->contents, kind, error);
     return owners != NULL
@@ -101,15 +102,15 @@ static bool check_owner(Site *site, PageKind kind, const char *owner, GError **e
                           values_string(contents_heading(site->contents), "period")));
 }
 
-static char *main_page(const Site *site, const char *home)
+static char *main_page(const SiteDraft *site, const char *home)
 {
-    g_autofree char *copy = g_strconcat(ARCHIVE_FOLDER, archive_stem(site->archive), ".html", NULL);
+    g_autofree char *copy = g_strconcat(ARCHIVE_FOLDER, archive_slug(site->archive), ".html", NULL);
     return g_build_filename(site->options->folder, home,
                             archive_is_latest(site->archive) ? "index.html" : copy, NULL);
 }
 
-static char *write_site(Site *site, Store *store, const Config *config, const Selection *selection,
-                        GError **error)
+static char *write_site(SiteDraft *site, Store *store, const Config *config,
+                        const Selection *selection, GError **error)
 {
     const char *owner = selection->user != NULL ? selection->user : selection->group;
     PageKind kind = selection->user != NULL ? PAGE_USER : owner != NULL ? PAGE_GROUP : PAGE_CLUSTER;
@@ -152,7 +153,7 @@ static char *write_site(Site *site, Store *store, const Config *config, const Se
 char *site_write(Store *store, const Config *config, const Selection *selection,
                  const SiteOptions *options, GPtrArray *warnings, GError **error)
 {
-    Site site = {
+    SiteDraft site = {
         .options = options,
         .waiting = json_array(),
         .warnings = warnings,

@@ -1,15 +1,14 @@
 #include "report/html/web_folder.h"
 
+#include "core/report_mark.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#define STATE ".jobaudit"
-#define LOCK STATE "/lock"
-#define LIST STATE "/files"
-#define STAGE STATE "/new"
+#define LOCK REPORT_MARK_FOLDER "/lock"
+#define STAGE REPORT_MARK_FOLDER "/new"
 
 struct WebFolder {
     char *root;
@@ -65,7 +64,7 @@ static bool take_lock(WebFolder *folder, GError **error)
 
 static bool read_list(WebFolder *folder, GError **error)
 {
-    g_autofree char *path = full_path(folder, LIST);
+    g_autofree char *path = full_path(folder, REPORT_MARK);
     g_autofree char *list = NULL;
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_get_contents(path, &list, NULL, error)) {
         return false;
@@ -85,7 +84,7 @@ static bool read_list(WebFolder *folder, GError **error)
 
 bool web_folder_exists(const char *path)
 {
-    g_autofree char *list = g_build_filename(path, LIST, NULL);
+    g_autofree char *list = g_build_filename(path, REPORT_MARK, NULL);
     /* One that cannot be looked into may hold a report, and opening it will tell why not. */
     return g_access(list, F_OK) == 0 || errno != ENOENT;
 }
@@ -180,7 +179,7 @@ static bool write_list(const WebFolder *folder, GError **error)
     for (const GList *file = files; file != NULL; file = file->next) {
         g_string_append_printf(list, "%s\n", (const char *)file->data);
     }
-    g_autofree char *path = full_path(folder, LIST);
+    g_autofree char *path = full_path(folder, REPORT_MARK);
     return g_file_set_contents(path, list->str, (gssize)list->len, error);
 }
 

@@ -3,7 +3,6 @@
 #include "core/text.h"
 
 #define GROUP_PREFIX "group:"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SEPARATORS " \t,;:=\""
 #define MAP_SYNTAX "a line is USER ADDRESS or " GROUP_PREFIX "GROUP ADDRESS"
 /* A heading of two columns, such as "User name,E-mail". With more, it is not plain whose address is

@@ -51,12 +51,9 @@ static bool set_rows(const Composer *composer, const Letter *letter, json_t *val
 /* "November 2026" for a month. */
 static Label period_name(Period period, GTimeZone *zone)
 {
-    bool is_month = !period_is_all(period)
-                    && period.start == zone_month_start(zone, period.start, 0)
-                    && period.end == zone_month_start(zone, period.start, 1);
-    return is_month                ? zone_format(zone, period.start, "%B %Y")
-           : period_is_all(period) ? (Label){"all the records"}
-                                   : period_label(period, zone);
+    return period_is_month(period, zone) ? zone_format(zone, period.start, "%B %Y")
+           : period_is_all(period)       ? (Label){"all the records"}
+                                         : period_label(period, zone);
 }
 
 /* NULL without report_url. */

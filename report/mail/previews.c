@@ -48,7 +48,7 @@ static Letter *read_letter(const char *path, GError **error)
     }
     /* An editor may have added a byte order mark or CRs, which sendmail does not expect. */
     g_auto(GStrv) lines =
-        g_strsplit(content + (g_str_has_prefix(content, "\ufeff") ? 3 : 0), "\r\n", -1);
+        g_strsplit(text_without_byte_order_mark(text_of(content)).data, "\r\n", -1);
     char *text = g_strjoinv("\n", lines);
     g_autoptr(GBytes) message = g_bytes_new_take(text, strlen(text));
     Letter *letter = mime_read(message, error);

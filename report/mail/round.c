@@ -72,7 +72,7 @@ static bool prepare_sender(MailRound *round, bool sends, GError **error)
 MailRound *mail_round_new(const Config *config, Store *store, const MailServices *services,
                           bool sends, const char *trial_address, GError **error)
 {
-    int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    int64_t now = time_now();
     int64_t cooldown_days = MIN(config_integer(config, "mail", "cooldown_days"), MAX_COOLDOWN_DAYS);
     g_autoptr(MailRound) round = g_new(MailRound, 1);
     *round = (MailRound){

@@ -26,7 +26,7 @@ typedef struct {
     unsigned first;
     unsigned stride;
     GError *error;
-} PlotShare;
+} PlotBatch;
 
 Plots *plots_new(Templates *templates, PlotFormat format)
 {
@@ -64,47 +64,47 @@ json_t *plots_add(Plots *plots, const char *script, const json_t *values, int he
     return json_incref(plot);
 }
 
-static bool write_script(const PlotShare *share, const char *name, GError **error)
+static bool write_script(const PlotBatch *batch, const char *name, GError **error)
 {
     g_autoptr(GString) script = g_string_new("");
-    for (unsigned i = share->first; i < share->plots->scripts->len; i += share->stride) {
-        g_string_append(script, g_ptr_array_index(share->plots->scripts, i));
+    for (unsigned i = batch->first; i < batch->plots->scripts->len; i += batch->stride) {
+        g_string_append(script, g_ptr_array_index(batch->plots->scripts, i));
     }
-    g_autofree char *path = g_build_filename(share->folder, name, NULL);
+    g_autofree char *path = g_build_filename(batch->folder, name, NULL);
     return g_file_set_contents(path, script->str, (gssize)script->len, error);
 }
 
-static void *draw_share(void *data)
+static void *draw_batch(void *data)
 {
-    PlotShare *share = data;
-    g_autofree char *name = g_strdup_printf("%u.gp", share->first);
+    PlotBatch *batch = data;
+    g_autofree char *name = g_strdup_printf("%u.gp", batch->first);
     Child gnuplot = {
         .name = "gnuplot",
         .arguments = (const char *const[]){"gnuplot", "--default-settings", name, NULL},
-        .folder = share->folder,
-        .deadline_s = share->plots->deadline_s,
+        .folder = batch->folder,
+        .deadline_s = batch->plots->deadline_s,
     };
-    if (write_script(share, name, &share->error)) {
-        child_run(&gnuplot, &share->error);
+    if (write_script(batch, name, &batch->error)) {
+        child_run(&gnuplot, &batch->error);
     }
     return NULL;
 }
 
-static bool draw_shares(const Plots *plots, const char *folder, GError **error)
+static bool draw_batches(const Plots *plots, const char *folder, GError **error)
 {
     unsigned most = MIN(g_get_num_processors(), MOST_PROCESSES);
     unsigned count = CLAMP(plots->scripts->len / FEWEST_PLOTS_PER_PROCESS, 1, most);
-    PlotShare shares[MOST_PROCESSES];
+    PlotBatch batches[MOST_PROCESSES];
     GThread *threads[MOST_PROCESSES];
     for (unsigned i = 0; i < count; i++) {
-        shares[i] = (PlotShare){.plots = plots, .folder = folder, .first = i, .stride = count};
-        threads[i] = g_thread_new("gnuplot", draw_share, &shares[i]);
+        batches[i] = (PlotBatch){.plots = plots, .folder = folder, .first = i, .stride = count};
+        threads[i] = g_thread_new("gnuplot", draw_batch, &batches[i]);
     }
     bool drawn = true;
     for (unsigned i = 0; i < count; i++) {
         g_thread_join(threads[i]);
-        if (shares[i].error != NULL) {
-            g_propagate_error(drawn ? error : NULL, shares[i].error);
+        if (batches[i].error != NULL) {
+            g_propagate_error(drawn ? error : NULL, batches[i].error);
             drawn = false;
         }
     }
@@ -166,7 +166,7 @@ static bool draw_all(Plots *plots, GError **error)
     if (folder == NULL) {
         return false;
     }
-    bool drawn = draw_shares(plots, folder, error) && read_images(plots, folder, error);
+    bool drawn = draw_batches(plots, folder, error) && read_images(plots, folder, error);
     remove_folder(folder);
     return drawn;
 }

@@ -1,7 +1,7 @@
 /* Scans of the home directories with sizes, a week apart. */
 #include "ingest/directories/largest.h"
 #include "ingest/directories/scan_listing.h"
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 #include "sample-data/generator/writers.h"
 
 #define OWNERS 30

@@ -64,6 +64,17 @@ FROM (
       AND (s.group_name IS NULL OR s.group_name = CASE s.group_by
           WHEN 'account' THEN c.account ELSE coalesce(c.group_name, c.account) END));
 
+CREATE TEMP VIEW IF NOT EXISTS bill_lines AS
+SELECT
+    span_time, cluster, account, user,
+    round(sum(core_hours), 4) AS core_hours,
+    round(sum(gpu_hours), 4) AS gpu_hours,
+    round(sum(billing_hours), 4) AS billing_hours,
+    round(sum(cost), 2) AS cost
+FROM billed
+GROUP BY span_time, cluster, account, user
+HAVING round(total(billed.core_hours) + total(billed.gpu_hours) + total(billed.billing_hours), 4) > 0;
+
 -- name: whole_period
 INSERT INTO temp.bill_spans SELECT period_start, period_end FROM temp.selection;
 

@@ -8,6 +8,7 @@ CREATE TEMP TABLE page_prices AS
 SELECT cluster, user, group_name,
     sum(cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours)) AS price
 FROM temp.day_usage
+WHERE :is_wanted
 GROUP BY user, group_name, cluster;
 CREATE INDEX temp.page_prices_by_member ON page_prices (user, group_name, cluster);
 
@@ -22,7 +23,7 @@ FROM (
         sum(gpu_hours) AS gpu_hours,
         sum(cost(cluster, queue, gpu_type, core_hours, gpu_hours, gib_hours, billing_hours)) AS price
     FROM temp.day_usage
-    WHERE day_time IS NOT NULL AND group_name IS NOT NULL
+    WHERE :is_wanted AND day_time IS NOT NULL AND group_name IS NOT NULL
     GROUP BY day_time, group_name
 )
 GROUP BY 1, 2;

@@ -337,6 +337,3 @@ SET standing = CASE
 
 -- name: acknowledge
 INSERT OR REPLACE INTO acknowledgements VALUES (:user, :rule, :until_time);
-
--- name: known_user
-SELECT 1 FROM workloads WHERE user = :user LIMIT 1;

@@ -73,15 +73,6 @@ ReadJobs *read_jobs(Text bytes, const char *columns, const char *zone)
     return result;
 }
 
-ReadJobs *read_jobs_fixture(const char *name, const char *columns, const char *zone)
-{
-    g_autofree char *path = g_build_filename("tests", "fixtures", name, NULL);
-    g_autofree char *bytes = NULL;
-    size_t length = 0;
-    assert_true(g_file_get_contents(path, &bytes, &length, NULL));
-    return read_jobs((Text){bytes, length}, columns, zone);
-}
-
 void read_jobs_free(ReadJobs *result)
 {
     g_array_unref(result->jobs);

@@ -16,9 +16,6 @@ typedef struct {
 /* `columns` and `zone` may be NULL, for none and UTC. */
 ReadJobs *read_jobs(Text bytes, const char *columns, const char *zone);
 
-/* Reads a file under tests/fixtures/. */
-ReadJobs *read_jobs_fixture(const char *name, const char *columns, const char *zone);
-
 void read_jobs_free(ReadJobs *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReadJobs, read_jobs_free)
 

@@ -1,4 +1,4 @@
-#include "ingest/signals/user_names.h"
+#include "ingest/user_names.h"
 
 #include <pwd.h>
 

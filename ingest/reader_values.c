@@ -1,4 +1,4 @@
-#include "ingest/signals/fields.h"
+#include "ingest/reader_values.h"
 
 #include "core/hostlist.h"
 
