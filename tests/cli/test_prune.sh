@@ -45,6 +45,14 @@ test_a_user_who_has_left_is_gone_from_every_byte_and_totals_stay() {
     expect_sql "SELECT count(*) FROM findings WHERE user <> 'bob'" 0
 }
 
+test_late_records_of_a_removed_user_join_their_workload() {
+    daily zelda chem fit 2024-03-01 6 1 >all
+    head -n 2 all | load
+    jobaudit prune --quiet --user zelda
+    load <all
+    expect_sql 'SELECT user, count(*) FROM jobs GROUP BY workload' '(removed 1)|6'
+}
+
 test_samples_and_scans_go_too_and_stay_out() {
     jobaudit run --quiet "$ROOT/sample-data/records"
     local user

@@ -76,3 +76,36 @@ test_a_user_who_can_only_read_can_still_ask() {
     expect_status 1 "${reader[@]}" prune --before 2030-01-01
     expect_text err read-only
 }
+
+# 40,000 jobs of two users, which is enough for each reading thread to get some.
+load_many_jobs() {
+    awk 'BEGIN {
+        print "JobID|User|State|Start|End|AllocCPUS"
+        for (i = 1; i <= 40000; i++)
+            printf "%d|u%d|COMPLETED|%d|%d|1\n", i, i % 2, 1793500000 + i, 1793503600 + i
+    }' | jobaudit ingest --quiet -
+}
+
+test_both_reading_threads_count() {
+    load_many_jobs
+    jobaudit query workloads --format csv --period 2026-11 >workloads.csv
+    expect_equal "$(sqlite3 -csv :memory: '.import workloads.csv w' 'SELECT count(*), sum(jobs) FROM w')" \
+        2,40000
+}
+
+test_a_lost_workload_is_named_whichever_thread_meets_it() {
+    load_many_jobs
+    local id
+    for id in 1 2; do
+        cp jobaudit.db damaged.db
+        sqlite3 damaged.db "DELETE FROM workloads WHERE id = $id"
+        expect_status 1 jobaudit analyze --db damaged.db --period 2026-11
+        expect_text err 'the database is damaged: a run has no workload'
+    done
+}
+
+test_a_query_cannot_call_the_visitor() {
+    load_one_job
+    expect_status 1 jobaudit query "SELECT visit(1, 2)"
+    expect_text err "visit() is for jobaudit's own statements"
+}
