@@ -127,24 +127,9 @@ void user_pools_free(UserPools *pools)
     g_free(pools);
 }
 
-static int highest_first(gconstpointer a, gconstpointer b)
+static int64_t use_passed_by(GArray *bins, int64_t allowed)
 {
-    const UseBin *left = a;
-    const UseBin *right = b;
-    return (left->high < right->high) - (left->high > right->high);
-}
-
-/* The least use that at most `allowed` runs passed. The bins are sorted, highest first. */
-static int64_t use_passed_by(const GArray *bins, int64_t allowed)
-{
-    for (guint i = 0; i < bins->len; i++) {
-        const UseBin *bin = &g_array_index(bins, UseBin, i);
-        allowed -= bin->runs;
-        if (allowed < 0) {
-            return bin->high;
-        }
-    }
-    return 0;
+    return use_bins_select((UseBin *)bins->data, bins->len, allowed);
 }
 
 static void gather_bins(UserPools *pools, const NeedTally *part)
@@ -171,13 +156,12 @@ static Pool pool_need(UserPools *pools, Grouping grouping, guint start, Need nee
             g_array_append_vals(pools->bins, &(UseBin){part->kill_bound, part->kills}, 1);
         }
     }
-    g_array_sort(pools->bins, highest_first);
     bool has_outliers =
         need == NEED_TIME && pool.trusted_runs >= LONG_RECORD_RUNS && pool.days >= LONG_RECORD_DAYS;
     pool.highest = use_passed_by(pools->bins, 0);
-    pool.median = use_passed_by(pools->bins, pool.trusted_runs / 2);
-    pool.level =
-        use_passed_by(pools->bins, has_outliers ? pool.trusted_runs / RUNS_PER_OUTLIER : 0);
+    pool.median = grouping == BY_WORKLOAD ? use_passed_by(pools->bins, pool.trusted_runs / 2) : 0;
+    pool.level = has_outliers ? use_passed_by(pools->bins, pool.trusted_runs / RUNS_PER_OUTLIER)
+                              : pool.highest;
     return pool;
 }
 
@@ -248,7 +232,6 @@ static TaskPool pool_tasks(UserPools *pools, Grouping grouping, guint start)
         g_ptr_array_add(tallies, (gpointer)tally);
     }
     link_retries(tallies, &tasks);
-    g_array_sort(pools->bins, highest_first);
     tasks.mean_request /= (double)MAX(tasks.runs, 1);
     tasks.highest = use_passed_by(pools->bins, 0);
     tasks.level = use_passed_by(pools->bins, tasks.measured_tasks / TASKS_PER_OUTLIER);

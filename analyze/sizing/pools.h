@@ -9,7 +9,7 @@ typedef struct {
     int64_t days; /* on which a trusted run ended */
     int64_t kill_bound;
     int64_t highest;
-    int64_t median; /* half as many runs as are trusted used this much or more */
+    int64_t median; /* of a workload's own pool: half as many runs as are trusted reached it */
 
     /* `highest`, or with a long record of times what all but one run in 100 stayed under. */
     int64_t level;
@@ -23,8 +23,8 @@ typedef struct {
     int64_t retried_tasks;
     int64_t stranded_tasks; /* killed, and never retried with more */
     int64_t stranded_bound; /* the most that did not suffice for one of those */
-    int64_t median;
-    int64_t level; /* the highest use, but for one task in 200 */
+    int64_t median;         /* only of a workload's own pool */
+    int64_t level;          /* the highest use, but for one task in 200 */
     int64_t highest;
     int64_t highest_request;
     double mean_request;

@@ -3,15 +3,10 @@
 #pragma once
 
 #include "analyze/sizing/sized_runs.h"
+#include "analyze/sizing/use_bins.h"
 
 /* Raise this with any change to what is counted or how it is packed. */
 #define TALLY_VERSION 3
-
-/* Runs whose use is within 9% of each other, and rounds up to the same amount. */
-typedef struct {
-    int64_t high;
-    int64_t runs;
-} UseBin;
 
 /* Every run that was not killed is in the bins, since even a failed one needed what it used. Only a
  * trusted one shows that no more was needed. */
