@@ -159,7 +159,7 @@ static Pool pool_need(UserPools *pools, Grouping grouping, guint start, Need nee
     bool has_outliers =
         need == NEED_TIME && pool.trusted_runs >= LONG_RECORD_RUNS && pool.days >= LONG_RECORD_DAYS;
     pool.highest = use_passed_by(pools->bins, 0);
-    pool.median = grouping == BY_WORKLOAD ? use_passed_by(pools->bins, pool.trusted_runs / 2) : 0;
+    pool.median = use_passed_by(pools->bins, pool.trusted_runs / 2);
     pool.level = has_outliers ? use_passed_by(pools->bins, pool.trusted_runs / RUNS_PER_OUTLIER)
                               : pool.highest;
     return pool;

@@ -9,7 +9,7 @@ typedef struct {
     int64_t days; /* on which a trusted run ended */
     int64_t kill_bound;
     int64_t highest;
-    int64_t median; /* of a workload's own pool: half as many runs as are trusted reached it */
+    int64_t median; /* half as many runs as are trusted used this much or more */
 
     /* `highest`, or with a long record of times what all but one run in 100 stayed under. */
     int64_t level;
