@@ -16,13 +16,11 @@
 
 -- part: findings
 WITH
-gpu_runs AS (
+readings AS (
     SELECT
         w.id AS share,
         r.*,
-        -- Several GPUs whose peaks add up to one full GPU: most likely one works and the rest do not.
-        r.gpu_is_peak AND r.gpus > 1 AND r.gpu_most <= 1
-        AND r.gpu_most >= CASE WHEN r.gpus < 4 THEN 0.9 ELSE 0.7 END AS looks_like_one,
+        CAST(r.gpu_most + 0.999 AS INTEGER) AS whole_gpus,
         r.gpu_most < r.gpus * setting('ratio', w.cluster, w.queue) AS is_low,
         doubted(r.gpu_doubts, 'last-gpu') AS saw_one_gpu,
         100 * r.gpu_most > setting('idle_pct', w.cluster, w.queue)
@@ -34,21 +32,35 @@ gpu_runs AS (
     JOIN measured_runs AS r ON r.workload_id = w.id
     WHERE w.gpus > 0 AND w.is_batch
 ),
+gpu_runs AS (
+    SELECT *,
+        -- The peaks of 8 GPUs add up to 290%: most likely three work and the rest do not. Over half
+        -- of the GPUs' worth says nothing, since a sound job that never fills a GPU reads the same.
+        gpu_is_peak AND whole_gpus BETWEEN 1 AND gpus / 2
+        AND gpu_most >= CASE WHEN whole_gpus = 1 AND gpus >= 4 THEN 0.7 ELSE 0.9 * whole_gpus END
+            AS looks_like_few,
+        -- A Slurm that reads only the last GPU still adds up the tasks of several nodes.
+        coalesce(whole_gpus > 1 AND whole_gpus = tasks AND nodes > 1, 0) AS may_be_last_gpus
+    FROM readings
+),
 underused AS (
     SELECT
         share,
         count(*) AS low_jobs,
-        total(CASE WHEN is_low OR looks_like_one THEN gpus - gpu_most ELSE idle_gpus END * hours)
+        total(CASE WHEN is_low OR looks_like_few THEN gpus - gpu_most ELSE idle_gpus END * hours)
             AS idle_hours,
         these_runs(run, (gpus - gpu_most) * hours) AS runs,
         100 * total(gpu_most * hours) / total(gpus * hours) AS use_pct,
         min(coalesce(idle_gpus, 0)) AS untouched_gpus,
         max(gpu_is_peak) AS is_peak,
-        min(looks_like_one) AS looks_like_one,
+        count(*) = count(idle_gpus) AS saw_each_gpu,
+        min(looks_like_few) AS looks_like_few,
+        max(whole_gpus) AS whole_gpus,
+        min(may_be_last_gpus AND NOT is_low AND idle_gpus IS NULL) AS may_be_last_gpus,
         max(is_low OR coalesce(idle_gpus, 0) > 0) AS is_certain,
         max(saw_one_gpu) AS saw_one_gpu
     FROM gpu_runs
-    WHERE is_judged AND (is_low OR idle_gpus > 0 OR looks_like_one AND NOT saw_one_gpu)
+    WHERE is_judged AND (is_low OR idle_gpus > 0 OR looks_like_few AND NOT saw_one_gpu)
     GROUP BY share
 ),
 -- What the hungriest of all the workload's runs needed. NULL if one of them does not tell.
@@ -63,7 +75,9 @@ needs AS (
         SELECT r.*, CASE
             WHEN r.nodes > 1 OR saw_one_gpu THEN NULL
             WHEN idle_gpus > 0 THEN max(r.gpus - idle_gpus, 1)
-            WHEN looks_like_one THEN 1
+            WHEN looks_like_few THEN CASE WHEN whole_gpus = 1
+                OR gpu_mem_peak_bytes / 1073741824 <= whole_gpus * setting('gpu_gib', w.cluster, w.queue)
+                THEN whole_gpus END
             ELSE 1 + CAST(max(gpu_most / 0.8,
                 gpu_mem_peak_bytes / 1073741824 / setting('gpu_gib', w.cluster, w.queue)) AS INTEGER)
         END AS needed_gpus
@@ -83,11 +97,11 @@ SELECT
     CASE WHEN saw_one_gpu OR NOT is_certain THEN 'estimated' END AS evidence,
     -- Where only the last GPU may be counted, a sound job with a busy last GPU reads the same.
     CASE WHEN saw_one_gpu AND use_pct * w.gpus >= 100 * setting('ratio', w.cluster, w.queue)
-        THEN 'note' END AS severity,
+        OR may_be_last_gpus THEN 'note' END AS severity,
     -- Where some GPUs may be idle and the records cannot say which, feeding them is no cure.
     CASE WHEN needed_gpus < w.gpus THEN NULL
-        WHEN looks_like_one OR untouched_gpus > 0 THEN 'gpu-count'
-        WHEN saw_one_gpu THEN 'gpu-count gpu-underused'
+        WHEN looks_like_few OR untouched_gpus > 0 THEN 'gpu-count'
+        WHEN w.gpus > 1 AND NOT saw_each_gpu THEN 'gpu-count gpu-underused'
     END AS fix_kind,
     CASE WHEN needed_gpus < w.gpus THEN needed_gpus END AS advised_gpus,
     -- Fewer GPUs with all the old cores and memory would block the GPUs that were given up.
@@ -113,7 +127,8 @@ SELECT
     ) END AS fix_gpu_type,
     some_jobs(low_jobs, w.jobs, w.name) || ' held ' || counted(w.gpus, 'GPU') || CASE
         WHEN untouched_gpus > 0 THEN ' and never used ' || untouched_gpus || ' of them'
-        WHEN looks_like_one THEN ' and, at the busiest moment, did the work of one'
+        WHEN looks_like_few THEN ' and, at the busiest moment, did the work of '
+            || CASE whole_gpus WHEN 1 THEN 'one' ELSE whole_gpus END
         WHEN is_peak THEN ', which at the busiest moment ' || CASE w.gpus WHEN 1 THEN 'was '
             ELSE 'were ' END || human_number(round(use_pct)) || '% busy'
         ELSE ' and kept ' || CASE w.gpus WHEN 1 THEN 'it ' ELSE 'them ' END
