@@ -1,5 +1,8 @@
 #include "core/job.h"
 
+/* mpirun starts the first node's ranks itself, so of two nodes half the work is in no such task. */
+#define SPREAD_CPU_SHARE (1.0 / 3)
+
 Job job_blank(Scheduler scheduler)
 {
     Job job = {.scheduler = scheduler};
@@ -9,6 +12,14 @@ Job job_blank(Scheduler scheduler)
 #include "core/job_fields.h"
 #undef JOB_FIELD
     return job;
+}
+
+void job_note_spread_work(Job *job, double cpu_ms)
+{
+    bool kept_a_core_busy = job->wall_s > 0 && cpu_ms >= 1000 * (double)job->wall_s;
+    if (job->nodes > 1 && kept_a_core_busy && cpu_ms >= SPREAD_CPU_SHARE * (double)job->cpu_ms) {
+        job->flags |= JOB_RANKS_COUNTED;
+    }
 }
 
 Label job_id_label(const Job *job)
@@ -72,6 +83,7 @@ uint64_t job_flag_named(const char *name)
         {JOB_GPUS_ASKED, "gpus_asked"},
         {JOB_GPU_SHARED, "gpu_shared"},
         {JOB_GPU_SLICE, "gpu_slice"},
+        {JOB_RANKS_COUNTED, "ranks_counted"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
         if (g_strcmp0(flags[i].name, name) == 0) {

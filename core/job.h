@@ -75,6 +75,8 @@ typedef enum {
     JOB_GPU_SHARED = INT64_C(1) << 31, /* holds shards or MPS; `gpus` is UNKNOWN */
     JOB_GPU_SLICE = INT64_C(1) << 32,  /* `gpus` counts MIG slices */
 
+    JOB_RANKS_COUNTED = INT64_C(1) << 33, /* the scheduler started the work on all its nodes */
+
     JOB_TIMES_IN_UTC = INT64_C(1) << 62, /* its times need no zone; this one is not stored */
 } JobFlag;
 
@@ -87,6 +89,10 @@ typedef struct {
 
 /* A job of which nothing else is known. */
 Job job_blank(Scheduler scheduler);
+
+/* Sets JOB_RANKS_COUNTED if the tasks that the scheduler started across the job's nodes, which used
+ * `cpu_ms`, did its work. Ranks started by ssh often follow a mere "srun hostname". */
+void job_note_spread_work(Job *job, double cpu_ms);
 
 /* The id as users write it. */
 Label job_id_label(const Job *job);

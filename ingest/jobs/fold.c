@@ -185,14 +185,17 @@ static void add_tasks(GArray *runs, const StoredRun *tasks, guint task_count, GS
     for (guint i = 0; i < masters; i++) {
         Job *job = &g_array_index(runs, StoredRun, i).job;
         g_autoptr(GArray) hosts = g_array_new(false, false, sizeof(Text));
+        double tasks_cpu_ms = 0;
         for (guint t = 0; t < task_count; t++) {
             if (master_of[t] == i) {
                 add_usage(job, &tasks[t].job);
+                tasks_cpu_ms += (double)known_or(tasks[t].job.cpu_ms, 0);
                 g_array_append_vals(hosts, &tasks[t].job.hosts, 1);
             }
         }
         if (hosts->len > 0) {
             add_hosts(job, hosts, texts);
+            job_note_spread_work(job, tasks_cpu_ms);
         }
     }
 }
