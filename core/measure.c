@@ -13,6 +13,10 @@
 /* Up to this many times its request, an overrun is likelier than pages counted twice. */
 #define CREDIBLE_OVERRUN_RATIO 2
 
+#define NEGLIGIBLE_CORE_LOAD 0.05
+#define NEGLIGIBLE_JOB_LOAD 0.5
+#define NEGLIGIBLE_GPU_USE 0.01
+
 static unsigned doubt_if(bool holds, Doubt doubt)
 {
     return holds ? doubt : 0;
@@ -40,7 +44,7 @@ static bool has_whole_nodes(const RunFacts *run)
 /* Ranks on other nodes that the scheduler did not start are missing from its accounts. */
 static bool may_hide_ranks(const RunFacts *run, const RunSetting *setting)
 {
-    if (run->flags & JOB_NODES_MEASURED) {
+    if (run->flags & (JOB_NODES_MEASURED | JOB_RANKS_COUNTED)) {
         return false;
     }
     if (isnan(run->nodes)) {
@@ -243,6 +247,24 @@ Measure measure_run(const RunFacts *run, const RunSetting *setting)
 {
     return (Measure){measure_cores(run, setting), measure_memory(run, setting),
                      measure_time(run, setting), measure_gpus(run, setting)};
+}
+
+bool load_is_negligible(double load, double cores)
+{
+    return load < fmin(NEGLIGIBLE_CORE_LOAD * cores, NEGLIGIBLE_JOB_LOAD);
+}
+
+bool measure_shows_stall(const Measure *measure, JobState state)
+{
+    Use cores = measure->cores;
+    if (state != JOB_TIMEOUT || (cores.doubts & (DOUBT_TOO_SHORT | DOUBT_WALL_DERIVED))
+        || measure->gpus.least > NEGLIGIBLE_GPU_USE) {
+        return false;
+    }
+    /* A small part of one core can keep a GPU busy. */
+    bool may_feed_gpu =
+        (cores.doubts & DOUBT_GPU_JOB) && !(measure->gpus.most <= NEGLIGIBLE_GPU_USE);
+    return load_is_negligible(cores.most, may_feed_gpu ? 1 : cores.granted);
 }
 
 RunFacts run_facts_of_job(const Job *job)

@@ -103,6 +103,13 @@ Use measure_memory(const RunFacts *run, const RunSetting *setting);
 Use measure_time(const RunFacts *run, const RunSetting *setting);
 Use measure_gpus(const RunFacts *run, const RunSetting *setting);
 
+/* Whether a load is next to nothing for so many cores: 0.05 of one, 0.5 of ten or more. */
+bool load_is_negligible(double load, double cores);
+
+/* Whether the run reached its time limit with next to no work seen, so that more time is no cure.
+ */
+bool measure_shows_stall(const Measure *measure, JobState state);
+
 /* RunSetting's `peer_load`, from the loads of a workload's sampled runs in rising order. */
 double measure_peer_load(const double *loads, size_t count);
 

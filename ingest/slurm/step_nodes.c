@@ -34,7 +34,7 @@ static int64_t count_hosts(Text hosts)
     return g_hash_table_size(set);
 }
 
-void step_nodes_fold(const SlurmStep *steps, size_t count, Text hosts, Job *job)
+static void count_idle_nodes(const SlurmStep *steps, size_t count, Text hosts, Job *job)
 {
     bool has_script = false;
     bool launched = false;
@@ -54,5 +54,27 @@ void step_nodes_fold(const SlurmStep *steps, size_t count, Text hosts, Job *job)
     } else if (launched) {
         int64_t used = count_hosts(hosts);
         job->idle_nodes = used > 0 ? MAX(job->nodes - used, 0) : UNKNOWN;
+    }
+}
+
+/* A step on one node of many may be a launcher that reaches the others by ssh. mpirun's step leaves
+ * out the first node. */
+static double spread_cpu_ms(const SlurmStep *steps, size_t count, int64_t nodes)
+{
+    double cpu_ms = 0;
+    for (const SlurmStep *step = steps; step < steps + count; step++) {
+        if (step->id >= 0 && step->nodes >= nodes - 1 && step->tasks >= step->nodes
+            && step->cpu_ms > 0) {
+            cpu_ms += (double)step->cpu_ms;
+        }
+    }
+    return cpu_ms;
+}
+
+void step_nodes_fold(const SlurmStep *steps, size_t count, Text hosts, Job *job)
+{
+    count_idle_nodes(steps, count, hosts, job);
+    if (job->idle_nodes == 0) {
+        job_note_spread_work(job, spread_cpu_ms(steps, count, job->nodes));
     }
 }

@@ -6,5 +6,6 @@
 /* Adds a step's host list to those of its job's other steps. */
 void step_nodes_note(GString *hosts, const SlurmStep *step, Text step_hosts);
 
-/* For an ended job on several nodes: sets `idle_nodes` and JOB_NO_STEPS_LAUNCHED. */
+/* For an ended job on several nodes: sets `idle_nodes`, JOB_NO_STEPS_LAUNCHED and
+ * JOB_RANKS_COUNTED. */
 void step_nodes_fold(const SlurmStep *steps, size_t count, Text hosts, Job *job);

@@ -66,6 +66,10 @@ TEST(cores)
          RUN(.cores_req = 64, .cores = 64, .nodes = 4, .flags = JOB_NODES_MEASURED),
          {0},
          "16 16..16 of 64"},
+        {"ranks started by the scheduler",
+         RUN(.cores_req = 64, .cores = 64, .nodes = 4, .flags = JOB_RANKS_COUNTED),
+         {0},
+         "16 16..16 of 64"},
         {"more than a node works", RUN(.nodes = 4), {0}, "16 16..16 of 16"},
         {"an MPI environment",
          RUN(.nodes = NAN),
@@ -222,4 +226,31 @@ int main(void)
         cmocka_unit_test(use_past_the_grant_makes_up_for_no_waste),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
+}
+
+TEST(stalls)
+{
+#define TIMED_OUT(load, ...) RUN(.state = JOB_TIMEOUT, .cpu_s = (load)*7200, __VA_ARGS__)
+    static const struct {
+        const char *what;
+        RunFacts run;
+        bool stalls;
+    } rows[] = {
+        {"hung", TIMED_OUT(0.3), true},
+        {"completed", RUN(.cpu_s = 1), false},
+        {"serial", TIMED_OUT(1), false},
+        {"one core that waits for its disk", TIMED_OUT(0.3, .cores = 1), false},
+        {"no CPU time", TIMED_OUT(NAN), false},
+        {"suspended", TIMED_OUT(0.01, .flags = JOB_WALL_DERIVED), false},
+        {"it may feed a GPU", TIMED_OUT(0.3, .gpus = 1), false},
+        {"too little to feed one", TIMED_OUT(0.01, .gpus = 1), true},
+        {"its GPU works",
+         TIMED_OUT(0.01, .gpus = 1, .gpu_use_basis = GPU_USE_MEAN, .gpu_use_pct = 90), false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        Measure measure = measure_run(&rows[i].run, &(RunSetting){0});
+        if (measure_shows_stall(&measure, rows[i].run.state) != rows[i].stalls) {
+            fail_msg("%s", rows[i].what);
+        }
+    }
 }
