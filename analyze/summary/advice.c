@@ -94,8 +94,10 @@ bool advice_for(const WorkloadSummary *summary, Sizing *sizing, Advice *advice, 
         return false;
     }
     advise_cores(summary, advice);
-    /* A session or a chain of checkpointing jobs would run to any limit. */
-    if ((summary->is_session || summary->is_chain) && advice->sizes.time.change == SIZE_LARGER) {
+    /* A session, a chain of checkpointing jobs or a job that hangs would run to any limit. */
+    bool stalls = 2 * summary->evidence.stalled_jobs > summary->timeout_jobs;
+    if ((summary->is_session || summary->is_chain || stalls)
+        && advice->sizes.time.change == SIZE_LARGER) {
         advice->sizes.time = (SizeAdvice){.change = SIZE_KEEP};
     }
     if (advice->cores < workload->cores_req && advice->sizes.time.change == SIZE_SMALLER) {

@@ -55,6 +55,7 @@ void evidence_add(Evidence *evidence, const Run *run, const Measure *measure)
     weigh_cores(evidence, run, measure->cores);
     weigh_memory(evidence, run, measure->memory);
     weigh_ending(evidence, run, measure->time);
+    evidence->stalled_jobs += measure_shows_stall(measure, run->state);
     if (gpus_are_judged(run, measure->gpus)) {
         evidence->gpu_judged_hours += measure->gpus.granted * run_hours(run);
     }

@@ -19,6 +19,7 @@ typedef struct {
 
     double time_killed_jobs;
     double time_killed_core_hours;
+    double stalled_jobs; /* on bad nodes too */
     double chained_jobs;
     double completed_core_hours;
     double failed_core_hours;

@@ -37,6 +37,7 @@
     X(mem_doubts, INTEGER, MEMORY.doubts)                                                          \
     X(mem_judged, INTEGER, use_is_judged(MEMORY) && !MEMORY.was_killed)                            \
     X(time_killed, INTEGER, TIME.was_killed)                                                       \
+    X(stalled, INTEGER, measure_shows_stall(cursor_measure(cursor), r->state))                     \
     X(gpus, INTEGER, GPUS.granted)                                                                 \
     X(gpu_least, REAL, GPUS.least)                                                                 \
     X(gpu_most, REAL, GPUS.most)                                                                   \

@@ -10,6 +10,7 @@
 -- setting: ratio 0.5 the load must stay under this share of the cores asked for
 -- setting: min_cores 2 narrower jobs are not judged
 -- setting: gib_per_core 8 a job that needs this much memory for each core advised keeps its cores
+-- setting: timeout_hours 4 a job that was killed at its time limit is judged if it ran this long
 -- setting: min_core_hours 500 idle core-hours for a warning, if they are also
 -- setting: min_share_pct 25 this share of the user's core-hours
 -- setting: many_core_hours 10000 or this many, whatever their share
@@ -17,6 +18,16 @@
 -- warning: harm >= many_core_hours
 
 -- part: findings
+WITH busy_given_longer AS (
+    SELECT w.id
+    FROM workload_shares AS w
+    WHERE w.timeout_jobs > 0 AND w.load_high >= 0.5
+      AND w.load_high * 1.1 < w.cores_req * setting('ratio', w.cluster, w.queue)
+      AND EXISTS (
+        SELECT 1 FROM workload_summary AS other
+        WHERE other.user IS w.user AND other.cluster = w.cluster AND +other.name IS w.name
+          AND other.load_high * 1.1 >= w.cores_req * setting('ratio', w.cluster, w.queue))
+)
 SELECT
     w.cluster,
     w.user,
@@ -27,6 +38,7 @@ SELECT
     100 * total((w.cores_req - r.load) * r.hours) / (
         SELECT core_hours FROM user_summary WHERE user IS w.user AND cluster = w.cluster
     ) AS share_pct,
+    CASE WHEN NOT max(r.cpu_judged) THEN 'estimated' END AS evidence,
     CASE
         WHEN NOT w.is_batch THEN 'session'
         WHEN w.cores_req < setting('min_cores', w.cluster, w.queue)
@@ -46,8 +58,17 @@ SELECT
 FROM workload_shares AS w
 JOIN measured_runs AS r ON r.workload_id = w.id
 -- Sampling loses a little CPU time: one thread on each pair of hyperthreads reads just under half.
-WHERE w.cpu_judged_jobs > 0 AND w.load_high * 1.1 < w.cores_req * setting('ratio', w.cluster, w.queue)
-  AND r.cpu_judged AND r.load <= w.load_high
+WHERE w.cpu_judged_jobs + w.timeout_jobs > 0
+  AND w.load_high * 1.1 < w.cores_req * setting('ratio', w.cluster, w.queue)
+  AND r.load <= w.load_high
+  -- A kill can lose a job's CPU time, so under half a core proves nothing. Nor does a serial start,
+  -- if the program went on to use its cores when it was given longer.
+  AND (r.cpu_judged
+       OR r.state = state('timeout') AND r.load >= 0.5
+          AND r.hours >= setting('timeout_hours', w.cluster, w.queue)
+          AND NOT doubted(r.cpu_doubts, 'bad-node', 'too-short', 'session', 'wall-derived',
+              'hidden-ranks', 'whole-node', 'gpu-job')
+          AND w.id NOT IN busy_given_longer)
 GROUP BY w.id;
 
 -- part: judged
