@@ -4,6 +4,7 @@
 #include "analyze/capacity/fullness.h"
 #include "analyze/capacity/plan_tables.h"
 #include "analyze/rules/rulebook.h"
+#include "core/measure.h"
 
 #include <math.h>
 
@@ -18,6 +19,8 @@ enum {
     ARG_START_TIME,
     ARG_END_TIME,
     ARG_WALL_S,
+    ARG_CPU_S,
+    ARG_GPU_USE_PCT,
     ARG_CORES,
     ARG_NODES,
     ARG_PE,
@@ -28,6 +31,7 @@ typedef struct {
     GHashTable *seats; /* id of a host list -> its PlanSeats in this queue */
     QueueLedger *ledger;
     const char *distributed_pes;
+    double sampled_s;
 } SurveyedQueue;
 
 /* What the runs of one workload share. */
@@ -38,7 +42,15 @@ typedef struct {
     double cores;
     double gpus;
     double mem_bytes;
+    const PlanNode *worked_on; /* where a run first completed and was seen to work */
+    bool worked_on_others;
 } SurveyedWorkload;
+
+/* A run that hung, or whose GPUs read 0. */
+typedef struct {
+    guint ending; /* its place in `endings` */
+    const SurveyedWorkload *workload;
+} IdleEnding;
 
 struct CapacitySurvey {
     Store *store;
@@ -48,6 +60,7 @@ struct CapacitySurvey {
     FloorPlan *plan;
     Fullness *fullness;
     GArray *endings;
+    GArray *idle_endings;
     GHashTable *workloads; /* id -> SurveyedWorkload */
     GHashTable *queues;    /* PlanQueue -> SurveyedQueue */
     Statement *read_workload;
@@ -70,7 +83,8 @@ static const SurveyedQueue *find_queue(CapacitySurvey *survey, PlanQueue *planne
         queue = g_new(SurveyedQueue, 1);
         *queue = (SurveyedQueue){g_hash_table_new(NULL, NULL),
                                  fullness_ledger(survey->fullness, cluster, planned->name),
-                                 config_text(survey->config, section, "distributed_pes")};
+                                 config_text(survey->config, section, "distributed_pes"),
+                                 config_number(survey->config, section, "sampled_s")};
         g_hash_table_insert(survey->queues, planned, queue);
     }
     return queue;
@@ -90,7 +104,7 @@ static SurveyedWorkload read_workload(CapacitySurvey *survey, Statement *row)
     };
 }
 
-static const SurveyedWorkload *find_workload(CapacitySurvey *survey, int64_t id)
+static SurveyedWorkload *find_workload(CapacitySurvey *survey, int64_t id)
 {
     SurveyedWorkload *workload = g_hash_table_lookup(survey->workloads, GSIZE_TO_POINTER(id));
     if (workload == NULL) {
@@ -164,8 +178,7 @@ static double count_nodes(const SurveyedWorkload *workload, const GPtrArray *sea
     return run->nodes > seats->len ? run->nodes : seats->len;
 }
 
-static void note_ending(CapacitySurvey *survey, const RunEnding *ending, Demand per_node,
-                        bool is_selected)
+static void note_ending(const RunEnding *ending, Demand per_node, bool is_selected)
 {
     bool failed = ending->state == JOB_FAILED || ending->state == JOB_NODE_FAIL;
     for (guint i = 0; i < ending->seats->len; i++) {
@@ -180,14 +193,67 @@ static void note_ending(CapacitySurvey *survey, const RunEnding *ending, Demand 
             g_hash_table_add(seat->node->failed_users, (void *)ending->member->user);
         }
     }
-    /* A job that was stopped from outside says nothing of its node, nor an undated one of when. */
-    if ((failed || ending->state == JOB_COMPLETED) && ending->end_time > 0) {
-        g_array_append_vals(survey->endings, ending, 1);
+}
+
+static bool has_dead_gpus(const SurveyedWorkload *workload, const SurveyedRun *run)
+{
+    return workload->gpus > 0 && run->gpu_use_pct == 0;
+}
+
+static bool is_idle_run(const SurveyedWorkload *workload, const SurveyedRun *run)
+{
+    if (!(run->wall_s >= workload->queue->sampled_s) || (run->flags & JOB_INTERACTIVE)) {
+        return false;
+    }
+    if (run->state == JOB_TIMEOUT && !(run->gpu_use_pct > 0)
+        && load_is_negligible(run->cpu_s / run->wall_s, workload->cores)) {
+        return true;
+    }
+    return (run->state == JOB_COMPLETED || run->state == JOB_TIMEOUT)
+           && has_dead_gpus(workload, run);
+}
+
+static void note_work(SurveyedWorkload *workload, const PlanNode *node)
+{
+    workload->worked_on = workload->worked_on != NULL ? workload->worked_on : node;
+    workload->worked_on_others |= node != workload->worked_on;
+}
+
+/* A job that was stopped from outside says nothing of its node, nor an undated one of when. */
+static void keep_ending(CapacitySurvey *survey, SurveyedWorkload *workload, const SurveyedRun *run,
+                        const RunEnding *ending)
+{
+    if (ending->end_time == 0) {
+        return;
+    }
+    if (is_idle_run(workload, run)) {
+        g_array_append_vals(survey->idle_endings, &(IdleEnding){survey->endings->len, workload}, 1);
+    } else if (run->state == JOB_COMPLETED) {
+        if (run->wall_s >= workload->queue->sampled_s && !has_dead_gpus(workload, run)) {
+            note_work(workload, ((const PlanSeat *)ending->seats->pdata[0])->node);
+        }
+    } else if (run->state != JOB_FAILED && run->state != JOB_NODE_FAIL) {
+        return;
+    }
+    g_array_append_vals(survey->endings, ending, 1);
+}
+
+/* An idle run counts as a failure only if its workload works on another node. Otherwise a few users
+ * who waste the same node would excuse each other. */
+static void fail_idle_endings(CapacitySurvey *survey)
+{
+    for (guint i = 0; i < survey->idle_endings->len; i++) {
+        const IdleEnding *idle = &g_array_index(survey->idle_endings, IdleEnding, i);
+        RunEnding *ending = &g_array_index(survey->endings, RunEnding, idle->ending);
+        const PlanNode *node = ((const PlanSeat *)ending->seats->pdata[0])->node;
+        const PlanNode *other = idle->workload->worked_on;
+        if (idle->workload->worked_on_others || (other != NULL && other != node)) {
+            ending->state = JOB_FAILED;
+        }
     }
 }
 
-static void add_run(CapacitySurvey *survey, const SurveyedWorkload *workload,
-                    const SurveyedRun *run)
+static void add_run(CapacitySurvey *survey, SurveyedWorkload *workload, const SurveyedRun *run)
 {
     const Selection *selection = survey->selection;
     bool is_selected = workload->is_selected && run->is_selected;
@@ -204,15 +270,15 @@ static void add_run(CapacitySurvey *survey, const SurveyedWorkload *workload,
     if (ended && seats != NULL) {
         RunEnding ending = {run->id, workload->member, seats,
                             (uint32_t)known_or(time_of(run->end_time), 0), run->state};
-        note_ending(survey, &ending, divided(demand, count_nodes(workload, seats, run)),
-                    is_selected);
+        note_ending(&ending, divided(demand, count_nodes(workload, seats, run)), is_selected);
+        keep_ending(survey, workload, run, &ending);
     }
 }
 
 void capacity_survey_add(CapacitySurvey *survey, const SurveyedRun *run)
 {
     if (survey->error == NULL && !(run->flags & JOB_NO_SLOT)) {
-        const SurveyedWorkload *workload = find_workload(survey, run->workload);
+        SurveyedWorkload *workload = find_workload(survey, run->workload);
         if (workload->member != NULL) {
             add_run(survey, workload, run);
         }
@@ -231,6 +297,8 @@ static bool visit_run(void *survey, sqlite3_value **row, GError **error G_GNUC_U
         .start_time = value_number(row[ARG_START_TIME]),
         .end_time = value_number(row[ARG_END_TIME]),
         .wall_s = value_number(row[ARG_WALL_S]),
+        .cpu_s = value_number(row[ARG_CPU_S]),
+        .gpu_use_pct = value_number(row[ARG_GPU_USE_PCT]),
         .cores = value_number(row[ARG_CORES]),
         .nodes = value_number(row[ARG_NODES]),
         .pe = (const char *)sqlite3_value_text(row[ARG_PE]),
@@ -305,6 +373,7 @@ CapacitySurvey *capacity_survey_new(Store *store, const Config *config, const Se
         .plan = floor_plan_new(),
         .fullness = fullness_new(bounds),
         .endings = g_array_new(false, false, sizeof(RunEnding)),
+        .idle_endings = g_array_new(false, false, sizeof(IdleEnding)),
         .workloads = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .queues = g_hash_table_new_full(NULL, NULL, NULL, queue_free),
     };
@@ -321,6 +390,7 @@ void capacity_survey_free(CapacitySurvey *survey)
     g_hash_table_unref(survey->queues);
     g_hash_table_unref(survey->workloads);
     g_array_unref(survey->endings);
+    g_array_unref(survey->idle_endings);
     fullness_free(survey->fullness);
     floor_plan_free(survey->plan);
     g_clear_error(&survey->error);
@@ -332,6 +402,7 @@ static bool complete(CapacitySurvey *survey, bool has_ended_runs, GError **error
     if (!read_runs(survey, has_ended_runs, error)) {
         return false;
     }
+    fail_idle_endings(survey);
     g_autoptr(GPtrArray) faults = node_faults_find(survey->endings);
     return plan_tables_write(survey->store, survey->plan, faults, error)
            && fullness_write(survey->fullness, survey->store, error);

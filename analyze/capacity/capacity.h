@@ -27,6 +27,8 @@ typedef struct {
     double start_time;
     double end_time;
     double wall_s;
+    double cpu_s;
+    double gpu_use_pct;
     double cores;
     double nodes;
     const char *pe;

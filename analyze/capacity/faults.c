@@ -54,7 +54,8 @@ static bool ran_on(const RunEnding *ending, const PlanNode *node)
 /* A wide job's failure could be any of its nodes'. */
 static bool tests_one_node(const RunEnding *ending)
 {
-    return ending->seats->len == 1 && ending->state != JOB_NODE_FAIL;
+    return ending->seats->len == 1
+           && (ending->state == JOB_FAILED || ending->state == JOB_COMPLETED);
 }
 
 static void fault_free(void *data)

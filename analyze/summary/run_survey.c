@@ -18,6 +18,8 @@ static void survey_run(CapacitySurvey *survey, const Run *run)
                                     .start_time = run->start_time,
                                     .end_time = run->end_time,
                                     .wall_s = run->wall_s,
+                                    .cpu_s = run->cpu_s,
+                                    .gpu_use_pct = run->gpu_use_pct,
                                     .cores = run->cores,
                                     .nodes = run->nodes,
                                     .pe = run->context->pe,
@@ -76,8 +78,7 @@ static bool mark_bad_node_runs(Census *census, Store *store, GError **error)
     size_t places = g_hash_table_size(ids) > 0 ? census->run_places : 0;
     for (size_t i = 0; i < places; i++) {
         Run *run = &census->runs[i];
-        run->is_on_bad_node =
-            run->state != JOB_COMPLETED && g_hash_table_contains(ids, GSIZE_TO_POINTER(run->id));
+        run->is_on_bad_node = g_hash_table_contains(ids, GSIZE_TO_POINTER(run->id));
     }
     return step == STEP_DONE;
 }

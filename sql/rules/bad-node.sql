@@ -9,6 +9,8 @@ WITH faults AS (
     SELECT
         f.*,
         count(*) AS failed_jobs,
+        sum(r.state = state('timeout')) AS hung_jobs,
+        sum(r.state = state('completed')) AS dead_gpu_jobs,
         count(DISTINCT w.user) AS users,
         min(r.end_time) AS first_time,
         max(r.end_time) AS last_time,
@@ -17,6 +19,13 @@ WITH faults AS (
     CROSS JOIN node_faults AS f ON f.id = b.fault
     CROSS JOIN runs AS r ON r.id = b.run
     CROSS JOIN workloads AS w ON w.id = r.workload
+    -- A type of GPU that reads 0 on every node is one that the monitor cannot read.
+    WHERE CASE WHEN r.state = state('completed') THEN
+        (SELECT coalesce(gpu_type, '') FROM contexts WHERE id = r.context) IN (
+            SELECT coalesce(gpu_type, '') FROM contexts WHERE id IN (
+                SELECT context FROM runs
+                WHERE end_time >= :period_start AND end_time < :period_end AND gpu_use_pct > 0))
+        ELSE 1 END
     GROUP BY f.id
 )
 SELECT
@@ -43,6 +52,10 @@ SELECT
                 || coalesce(' It could as well be ' || twins || ', in the same jobs.', '')
             ELSE ' failed ' || human_number(failed_jobs) || ' of its ' || counted(jobs, 'job')
                 || ', from ' || counted(users, 'user') || ' whose jobs seldom fail elsewhere.'
+                || coalesce(' ' || counted(nullif(hung_jobs, 0), 'job')
+                    || ' sat idle until the time limit.', '')
+                || coalesce(' ' || counted(nullif(dead_gpu_jobs, 0), 'job') || ' completed with 0% GPU'
+                    || ' use: the node''s GPUs or their monitor do not work.', '')
         END, ' ') AS summary,
     'Take ' || node || ' out of service, and read its logs and those jobs'' output.'
         AS fix_instructions

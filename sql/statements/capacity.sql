@@ -115,7 +115,7 @@ WHERE (end_time < :period_end
        OR coalesce(submit_time, start_time, end_time - wall_s, 0) < :period_end)
   AND visit(
     :visitor, id, workload, hosts, state, flags, submit_time + coalesce(held_s, 0), start_time, end_time,
-    wall_s, cores, nodes,
+    wall_s, cpu_ms / 1000.0, gpu_use_pct, cores, nodes,
     CASE WHEN nodes IS NULL THEN (SELECT pe FROM contexts WHERE contexts.id = context) END,
     -- Outside WHERE, only CASE spares SQLite the subqueries.
     CASE
