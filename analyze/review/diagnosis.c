@@ -1,6 +1,7 @@
 #include "analyze/review/diagnosis.h"
 
 #include "core/ending.h"
+#include "core/measure.h"
 #include "core/template.h"
 #include "core/values.h"
 
@@ -147,6 +148,9 @@ static bool diagnose_row(const Diagnosing *diagnosing, int64_t row, GError **err
         return false;
     }
     json_auto_t *values = values_of_row(run);
+    json_object_set_new(
+        values, "was_idle",
+        json_boolean(load_is_negligible(row_number(run, "load"), row_number(run, "cores"))));
     JobState state = (JobState)row_integer(run, "state");
     int64_t exit_code = row_integer(run, "exit_code");
     EndCause cause = row_string(run, "bad_node") != NULL

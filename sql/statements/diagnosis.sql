@@ -24,6 +24,7 @@ WITH blamed AS (
         ON j.workload_id = r.workload AND j.origin = r.origin
         AND (j.jobs > 1 OR j.run = r.id)
     WHERE r.number = (SELECT number FROM temp.reviewed) AND j.cluster = :cluster AND j.user IS :user
+      AND r.state <> state('completed')
     GROUP BY j.rowid
     HAVING 2 * count(*) >= j.telling_jobs + j.other_ill_jobs
 )
@@ -59,6 +60,9 @@ FROM (
             AS idle_nodes,
         r.flags & flag('nodes_measured') AS nodes_measured,
         r.flags & flag('interactive') AS is_session,
+        CASE WHEN r.wall_s >= 600 AND NOT r.flags & flag('wall_derived')
+            AND NOT coalesce(r.gpu_use_pct > 1, 0) THEN r.cpu_ms / 1000.0 / r.wall_s END AS load,
+        coalesce(r.cores, w.cores_req) AS cores,
         r.exit_code IS NOT NULL AS has_exit_code,
         r.exit_code > 128 AS is_signalled,
         coalesce(r.wall_s > 0, r.start_time IS NOT NULL) AS has_started,
