@@ -204,6 +204,35 @@ static bool learn_gpus(Census *census, Cluster *cluster, Store *store, const Sel
     return true;
 }
 
+/* Its jobs become ones that asked for a number of GPUs which the records do not show. */
+static void forget_slots_gpus(const GPtrArray *workloads, const Cluster *cluster)
+{
+    for (unsigned i = 0; i < workloads->len; i++) {
+        Workload *workload = g_ptr_array_index(workloads, i);
+        if (workload->queue->cluster == cluster && workload->cores_req > 1
+            && workload->gpus >= workload->cores_req) {
+            workload->gpus = NAN;
+            for (size_t j = 0; j < workload->run_count; j++) {
+                workload->runs[j].flags |= JOB_GPUS_ASKED;
+            }
+        }
+    }
+}
+
+/* Where one job's GPUs cannot have been granted for each slot, no parallel job's count is sure. */
+static bool doubt_gpu_counts(Census *census, Cluster *cluster, Store *store, Period period,
+                             GError **error)
+{
+    g_autoptr(Statement) row =
+        cluster_statement(store, "site_facts/overcounts_gpus", cluster, period, error);
+    Step step = row != NULL ? statement_step(row, error) : STEP_FAILED;
+    if (step == STEP_ROW) {
+        forget_slots_gpus(census->selected, cluster);
+        forget_slots_gpus(census->shares, cluster);
+    }
+    return step != STEP_FAILED;
+}
+
 static bool has_peak_over_request(const Census *census, const Cluster *cluster)
 {
     for (unsigned i = 0; i < census->selected->len; i++) {
@@ -254,7 +283,9 @@ bool site_facts_learn_from_runs(Census *census, Store *store, const Selection *s
     bool succeeded = learn_nodes(census, store, error);
     for (unsigned i = 0; succeeded && i < census->clusters->len; i++) {
         Cluster *cluster = g_ptr_array_index(census->clusters, i);
-        succeeded = (!cluster->grants_gpus || learn_gpus(census, cluster, store, selection, error))
+        succeeded = (!cluster->grants_gpus
+                     || (doubt_gpu_counts(census, cluster, store, selection->period, error)
+                         && learn_gpus(census, cluster, store, selection, error)))
                     && learn_memory(census, cluster, store, selection->period, error);
     }
     return succeeded;

@@ -40,7 +40,8 @@ CREATE TEMP TABLE IF NOT EXISTS cluster_summary (
     mem_resource TEXT,
     production_queue TEXT,
     requeue_queue TEXT,
-    local_scratch TEXT
+    local_scratch TEXT,
+    overcounts_gpus INTEGER -- counted for each slot, some job's GPUs are more than any node has
 );
 
 -- The columns of the views workload_summary, with a row for each workload, and workload_shares, with

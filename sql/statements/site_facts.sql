@@ -42,7 +42,7 @@ INSERT INTO temp.cluster_queues VALUES (:queue, :kind);
 -- name: summarize
 WITH
 requests AS (
-    SELECT c.pe, c.mem_resource, s.user, s.cores_req
+    SELECT c.pe, c.mem_resource, s.user, s.cores_req, s.gpus, s.id, s.wall_s
     FROM temp.cluster_sample AS s
     JOIN contexts AS c ON c.id = s.context
     WHERE scheduler_trait(:scheduler, 'counts_slots')
@@ -115,7 +115,19 @@ SELECT
         JOIN temp.cluster_sample AS s ON instr(s.workdir || '/', directory || '/') = 1
         GROUP BY directory
         ORDER BY count(*) DESC
-    ))
+    )),
+    EXISTS (
+        SELECT 1 FROM requests AS r
+        WHERE r.wall_s > 0 AND r.cores_req > 1 AND r.gpus % r.cores_req = 0
+          AND r.gpus > (
+            SELECT nullif(max(gpus), 0) FROM inventory_nodes
+            WHERE node_set IN (
+                SELECT node_set FROM inventories
+                WHERE scheduler = :scheduler AND (cluster = :cluster OR cluster IS NULL
+                    OR cluster NOT IN (SELECT cluster FROM origins))))
+          AND NOT listed(site('distributed_pes', :cluster), r.pe)
+          AND (SELECT coalesce(nodes, 1) FROM runs WHERE id = r.id) = 1
+    )
 FROM temp.cluster_sample;
 
 -- name: defaults
@@ -226,6 +238,9 @@ SELECT c.gpu_type, max(r.is_sum) AS is_sum
 FROM readings AS r
 JOIN contexts AS c ON c.id = r.context
 GROUP BY c.gpu_type;
+
+-- name: overcounts_gpus
+SELECT 1 FROM temp.cluster_summary WHERE cluster = :cluster AND overcounts_gpus;
 
 -- name: memory_kill
 SELECT 1
