@@ -89,7 +89,8 @@ LEFT JOIN temp.rule_totals AS now
 LEFT JOIN temp.user_work AS u ON u.user IS was.user AND u.cluster = was.cluster
 LEFT JOIN temp.stem_work AS s ON s.user IS was.user AND s.cluster = was.cluster AND s.stem = was.stem;
 
--- The rules whose harm is unused hours, and what an hour of each resource counts as.
+-- The rules whose harm is unused hours, and what an hour of each resource counts as. A session's
+-- memory counts as nothing here: most sessions leave a little, which was never part of their harm.
 CREATE TEMP VIEW IF NOT EXISTS idle_rules AS
 SELECT rule, cpu, gpu, memory
 FROM temp.rules
@@ -97,7 +98,7 @@ JOIN (
     SELECT 'idle core-hours' AS harm_unit, 1 AS cpu, 0 AS gpu, 0 AS memory
     UNION ALL SELECT 'idle GPU-hours', 0, 1, 0
     UNION ALL SELECT 'unused GiB-hours', 0, 0, 1
-    UNION ALL SELECT 'core-hours'' worth of idle cores and GPUs', 1, 20, 0
+    UNION ALL SELECT 'core-hours'' worth of idle cores, GPUs and memory', 1, 20, 0
 ) USING (harm_unit);
 
 -- Harm in unused hours can shrink though nothing is used any better: the request comes to look like
@@ -201,9 +202,15 @@ SELECT
 FROM (
     SELECT
         *,
-        (SELECT w.name FROM temp.findings AS f CROSS JOIN temp.workload_summary AS w USING (workload)
-         WHERE f.user IS r.user AND f.cluster IS r.cluster AND f.rule = r.rule
-         ORDER BY f.harm DESC LIMIT 1) AS stem
+        -- What the total was about: its worst workload's name, or the bad nodes.
+        CASE r.rule WHEN 'bad-node' THEN (
+            SELECT group_concat(path, ' ') FROM temp.findings AS f
+            WHERE f.user IS NULL AND f.cluster IS r.cluster AND f.rule = r.rule
+        ) ELSE (
+            SELECT w.name FROM temp.findings AS f CROSS JOIN temp.workload_summary AS w USING (workload)
+            WHERE f.user IS r.user AND f.cluster IS r.cluster AND f.rule = r.rule
+            ORDER BY f.harm DESC LIMIT 1
+        ) END AS stem
     FROM temp.rule_totals AS r
     WHERE severity IS NOT NULL
       AND (:cluster IS NULL OR cluster = :cluster)
@@ -240,7 +247,8 @@ WHERE period_start < :period_start AND period_end < :period_end
   AND 1.0 * (period_end - period_start) / (:period_end - :period_start) BETWEEN 0.75 AND 1.33;
 
 -- name: present
--- A series ends at the last period that was clean. For a warning, a note counts as clean.
+-- A series ends at the last period that was clean. For a warning, a note counts as clean, and
+-- for bad nodes so does a period in which one of them was sound.
 WITH looks AS (
     SELECT
         r.rowid AS total,
@@ -250,6 +258,10 @@ WITH looks AS (
             WHERE t.user IS r.user AND t.rule = r.rule AND t.cluster IS r.cluster
               AND t.period_end = p.period_end AND t.period_start = p.period_start
               AND (t.severity <> 'note' OR r.severity = 'note')
+              AND (r.rule <> 'bad-node' OR NOT EXISTS (
+                SELECT 1 FROM temp.findings AS f
+                WHERE f.user IS NULL AND f.cluster IS r.cluster AND f.rule = r.rule
+                  AND NOT instr(' ' || t.stem || ' ', ' ' || f.path || ' ')))
         ) AS fired
     FROM temp.rule_totals AS r
     CROSS JOIN temp.earlier_periods AS p
