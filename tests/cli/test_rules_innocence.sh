@@ -102,6 +102,48 @@ test_ranks_on_other_nodes_may_be_uncounted() {
     expect_found cpu-idle 'guilty|warning'
 }
 
+test_ranks_that_srun_started_are_counted() {
+    slurm_jobs 20 cores=64 nodes=4 tasks=64 load=14
+    # Ann's step only listed the hosts, and the work was in her script.
+    awk -F '|' -v OFS='|' '$1 ~ /\.0$/ {
+        step = $0; $18 = "0:01"; print; $0 = step; sub(/0$/, "batch", $1); $13 = $14 = 1 } 1' sacct >both
+    mv both sacct
+    slurm_jobs 20 cores=64 nodes=4 tasks=64 load=14 user=guilty
+    expect_found cpu-idle 'guilty|warning'
+}
+
+test_ranks_that_grid_engine_started_are_counted() {
+    sge_jobs 20 64 3 1000 '-l h_vmem=1G' mpi
+    sge_jobs 20 64 3 1000 '-l h_vmem=1G' mpi
+    awk -F : -v OFS=: 'NR > 20 { $4 = "guilty" } { print; $2 = "node2"; $42 = "1.node2" }
+        NR <= 20 { $15 = $37 = 1 } 1' accounting >both
+    mv both accounting
+    expect_found cpu-idle 'guilty|warning'
+}
+
+test_long_runs_that_time_out_are_judged_for_their_cores() {
+    local killed=(state=TIMEOUT cores=64 limit=36000 gap=86400)
+    slurm_jobs 5 "${killed[@]}"
+    slurm_jobs 1 cores=64 load=40 wall=80000 limit=86400 day=6
+    slurm_jobs 20 "${killed[@]}" wall=3600 limit=3600 user=brief
+    slurm_jobs 5 "${killed[@]}" user=guilty
+    expect_found cpu-idle 'guilty|warning'
+    expect_sql "SELECT evidence FROM findings WHERE rule = 'cpu-idle'" estimated
+}
+
+test_a_job_that_hangs_is_given_no_longer_limit() {
+    local killed=(state=TIMEOUT cores=16 limit=36000 gap=86400)
+    slurm_jobs 5 "${killed[@]}" load=16
+    slurm_jobs 5 "${killed[@]}" load=0.05 user=hung
+    slurm_jobs 5 "${killed[@]}" load=0.05 name=code-server user=editor
+    expect_rows "SELECT user, advised_wall_s, summary GLOB '*idle or hung*', fix GLOB '*longer*'
+        FROM temp.findings WHERE rule = 'time-exceeded' AND user <> 'ann'" hung,,1,0
+    expect_advice advised_wall_s 'ann|72000' 'editor|14400'
+    expect_status 0 jobaudit job --db jobaudit.db 12
+    expect_text out 'idle or hung: read'
+    expect_no_text out 'Ask for more time'
+}
+
 test_a_script_at_load_14_one_day_and_1_the_next() {
     slurm_jobs 10 cores=16 load=14 gap=172800
     slurm_jobs 10 cores=16 load=1 gap=172800 day=1

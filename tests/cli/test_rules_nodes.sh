@@ -90,6 +90,27 @@ test_gpu_underused_goes_by_a_low_peak_or_one_gpus_worth() {
         'one-of-two|warning|estimated|120|1'
 }
 
+test_peaks_that_add_up_to_a_few_whole_gpus() {
+    gpu_jobs 5 gpus=8 gpu_use=780 user=busy
+    gpu_jobs 5 gpus=8 gpu_use=600 user=never-full
+    gpu_jobs 5 gpus=8 gpu_use=250 user=middling
+    gpu_jobs 5 gpus=8 gpu_use=200 user=two
+    gpu_jobs 6 gpus=4 gpu_use=196 nodes=2 tasks=2 user=last-of-each-node
+    with_gpus a100 20G
+    gpu_jobs 5 gpus=8 gpu_use=295 user=three
+    with_gpus a100 400G
+    expect_finding gpu-underused "user, severity, round(harm), fix_kind, fix GLOB '*Ask for 2 of*'" \
+        'last-of-each-node|note|122|gpu-count|0' 'three|warning|253|gpu-count|0' \
+        'two|warning|300|gpu-underused|1'
+}
+
+test_a_summed_mean_does_not_say_how_many_gpus_work() {
+    condor_jobs 12 four 'RequestCpus = 1' 'RequestGPUs = 4' 'GPUsAverageUsage = 0.97'
+    condor_jobs 12 one 'RequestCpus = 1' 'RequestGPUs = 1' 'GPUsAverageUsage = 0.1'
+    expect_finding gpu-underused "user, fix GLOB '*how many of its*', fix GLOB '*Feed the GPU*'" \
+        'four|1|1' 'one|0|1'
+}
+
 test_where_only_the_last_gpu_may_count_a_busy_one_is_no_warning() {
     gpu_jobs 5 gpus=4 gpu_use=95
     gpu_jobs 20 gpus=2 gpu_use=95 user=pair
@@ -189,6 +210,27 @@ test_unmeasured_gpus_of_a_session_are_idle_only_with_no_load_at_all() {
     expect_finding idle-session 'user, severity, evidence' 'guilty|warning|estimated'
 }
 
+test_a_peak_does_not_show_that_a_sessions_gpus_were_used() {
+    gpu_jobs 10 name=jupyter gpus=2 gpu_use=190 load=1 user=working
+    gpu_jobs 10 name=jupyter gpus=1 gpu_use=98 load=0.3 user=light
+    gpu_jobs 10 name=jupyter gpus=2 gpu_use=98 load=0.03 user=guilty
+    gpu_jobs 10 name=jupyter gpus=4 gpu_use=98 load=1 user=one-of-four
+    expect_finding idle-session "user, severity, evidence, advised_wall_s, fix GLOB '*gpu*[:=]1*'" \
+        'guilty|warning|estimated|14400|1' 'one-of-four|warning|measured|null|1'
+}
+
+test_sessions_that_hold_only_memory() {
+    local session=(name=jupyter cores=2 load=0.01 mem=409600)
+    slurm_jobs 5 "${session[@]}" peak=100000 user=fills-it
+    slurm_jobs 5 "${session[@]}" user=sometimes
+    slurm_jobs 1 "${session[@]}" peak=300000 user=sometimes
+    slurm_jobs 5 "${session[@]}" load=2 user=working
+    slurm_jobs 5 "${session[@]}" user=guilty
+    slurm_jobs 5 "${session[@]}" load=2 mem=2048000 user=guilty-at-work
+    expect_finding idle-session 'user, severity, advised_mem_bytes >> 30, advised_wall_s' \
+        'guilty|warning|6|14400' 'guilty-at-work|warning|6|null'
+}
+
 test_whole_node_idle() {
     local node=(cores=1 granted=64 mem=262144 'line=sbatch --exclusive job.sh')
     slurm_jobs 1 user=sharer
@@ -265,6 +307,47 @@ test_failures_on_a_bad_node_are_held_against_no_user() {
     expect_rows 'n2|1200' "${blamed[@]}"
 }
 
+test_a_node_on_which_jobs_hang_or_gpus_read_nothing() {
+    local user hang=(cores=32 state=TIMEOUT load=0.01 wall=43200 day=1)
+    for user in ann bob cy dee; do slurm_jobs 20 cores=32 load=30 user=$user; done
+    on n1
+    for user in ann bob cy dee; do slurm_jobs 4 "${hang[@]}" user=$user; done
+    on n2
+    for user in ann bob cy dee; do gpu_jobs 20 gpus=1 gpu_use=90 user=$user; done
+    on g1
+    for user in ann bob cy dee; do gpu_jobs 4 gpus=1 gpu_use=0 day=5 user=$user; done
+    on g2
+    # These have never worked anywhere, so their node is not to blame.
+    for user in x y z; do gpu_jobs 4 gpus=1 gpu_use=0 day=14 user=$user; done
+    on g3
+    with_gpus a100
+    analyze
+    expect_sql "SELECT path, jobs FROM findings WHERE rule = 'bad-node' ORDER BY 1" $'g2|16\nn2|16'
+    expect_found time-exceeded
+    expect_found gpu-idle 'x|warning' 'y|warning' 'z|warning'
+
+    rm jobaudit.db
+    sed -i '/|g2$/ s/a100/k80/' sacct
+    expect_finding bad-node path n2
+}
+
+test_another_bad_node_is_new() {
+    local user node day=-61
+    for node in n2 n3 n3; do
+        for user in ann bob cy; do slurm_jobs 20 user=$user day=$day; done
+        on n1
+        for user in ann bob cy; do slurm_jobs 9 user=$user state=FAILED gap=60 day=$((day + 20)); done
+        on $node
+        day=$((day + 31))
+    done
+    PERIOD=2026-09 analyze
+    PERIOD=2026-10 analyze
+    jobaudit report --period 2026-10 --out october >out
+    jobaudit report --period 2026-11 --out november >out
+    ! grep -rq --include='*.html' '>continuing<' october || fail 'n3 was not bad in September'
+    grep -rq --include='*.html' '>continuing<' november || fail 'n3 was bad in October too'
+}
+
 # condor_jobs COUNT OWNER ATTRIBUTE...: adds daily jobs of 10 hours on g1 to the file history.
 condor_jobs() {
     local first i start
@@ -325,4 +408,20 @@ test_the_rules_on_grid_engine() {
     configure '[site]' 'sge_per_job_resources = gpu'
     expect_finding whole-node-idle 'user, severity, harm > 2500' 'alone|warning|1'
     expect_finding gpu-stranded 'user, severity, advised_cores, advised_mem_bytes' 'ann|warning|8|null'
+}
+
+test_more_gpus_than_any_node_has_are_held_against_nobody() {
+    local hint="SELECT count(*) FROM blind_rules WHERE cure GLOB '*sge_per_job_resources*'"
+    printf '%s\n' 'HOSTNAME ARCH NCPU LOAD MEMTOT' 'node1 lx-amd64 32 0.1 128G' '   all.q BIP 0/0/32' \
+        'hostname node1' 'complex_values gpu=4' | jobaudit ingest --quiet -
+    sge_jobs 4 2 0.01 3000 '-l gpu=1 -I y -pe smp 2' smp
+    sge_jobs 1 32 30 3000 '-l gpu=1 -pe mpi 32' mpi
+    expect_found idle-session 'ann|warning'
+    expect_rows 0 --period 2026-11 "$hint"
+
+    sge_jobs 12 32 2 3000 '-l gpu=1 -pe smp 32' smp
+    expect_rules
+    expect_rows 1 --period 2026-11 "$hint"
+    expect_status 0 jobaudit status
+    expect_text out sge_per_job_resources
 }
