@@ -318,7 +318,7 @@ test_a_node_on_which_jobs_hang_or_gpus_read_nothing() {
     for user in ann bob cy dee; do gpu_jobs 4 gpus=1 gpu_use=0 day=5 user=$user; done
     on g2
     # These have never worked anywhere, so their node is not to blame.
-    for user in x y z; do gpu_jobs 4 gpus=1 gpu_use=0 day=14 user=$user; done
+    for user in x y z; do gpu_jobs 8 gpus=1 gpu_use=0 day=14 user=$user; done
     on g3
     with_gpus a100
     analyze

@@ -214,20 +214,6 @@ TEST(use_past_the_grant_makes_up_for_no_waste)
     assert_true(isnan(use_within_grant((Use){.granted = NAN, .used = 1})));
 }
 
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cores),
-        cmocka_unit_test(memory),
-        cmocka_unit_test(time_limit),
-        cmocka_unit_test(gpus),
-        cmocka_unit_test(only_a_whole_peak_of_a_finished_run_may_shrink_a_request),
-        cmocka_unit_test(an_outlier_needs_three_peers),
-        cmocka_unit_test(use_past_the_grant_makes_up_for_no_waste),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
-
 TEST(stalls)
 {
 #define TIMED_OUT(load, ...) RUN(.state = JOB_TIMEOUT, .cpu_s = (load)*7200, __VA_ARGS__)
@@ -253,4 +239,19 @@ TEST(stalls)
             fail_msg("%s", rows[i].what);
         }
     }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cores),
+        cmocka_unit_test(memory),
+        cmocka_unit_test(time_limit),
+        cmocka_unit_test(gpus),
+        cmocka_unit_test(stalls),
+        cmocka_unit_test(only_a_whole_peak_of_a_finished_run_may_shrink_a_request),
+        cmocka_unit_test(an_outlier_needs_three_peers),
+        cmocka_unit_test(use_past_the_grant_makes_up_for_no_waste),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }
