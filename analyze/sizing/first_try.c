@@ -77,6 +77,14 @@ static bool saves_enough(const SizingEvidence *evidence, int64_t first_try)
            && first_try < evidence->needs[NEED_MEMORY].request;
 }
 
+/* Later runs of the name would fail that try, so these runs no longer show what the work needs. */
+static bool has_outgrown(const SizingEvidence *evidence, const Size *memory, int64_t first_try)
+{
+    int64_t later_bytes = evidence->needs[NEED_MEMORY].later.used;
+    return memory->grounds.kind == GROUNDS_LATER
+           || (later_bytes > evidence->tasks.highest && later_bytes >= first_try);
+}
+
 void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence, Sizes *sizes)
 {
     const TaskPool *tasks = &evidence->tasks;
@@ -91,6 +99,9 @@ void first_try_advise(const SizingMethod *method, const SizingEvidence *evidence
     }
     int64_t ceiling = method_ceiling(method, NEED_MEMORY, 1);
     int64_t first_try = first_amount(tasks);
+    if (has_outgrown(evidence, &sizes->needs[NEED_MEMORY], first_try)) {
+        return;
+    }
     int64_t retry = (int64_t)fmin(retry_amount(tasks, first_try), (double)ceiling);
     if (!(saves_enough(evidence, first_try) || asks_too_little(evidence)) || retry <= first_try
         || retry < request) {

@@ -100,7 +100,8 @@ static int64_t near_level(const SizingEvidence *evidence, Need need)
 {
     const NeedEvidence *of_need = &evidence->needs[need];
     int64_t own_level = evidence->is_process ? 0 : of_need->own.level;
-    return MAX(MAX(own_level, of_need->peers.level), of_need->same_program.kill_bound);
+    int64_t namesakes = MAX(of_need->same_program.kill_bound, of_need->later.used);
+    return MAX(MAX(own_level, of_need->peers.level), namesakes);
 }
 
 /* Memory is granted node by node, and the records do not say how it was spread. */
@@ -203,19 +204,24 @@ static Size larger_size(const SizingMethod *method, const SizingEvidence *eviden
     }
     int64_t wanted =
         need_round_up(need, fmax(amount_to_cover(evidence, need, pool), (double)of_need->request));
+    bool has_grown = of_need->later.enough > wanted;
+    wanted = MAX(wanted, of_need->later.enough);
     int64_t ceiling = method_ceiling(method, need, evidence->nodes);
     Grounds grounds = {
-        .kind = was_killed ? GROUNDS_KILLED : GROUNDS_OVERRUN,
-        .used = pool->highest,
+        .kind = has_grown    ? GROUNDS_LATER
+                : was_killed ? GROUNDS_KILLED
+                             : GROUNDS_OVERRUN,
+        .used = MAX(pool->highest, of_need->later.used),
         .advised = MIN(wanted, ceiling),
-        .notes = note_if(pool->highest <= pool->kill_bound, NOTE_BOUND_ONLY)
-                 | note_if(need == NEED_MEMORY && evidence->nodes > 1, NOTE_NODES)
-                 | note_if(ceiling < wanted, NOTE_CAPPED),
+        .notes =
+            note_if(MAX(pool->highest, of_need->later.used) <= pool->kill_bound, NOTE_BOUND_ONLY)
+            | note_if(need == NEED_MEMORY && evidence->nodes > 1, NOTE_NODES)
+            | note_if(ceiling < wanted, NOTE_CAPPED),
     };
     if (pool->highest == 0) {
         return (Size){.change = SIZE_KEEP};
     }
-    if (grounds.advised <= pool->highest || grounds.advised < of_need->request) {
+    if (grounds.advised <= grounds.used || grounds.advised < of_need->request) {
         grounds.kind = GROUNDS_AT_CEILING;
         return (Size){SIZE_KEEP, grounds};
     }
@@ -246,6 +252,7 @@ static void make_safe_for_both(Sizes *sizes, const Sizes *other)
 {
     for (Need need = 0; need < NEED_COUNT; need++) {
         sizes->needs[need] = safer_size(sizes->needs[need], other->needs[need]);
+        sizes->later_use[need] = MAX(sizes->later_use[need], other->later_use[need]);
     }
     sizes->retries_as_planned &= other->retries_as_planned;
     if (sizes->first_try.kind == GROUNDS_NONE || other->first_try.kind == GROUNDS_NONE) {
@@ -268,6 +275,9 @@ Sizes method_advise(const SizingMethod *method, const GArray *evidence)
         Sizes sizes = {0};
         for (Need need = 0; need < NEED_COUNT; need++) {
             sizes.needs[need] = size_need(method, process, need);
+            const NeedEvidence *of_need = &process->needs[need];
+            sizes.later_use[need] =
+                process->is_process ? of_need->peers.level : of_need->later.used;
         }
         first_try_advise(method, process, &sizes);
         if (i > 0) {

@@ -5,9 +5,7 @@
 #include "analyze/sizing/sizing.h"
 
 /* Raise this with any change to the smaller sizes that the method gives. */
-#define METHOD_VERSION 3
-
-#define GROWTH_AFTER_KILL 2
+#define METHOD_VERSION 4
 
 /* What holds on a cluster. */
 typedef struct {
@@ -25,6 +23,7 @@ typedef enum {
     GROUNDS_HALF,
     GROUNDS_KILLED,
     GROUNDS_OVERRUN,
+    GROUNDS_LATER,
     GROUNDS_AT_CEILING,
     GROUNDS_FIRST_TRY,
     GROUNDS_BRAKED,
@@ -62,6 +61,7 @@ typedef struct {
     Size needs[NEED_COUNT];
     Grounds first_try; /* GROUNDS_NONE if there is none */
     int64_t last_try_mem_bytes;
+    int64_t later_use[NEED_COUNT]; /* as in SizeAdvice */
     bool retries_as_planned;
 } Sizes;
 

@@ -12,6 +12,7 @@
 typedef enum {
     BY_WORKLOAD,
     BY_PROCESS,
+    BY_NAME,
     BY_PROGRAM,
     BY_MEMORY_REQUEST,
     BY_TIME_REQUEST,
@@ -27,6 +28,8 @@ typedef struct {
     int64_t keys[GROUPING_COUNT];
     guint next[GROUPING_COUNT];
     guint pooled[GROUPING_COUNT]; /* in a chain's first link: its place in `pooled`, from 1 */
+    LaterRuns *of_name;           /* in a chain's first link, once they are asked for */
+    LaterRuns *of_program;
 } TallyLink;
 
 typedef struct {
@@ -40,7 +43,8 @@ struct UserPools {
     TallyLink *links;
     GHashTable *chains[GROUPING_COUNT]; /* key -> its first link */
     GArray *pooled;
-    GArray *bins; /* of the pool that is being made */
+    GPtrArray *later_runs; /* owns those of the links */
+    GArray *bins;          /* of the pool that is being made */
     GArray *evidence;
 };
 
@@ -69,6 +73,7 @@ static void link_tally(UserPools *pools, guint place, guint week, bool is_recent
         .is_recent = is_recent,
         .keys = {[BY_WORKLOAD] = tally->workload,
                  [BY_PROCESS] = tally->process,
+                 [BY_NAME] = tally->name,
                  [BY_PROGRAM] = tally->program,
                  [BY_MEMORY_REQUEST] = tally->needs[NEED_MEMORY].request,
                  [BY_TIME_REQUEST] = tally->needs[NEED_TIME].request,
@@ -90,6 +95,7 @@ UserPools *user_pools_new(const GArray *weeks, const char *cluster, const char *
     *pools = (UserPools){
         .tallies = tallies_new(),
         .pooled = g_array_new(FALSE, FALSE, sizeof(Pooled)),
+        .later_runs = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .bins = g_array_new(FALSE, FALSE, sizeof(UseBin)),
         .evidence = g_array_new(FALSE, FALSE, sizeof(SizingEvidence)),
     };
@@ -122,6 +128,7 @@ void user_pools_free(UserPools *pools)
         g_hash_table_unref(pools->chains[grouping]);
     }
     g_array_unref(pools->pooled);
+    g_ptr_array_unref(pools->later_runs);
     g_array_unref(pools->bins);
     g_array_unref(pools->evidence);
     g_free(pools);
@@ -250,6 +257,46 @@ static TaskPool find_tasks(UserPools *pools, Grouping grouping, guint place)
     return pooled->tasks;
 }
 
+/* A tally of the name is later if all its runs are, and one of the program if any is. */
+static const LaterRuns *find_later_runs(UserPools *pools, Grouping grouping, guint place)
+{
+    guint start = chain_start(pools, grouping, pools->links[place].keys[grouping]);
+    TallyLink *first = &pools->links[start];
+    LaterRuns **runs = grouping == BY_NAME ? &first->of_name : &first->of_program;
+    if (*runs == NULL) {
+        *runs = later_runs_new();
+        g_ptr_array_add(pools->later_runs, *runs);
+        for (guint other = start; other > 0; other = pools->links[other].next[grouping]) {
+            const SizingTally *tally = tally_at(pools, other);
+            later_runs_add(*runs, &pools->tallies, tally,
+                           grouping == BY_NAME ? tally->first_end_time : tally->last_end_time);
+        }
+        later_runs_close(*runs);
+    }
+    return *runs;
+}
+
+/* `start` begins the chain of a workload that has a name. */
+static LaterNeed later_need(UserPools *pools, guint start, Need need)
+{
+    int64_t last_end_time = 0;
+    int64_t short_since = INT64_MAX;
+    for (guint place = start; place > 0; place = pools->links[place].next[BY_WORKLOAD]) {
+        const SizingTally *tally = tally_at(pools, place);
+        last_end_time = MAX(last_end_time, tally->last_end_time);
+        if (pools->links[place].is_recent
+            && tally->needs[need].kills + tally->needs[need].overruns > 0) {
+            short_since = MIN(short_since, tally->first_end_time);
+        }
+    }
+    LaterNeed later = {0};
+    later_runs_cover(find_later_runs(pools, BY_NAME, start), last_end_time, need, &later);
+    if (short_since < INT64_MAX) {
+        later_runs_cover(find_later_runs(pools, BY_PROGRAM, start), short_since, need, &later);
+    }
+    return later;
+}
+
 static void add_counts(SizingEvidence *evidence, const SizingTally *tally, bool is_recent)
 {
     evidence->nodes = MAX(evidence->nodes, tally->nodes);
@@ -292,6 +339,9 @@ static SizingEvidence gather_evidence(UserPools *pools, guint start, guint place
         of_need->same_program =
             find_pooled(pools, is_process ? BY_PROCESS : BY_PROGRAM, place)->needs[need];
         of_need->user = find_pooled(pools, BY_USER, place)->needs[need];
+        if (evidence.has_name && !is_process) {
+            of_need->later = later_need(pools, start, need);
+        }
     }
     if (evidence.can_retry) {
         evidence.tasks = find_tasks(pools, is_process ? BY_PROCESS : BY_WORKLOAD, place);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/sizing/history.h"
+#include "analyze/sizing/later_runs.h"
 
 /* Some runs' use of one need. A killed run counts with the amount that did not suffice. */
 typedef struct {
@@ -47,6 +48,10 @@ typedef struct {
     Pool peers;        /* the process's tasks; else all the user's jobs that asked for this much */
     Pool same_program; /* the process's tasks; else the jobs with this name stem and cores */
     Pool user;
+
+    /* The runs of this name since the workload's last. If it fell short lately, also those with its
+     * cores since then. Blank for a process, whose pools hold all its tasks. */
+    LaterNeed later;
 } NeedEvidence;
 
 /* What bears on one workload, or on one of the processes in it. */

@@ -11,7 +11,7 @@ static const char *const kind_names[] = {
     [GROUNDS_SMALLER] = "smaller",       [GROUNDS_HALF] = "half",
     [GROUNDS_KILLED] = "killed",         [GROUNDS_OVERRUN] = "overrun",
     [GROUNDS_AT_CEILING] = "at ceiling", [GROUNDS_FIRST_TRY] = "first try",
-    [GROUNDS_BRAKED] = "braked",
+    [GROUNDS_BRAKED] = "braked",         [GROUNDS_LATER] = "later",
 };
 
 static const struct {

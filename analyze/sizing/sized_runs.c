@@ -152,6 +152,7 @@ static SizedWorkload read_workload(SizedRuns *runs, Statement *row, int64_t id)
         .queue = intern(runs, statement_string(row, at->queue)),
         .stem = g_string_chunk_insert(runs->strings, text_of(stem).data),
         .scheduler = scheduler_by_name(statement_string(row, at->scheduler)),
+        .name = name_hash(text_of(stem), 0),
         .program = name_hash(text_of(stem), (uint64_t)known_or(cores, 0) << 8),
         .requests[NEED_MEMORY] = MAX(statement_integer(row, at->mem_req_bytes), 0),
         .requests[NEED_TIME] = MAX(statement_integer(row, at->wall_req_s), 0),

@@ -18,7 +18,8 @@ typedef struct {
     const char *queue;
     const char *stem;
     Scheduler scheduler;
-    int64_t program;              /* a hash of the stem and the cores; 0 if there is no stem */
+    int64_t name;                 /* a hash of the stem; 0 if there is none */
+    int64_t program;              /* likewise, of the stem and the cores */
     int64_t requests[NEED_COUNT]; /* 0 if unknown */
     double cores_req;
     double gpus;

@@ -212,9 +212,11 @@ static bool apply_brake(Sizing *sizing, const char *cluster, Sizes *sizes, GErro
     return true;
 }
 
-static SizeAdvice advice_of(Sizing *sizing, Need need, const Size *size, const Grounds *grounds)
+static SizeAdvice advice_of(Sizing *sizing, Need need, const Sizes *sizes, const Grounds *grounds)
 {
+    const Size *size = &sizes->needs[need];
     SizeAdvice advice = {.change = size->change,
+                         .later_use = sizes->later_use[need],
                          .value = size->change != SIZE_KEEP ? size->grounds.advised : UNKNOWN};
     g_strlcpy(advice.reason, reasons_explain(sizing->reasons, need, grounds), sizeof advice.reason);
     return advice;
@@ -227,8 +229,8 @@ static WorkloadSizes put_in_words(Sizing *sizing, const Sizes *sizes)
     bool retries = sizes->first_try.kind != GROUNDS_NONE;
     return (WorkloadSizes){
         .memory =
-            advice_of(sizing, NEED_MEMORY, memory, retries ? &sizes->first_try : &memory->grounds),
-        .time = advice_of(sizing, NEED_TIME, time, &time->grounds),
+            advice_of(sizing, NEED_MEMORY, sizes, retries ? &sizes->first_try : &memory->grounds),
+        .time = advice_of(sizing, NEED_TIME, sizes, &time->grounds),
         .first_try_mem_bytes = retries ? sizes->first_try.advised : UNKNOWN,
         .retry_mem_bytes = retries ? sizes->first_try.retry : UNKNOWN,
         .last_try_mem_bytes = retries ? sizes->last_try_mem_bytes : UNKNOWN,

@@ -14,6 +14,10 @@ typedef struct {
     SizeChange change;
     int64_t value; /* bytes for the whole job, or seconds; UNKNOWN with SIZE_KEEP */
 
+    /* What later runs of the same name used, or the other tasks of a process; 0 if none did. They
+     * share the script, so no size that a rule names may be less. */
+    int64_t later_use;
+
     /* For the user; empty if there is nothing to say. It explains the first try if there is one,
      * and with SIZE_KEEP may say why a number is withheld. */
     char reason[320];

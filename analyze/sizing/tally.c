@@ -17,12 +17,14 @@ static const int64_t finest_use[NEED_COUNT] = {[NEED_MEMORY] = 32 * MIB, [NEED_T
 
 /* A packed tally is these, and then each need's bins. */
 static const size_t packed_counts[] = {
-    OF_TALLY(workload),       OF_TALLY(program),
-    OF_TALLY(process),        OF_TALLY(runs),
-    OF_TALLY(nodes),          OF_TALLY(retriable_runs),
-    OF_TALLY(rough_peaks),    OF_TALLY(shared_page_overruns),
-    OF_TALLY(busy_runs),      OF_TALLY(idle_runs),
-    NEED_COUNTS(NEED_MEMORY), NEED_COUNTS(NEED_TIME),
+    OF_TALLY(workload),      OF_TALLY(program),
+    OF_TALLY(process),       OF_TALLY(runs),
+    OF_TALLY(nodes),         OF_TALLY(retriable_runs),
+    OF_TALLY(rough_peaks),   OF_TALLY(shared_page_overruns),
+    OF_TALLY(busy_runs),     OF_TALLY(idle_runs),
+    OF_TALLY(name),          OF_TALLY(first_end_time),
+    OF_TALLY(last_end_time), NEED_COUNTS(NEED_MEMORY),
+    NEED_COUNTS(NEED_TIME),
 };
 
 typedef struct {
@@ -197,7 +199,10 @@ static OpenTally *open_tally(Counting *counting, const SizedRun *run)
     }
     OpenTally *open = g_new(OpenTally, 1);
     *open = (OpenTally){
-        .tally = {.workload = workload->id, .program = workload->program, .process = run->process},
+        .tally = {.workload = workload->id,
+                  .name = workload->name,
+                  .program = workload->program,
+                  .process = run->process},
         .workload = workload,
         .sibling = first,
     };
@@ -230,6 +235,9 @@ static void count_run(void *state, const SizedRun *run)
     Counting *counting = state;
     OpenTally *open = open_tally(counting, run);
     SizingTally *tally = &open->tally;
+    int64_t end_time = MAX(run->end_time, 0);
+    tally->first_end_time = tally->runs > 0 ? MIN(tally->first_end_time, end_time) : end_time;
+    tally->last_end_time = MAX(tally->last_end_time, end_time);
     tally->runs++;
     tally->nodes = MAX(tally->nodes, (int64_t)MIN(run->nodes, G_MAXINT32));
     tally->retriable_runs += run->can_retry;

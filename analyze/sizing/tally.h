@@ -6,7 +6,7 @@
 #include "analyze/sizing/use_bins.h"
 
 /* Raise this with any change to what is counted or how it is packed. */
-#define TALLY_VERSION 3
+#define TALLY_VERSION 4
 
 /* Every run that was not killed is in the bins, since even a failed one needed what it used. Only a
  * trusted one shows that no more was needed. */
@@ -24,9 +24,12 @@ typedef struct {
 /* The counts are of the runs that have the SizedRun member of a like name. */
 typedef struct {
     int64_t workload;
+    int64_t name;
     int64_t program;
     int64_t process;
     int64_t runs;
+    int64_t first_end_time; /* this and the next are 0 if the runs have no dates */
+    int64_t last_end_time;
     int64_t nodes; /* the most of any run */
     int64_t retriable_runs;
     int64_t rough_peaks;
