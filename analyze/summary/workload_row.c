@@ -19,6 +19,8 @@ typedef struct {
     double retry_mem_bytes;
     double last_try_mem_bytes;
     bool retries_as_planned;
+    double later_mem_bytes;
+    double later_wall_s;
     double advised_mem_bytes;
     double advised_wall_s;
     const char *cores_reason;
@@ -58,6 +60,8 @@ static const RowField workload_fields[] = {
     FIELD(WorkloadRow, retry_mem_bytes),
     FIELD(WorkloadRow, last_try_mem_bytes),
     FIELD(WorkloadRow, retries_as_planned),
+    FIELD(WorkloadRow, later_mem_bytes),
+    FIELD(WorkloadRow, later_wall_s),
     CONTEXT(gpu_type),
     OWN(is_session),
     OWN(is_chain),
@@ -162,6 +166,8 @@ void workload_row_add(Census *census, const WorkloadSummary *summary, const Advi
         .retry_mem_bytes = figure_of(advice->sizes.retry_mem_bytes),
         .last_try_mem_bytes = figure_of(advice->sizes.last_try_mem_bytes),
         .retries_as_planned = advice->sizes.retries_as_planned,
+        .later_mem_bytes = figure_of(advice->sizes.memory.later_use),
+        .later_wall_s = figure_of(advice->sizes.time.later_use),
         .fewer_cores = advice->fewer_cores,
         .advised_cores = advice->cores,
         .advised_mem_bytes = advice->mem_bytes,

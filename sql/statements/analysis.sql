@@ -172,6 +172,8 @@ CREATE TEMP TABLE IF NOT EXISTS workload_columns (
     mem_basis TEXT,
     wall_basis TEXT,
     fewer_cores INTEGER, -- that would be safe, even if the standard counts do not call for them
+    later_mem_bytes INTEGER, -- what later runs of this name, or a process's other tasks, used; or 0
+    later_wall_s INTEGER,
 
     -- For an engine that retries: what to ask for at the first, the second and the last try.
     first_try_mem_bytes INTEGER,
