@@ -55,6 +55,7 @@ static bool size_alone(Pipelines *pipelines, int64_t workload, Fix *fix, GError 
         return false;
     }
     fix->advised.mem_bytes = sizes.memory.value;
+    fix->present.later_mem_bytes = sizes.memory.later_use;
     fix->try_mem_bytes[0] = sizes.first_try_mem_bytes;
     fix->try_mem_bytes[1] = sizes.retry_mem_bytes;
     fix->try_mem_bytes[2] = sizes.last_try_mem_bytes;

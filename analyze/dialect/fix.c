@@ -5,6 +5,8 @@
 /* The last group may have a single job, which must also cover Snakemake's own start. */
 #define SNAKEMAKE_START_S (2 * MINUTE_S)
 
+#define LATER_MARGIN 1.25
+
 bool fix_kinds_include(const char *kinds, const char *kind)
 {
     return word_is_one_of(text_of(kind), kinds);
@@ -92,11 +94,13 @@ static int64_t time_change(const Fix *fix, int64_t present_cores)
     int64_t ceiling_s = fix->site.time.ceiling_s;
     if (ceiling_s > 0 && wall_s > present_s) {
         wall_s = change_within(wall_s, present_s, ceiling_s);
+        wall_s = ceiling_s < fix->present.later_wall_s ? 0 : wall_s;
     }
     wall_s = fix_has_kind(fix, "bundle") ? time_for_bundles(fix, wall_s) : wall_s;
     bool may_slow =
         (fix->advised.cores > 0 && fix->advised.cores < present_cores) || fix_cuts_gpus(fix);
-    return may_slow && wall_s < present_s ? 0 : change_within(wall_s, present_s, 0);
+    bool is_too_short = may_slow || wall_s < fix->present.later_wall_s;
+    return is_too_short && wall_s < present_s ? 0 : change_within(wall_s, present_s, 0);
 }
 
 /* Work that used only its first node keeps that node's share, unless less is advised. */
@@ -106,12 +110,24 @@ static int64_t advised_or_share(const Fix *fix, int64_t advised, int64_t present
     return advised <= 0 && loses_nodes ? MAX(present, 0) / fix->present.nodes : advised;
 }
 
+/* A rule sees only the workload's own runs. Its cut never turns into a larger request. */
+static int64_t memory_for_later_runs(const FixRequest *present, int64_t bytes)
+{
+    if (bytes <= 0 || bytes >= present->later_mem_bytes) {
+        return bytes;
+    }
+    int64_t enough =
+        divide_up((int64_t)(LATER_MARGIN * (double)present->later_mem_bytes), GIB) * GIB;
+    return bytes <= present->sizes.mem_bytes ? MIN(enough, present->sizes.mem_bytes) : enough;
+}
+
 FixSizes fix_changes(const Fix *fix)
 {
     const FixSizes *present = &fix->present.sizes;
     int64_t granted_cores = MAX(fix->present.least_cores, present->cores);
     int64_t cores = advised_or_share(fix, fix->advised.cores, granted_cores);
-    int64_t mem_bytes = advised_or_share(fix, fix->advised.mem_bytes, present->mem_bytes);
+    int64_t mem_bytes = memory_for_later_runs(
+        &fix->present, advised_or_share(fix, fix->advised.mem_bytes, present->mem_bytes));
     /* A whole node gave the job more cores than it asked for. */
     int64_t present_cores = fix_has_kind(fix, "whole-node") ? granted_cores : present->cores;
     return (FixSizes){

@@ -20,6 +20,8 @@ typedef struct {
     int64_t least_nodes; /* the fewest */
     int64_t least_cores;
     int64_t longest_run_s;
+    int64_t later_mem_bytes; /* what later runs from the same script, or its process, have used */
+    int64_t later_wall_s;
     int64_t tasks;
     int64_t gpus;          /* UNKNOWN if it may have some */
     int64_t component;     /* with JOB_HET_COMPONENT */

@@ -208,6 +208,8 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
         .site.mem_resource = text_keep(requests->strings, row_string(row, "site_mem_resource")),
     };
     request->fix.present.longest_run_s = row_integer(row, "wall_max_s");
+    request->fix.present.later_mem_bytes = row_integer(row, "later_mem_bytes");
+    request->fix.present.later_wall_s = row_integer(row, "later_wall_s");
     request->fix.present.processes = g_hash_table_lookup(requests->processes, workload);
     sqlite3_reset(row);
     return find_node(requests, request->cluster, request->queue, &request->fix, error);

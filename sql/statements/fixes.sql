@@ -54,7 +54,7 @@ VALUES (
 
 -- name: workload
 SELECT
-    w.cluster, w.user, w.queue, w.gpu_type, w.jobs, w.wall_max_s,
+    w.cluster, w.user, w.queue, w.gpu_type, w.jobs, w.wall_max_s, w.later_mem_bytes, w.later_wall_s,
     coalesce(min(CAST(w.load_p90 + 0.95 AS INTEGER), w.cores_req), w.cores_req) AS busy_cores,
     w.scheduler, w.flags, w.cores_req, w.mem_req_bytes, w.wall_req_s, w.nodes,
     w.least_nodes, w.least_cores, w.tasks, w.gpus, r.task, w.pe, w.resources, w.mem_resource,

@@ -179,3 +179,45 @@ test_a_name_that_is_only_a_number_is_no_heading() {
     expect_status 0 jobaudit advise sacct
     expect_text out '# Jobs with no name: 20 jobs'
 }
+
+# condor_runs COUNT DAY ATTRIBUTE...: adds daily jobs of ten hours to the file history.
+condor_runs() {
+    local i start
+    for ((i = $2; i < $1 + $2; i++)); do
+        start=$((1793491200 + i * 86400))
+        printf '%s\n' "ClusterId = $((i + 1))" 'ProcId = 0' 'Owner = "ann"' 'Cmd = "/bin/fit"' \
+            'JobStatus = 4' 'ExitCode = 0' "QDate = $start" "JobCurrentStartDate = $start" \
+            "CompletionDate = $((start + 36000))" 'RemoteWallClockTime = 36000.0' \
+            'RemoteUserCpu = 36000.0' 'RemoteSysCpu = 0.0' "${@:3}" '*** Offset = 0'
+    done >>history
+}
+
+test_advice_after_kills_covers_the_later_runs_of_the_name() {
+    slurm_jobs 5 mem=16384 state=OUT_OF_MEMORY
+    slurm_jobs 5 mem=102400 peak=81920 day=10
+    analyze
+    expect_fix memory-under-requested '#SBATCH --mem=100G'
+    expect_text analysis 'Later runs of this name have reached 80 GiB'
+}
+
+test_a_rules_size_covers_the_later_runs_of_the_name() {
+    slurm_jobs 5 granted=64 mem=245760 peak=2500 'line=sbatch --exclusive'
+    slurm_jobs 5 mem=102400 peak=81920 day=10
+    analyze
+    expect_fix whole-node-idle '#SBATCH --mem=100G'
+}
+
+test_no_first_try_is_below_the_later_runs_of_the_name() {
+    condor_runs 12 0 'RequestCpus = 1' 'RequestMemory = 32768' 'ResidentSetSize_RAW = 2000000'
+    expect_advice first_try_mem_bytes 'ann|2281701376'
+    condor_runs 1 15 'RequestCpus = 1' 'RequestMemory = 102400' 'ResidentSetSize_RAW = 80000000'
+    expect_advice first_try_mem_bytes
+}
+
+test_a_queues_limit_is_not_advised_to_work_that_has_outgrown_it() {
+    slurm_jobs 5 state=TIMEOUT wall=28800 limit=28800 gap=86400
+    slurm_jobs 5 queue=long wall=144000 limit=172800 day=10
+    busy_queue
+    expect_advice advised_wall_s
+    expect_text analysis 'seem to end at 24 h'
+}
