@@ -89,6 +89,14 @@ static void set_time_limits(json_t *words, const Fix *fix, const FixSizes *chang
     words_set_count(words, "tight_wall_s", is_tight ? wall_s : 0);
 }
 
+static void set_gpu_share(json_t *words, const Fix *change)
+{
+    FixSizes share = fix_gpu_share(change);
+    bool has_more_cores = share.cores > 0 && fix_total_cores(change) > share.cores;
+    bool has_more_memory = share.mem_bytes > 0 && fix_total_mem_bytes(change) > share.mem_bytes;
+    words_set_flag(words, "passes_gpu_share", has_more_cores || has_more_memory);
+}
+
 static void set_arrays(json_t *words, const Fix *fix)
 {
     int64_t per_task = fix->bundle_items > 0 ? fix->bundle_items : DEFAULT_BUNDLE_ITEMS;
@@ -153,6 +161,7 @@ Fix common_words_set(json_t *words, const Syntax *syntax, const Fix *fix)
     words_set_count(words, "mem_without_retry_bytes", change.advised.mem_bytes);
     plan_tries(syntax, &change);
     set_sizes(words, syntax, &change);
+    set_gpu_share(words, &change);
     set_arrays(words, fix);
     set_session(words, syntax, fix, &change);
     set_places(words, fix);

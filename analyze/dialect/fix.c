@@ -30,6 +30,14 @@ bool fix_cuts_gpus(const Fix *fix)
     return (fix->gpus.count > 0 && fix->gpus.count < fix->present.gpus) || fix->gpus.type != NULL;
 }
 
+FixSizes fix_gpu_share(const Fix *fix)
+{
+    const FixSizes *each = &fix->gpu_share.each;
+    int64_t gpus = fix->gpus.count > 0 ? fix->gpus.count : MAX(fix->present.gpus, 0);
+    return (FixSizes){.cores = MAX(each->cores, 0) * gpus,
+                      .mem_bytes = MAX(each->mem_bytes, 0) * gpus / GIB * GIB};
+}
+
 /* HTCondor's parallel jobs tell their slots and not their nodes, so each task may have a node. */
 static int64_t most_nodes(const Fix *fix)
 {

@@ -60,6 +60,12 @@ typedef struct {
     bool are_dropped;
 } FixGpus;
 
+/* What goes with one GPU of the job's node, and what the work needs whatever its GPUs. */
+typedef struct {
+    FixSizes each;
+    FixSizes needed; /* unknown where the work may need all that it has */
+} FixGpuShare;
+
 /* A rule's own words, which take the place of any kind's. Either `whole` or the parts. */
 typedef struct {
     const char *whole;
@@ -76,6 +82,7 @@ typedef struct {
     FixSizes advised;                 /* unknown where the request should stay as it is */
     int64_t try_mem_bytes[FIX_TRIES]; /* of each attempt, where the submitter can retry */
     FixGpus gpus;
+    FixGpuShare gpu_share;
     FixSite site;
     int64_t items; /* how many jobs there are now */
     int64_t bundle_items;
@@ -100,6 +107,9 @@ bool fix_moves(const Fix *fix);
 
 /* Whether it leaves the jobs fewer or smaller GPUs. */
 bool fix_cuts_gpus(const Fix *fix);
+
+/* The node's share for the GPUs that the fix leaves the job; 0 where that is not known. */
+FixSizes fix_gpu_share(const Fix *fix);
 
 /* The advised sizes as they are printed: long enough for a bundle, and within a node's size and the
  * queue's time. They are 0 where the request stays as it is. */

@@ -217,6 +217,7 @@ static bool agree(Agreements *agreements, GHashTable *wishes, const WorkloadRequ
             leader = i;
         }
     }
+    wish_keep_to_gpu_share(&sum, &attempts[leader].fix.present);
     /* The process's line also holds for the attempts that no rule faults for their cores. */
     if (sum.fix.advised.cores > 0) {
         sum.fix.advised.cores = MAX(sum.fix.advised.cores, busy_cores);

@@ -23,6 +23,22 @@ static void grow(int64_t *value, int64_t other)
     *value = MAX(*value, other);
 }
 
+/* The attempts of a process may each have one, and the one that needs most holds. */
+static void add_gpu_share(FixGpuShare *share, const FixGpuShare *other)
+{
+    if (share->each.cores <= 0) {
+        *share = *other;
+    } else if (other->each.cores > 0) {
+        FixSizes *needed = &share->needed;
+        needed->cores = MIN(needed->cores, other->needed.cores) > 0
+                            ? MAX(needed->cores, other->needed.cores)
+                            : 0;
+        needed->mem_bytes = MIN(needed->mem_bytes, other->needed.mem_bytes) > 0
+                                ? MAX(needed->mem_bytes, other->needed.mem_bytes)
+                                : 0;
+    }
+}
+
 static void add_fix(Wish *wish, const char *kind, const Fix *other)
 {
     Fix *fix = &wish->fix;
@@ -43,6 +59,7 @@ static void add_fix(Wish *wish, const char *kind, const Fix *other)
     grow(&fix->bundle_wall_s, other->bundle_wall_s);
     grow(&fix->max_running, other->max_running);
     grow(&fix->gpus.count, other->gpus.count);
+    add_gpu_share(&fix->gpu_share, &other->gpu_share);
     fix->gpus.are_dropped |= other->gpus.are_dropped;
     fix->gpus.type = fix->gpus.type != NULL ? fix->gpus.type : other->gpus.type;
     fix->site.queue = fix->site.queue != NULL ? fix->site.queue : other->site.queue;
@@ -57,6 +74,26 @@ void wish_add_finding(Wish *wish, const Finding *finding)
 void wish_add(Wish *wish, const Wish *other)
 {
     add_fix(wish, other->kinds->str, &other->fix);
+}
+
+static void cut_to_share(int64_t *advised, int64_t present, int64_t share, int64_t needed)
+{
+    int64_t size = *advised > 0 ? *advised : present;
+    if (share > 0 && needed > 0 && size <= present && size > MAX(share, needed)) {
+        *advised = MAX(share, needed);
+    }
+}
+
+void wish_keep_to_gpu_share(Wish *wish, const FixRequest *present)
+{
+    Fix *fix = &wish->fix;
+    fix->present = *present;
+    FixSizes share = fix_gpu_share(fix);
+    const FixSizes *needed = &fix->gpu_share.needed;
+    cut_to_share(&fix->advised.cores, MAX(present->sizes.cores, present->least_cores), share.cores,
+                 needed->cores);
+    cut_to_share(&fix->advised.mem_bytes, present->sizes.mem_bytes, share.mem_bytes,
+                 needed->mem_bytes);
 }
 
 void wish_take_advice(Wish *wish, unsigned parts, const Fix *advice)

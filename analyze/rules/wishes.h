@@ -20,6 +20,10 @@ void wish_add(Wish *wish, const Wish *other);
 /* Turns the parts that are left to a workload's advice into the figures of `advice`. */
 void wish_take_advice(Wish *wish, unsigned parts, const Fix *advice);
 
+/* Lowers the cores and memory to the node's share for the GPUs that are left, if a rule gave one,
+ * as far as the work allows. */
+void wish_keep_to_gpu_share(Wish *wish, const FixRequest *present);
+
 bool wish_has_cores(const Wish *wish);
 
 /* The Advises bits of the sizes that are known. */

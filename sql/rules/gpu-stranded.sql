@@ -98,6 +98,11 @@ SELECT
     CASE WHEN min(fair_bytes) < mem_req_bytes
         THEN min(min(fair_bytes), coalesce(advised_mem_bytes, mem_req_bytes))
     END AS advised_mem_bytes,
+    -- Another rule may leave the jobs fewer GPUs, whose share is smaller.
+    min(node_cores / node_gpus) AS gpu_share_cores,
+    min(node_bytes / node_gpus) AS gpu_share_bytes,
+    needed_cores AS gpu_work_cores,
+    max(needed_bytes, coalesce(advised_mem_bytes, 0)) AS gpu_work_bytes,
     some_jobs(count(*), jobs, name) || ' took ' || counted(gpus, 'GPU') || ' of ' || max(node_gpus)
     || ' with ' || counted(cores, 'core')
     || coalesce(' and ' || human_bytes(mem_req_bytes) || ' of memory', '') || ', and used '

@@ -221,3 +221,19 @@ test_a_queues_limit_is_not_advised_to_work_that_has_outgrown_it() {
     expect_advice advised_wall_s
     expect_text analysis 'seem to end at 24 h'
 }
+
+test_fewer_gpus_get_the_share_of_fewer() {
+    local gpu=(15 queue=gpu gpus=4 gpu_use=98 cores=64 load=4 mem=1024000)
+    slurm_jobs "${gpu[@]}" peak=51200
+    slurm_jobs "${gpu[@]}" peak=204800 user=large
+    slurm_jobs 5 queue=gpu gpus=4 gpu_use=390 user=busy
+    echo 'NodeName=g1 CPUTot=64 RealMemory=1048576 Gres=gpu:8 State=IDLE Partitions=gpu' >nodes
+    jobaudit ingest --quiet nodes
+    analyze
+    expect_equal "$(sizes fit query workloads --user ann --period 2026-11)" '8 131072 null'
+    expect_advise_has_fix gpu-stranded
+    expect_text out '--gres=gpu:1'
+    expect_no_text out 'stays over that share'
+    expect_status 0 jobaudit advise --user large --period 2026-11
+    expect_text out 'stays over that share'
+}
