@@ -34,6 +34,7 @@ static void set_sizes(json_t *words, const Syntax *syntax, const Fix *change)
 {
     const FixSizes *present = &change->present.sizes;
     words_set_count(words, "cores", change->advised.cores);
+    words_set_count(words, "process_cores", change->process_cores);
     words_set_count(words, "mem_bytes", change->advised.mem_bytes);
     words_set_count(words, "wall_s", change->advised.wall_s);
     words_set_flag(words, "changes_memory", change->advised.mem_bytes > 0);

@@ -81,6 +81,7 @@ typedef struct {
     FixRequest present;
     FixSizes advised;                 /* unknown where the request should stay as it is */
     int64_t try_mem_bytes[FIX_TRIES]; /* of each attempt, where the submitter can retry */
+    int64_t process_cores; /* what other tasks of the process need, where that rules out a cut */
     FixGpus gpus;
     FixGpuShare gpu_share;
     FixSite site;

@@ -195,6 +195,27 @@ static Fix common_advice(const WorkloadRequest *attempts, size_t count, size_t *
     return process_request_merge(fixes, count);
 }
 
+/* A process has one setting for its cores. If some tasks use 1 of 16 and others 31 of 32, then 31
+ * would raise the idle ones, so no number is given, unless some tasks lack cores. */
+static void withhold_raised_cores(GHashTable *wishes, const WorkloadRequest *attempts, size_t count,
+                                  Fix *fix)
+{
+    bool raises = false;
+    for (size_t i = 0; i < count; i++) {
+        const Wish *wish = g_hash_table_lookup(wishes, attempts[i].workload);
+        const Fix *own = &attempts[i].fix;
+        int64_t present = own->present.sizes.cores;
+        if (MAX(own->advised.cores, wish != NULL ? wish->fix.advised.cores : 0) > present) {
+            return;
+        }
+        raises |= fix->advised.cores > present;
+    }
+    if (raises) {
+        fix->process_cores = fix->advised.cores;
+        fix->advised.cores = 0;
+    }
+}
+
 /* `attempts` is one workload, or those of one process. The fix starts from the request of the
  * first that has a wish. A session's line holds its sizes, so other fixes add none to theirs. */
 static bool agree(Agreements *agreements, GHashTable *wishes, const WorkloadRequest *attempts,
@@ -226,6 +247,7 @@ static bool agree(Agreements *agreements, GHashTable *wishes, const WorkloadRequ
         || !g_hash_table_contains(agreements->session_wishes, attempts[leader].workload)) {
         wish_take_advice(&sum, ALL_SIZES & ~sizes_spoken_of(&sum.fix), &advice);
     }
+    withhold_raised_cores(wishes, attempts, count, &sum.fix);
     return add_throttle(agreements, &attempts[leader], &sum, error)
            && conclude(agreements, &sum, &attempts[leader], agreement, error);
 }
@@ -299,8 +321,20 @@ static bool read_subject(Agreements *agreements, const Finding *finding, Workloa
     return true;
 }
 
+/* Whether `shared` asks for more cores or memory where the finding's own fix asks for less, as it
+ * may for the sake of a process's other tasks. */
+static bool contradicts(const Fix *shared, const Fix *own, const FixSizes *present)
+{
+    int64_t own_bytes = own->try_mem_bytes[0] > 0 ? own->try_mem_bytes[0] : own->advised.mem_bytes;
+    int64_t bytes =
+        shared->try_mem_bytes[0] > 0 ? shared->try_mem_bytes[0] : shared->advised.mem_bytes;
+    return (own->advised.cores > 0 && own->advised.cores < present->cores
+            && shared->advised.cores > present->cores)
+           || (own_bytes > 0 && own_bytes < present->mem_bytes && bytes > present->mem_bytes);
+}
+
 /* Whether the shared fix has a line for what the finding is about. */
-static bool answers(const Fix *shared, const Fix *own)
+static bool answers(const Fix *shared, const Fix *own, const FixSizes *present)
 {
     if (!fix_has_kind(own, "request") && !fix_has_kind(own, "checkpoint")) {
         return true;
@@ -310,7 +344,8 @@ static bool answers(const Fix *shared, const Fix *own)
     unlimited.site.time = (FixTimeLimit){0};
     FixSizes changes = fix_changes(&unlimited);
     changes.mem_bytes = MAX(changes.mem_bytes, shared->try_mem_bytes[0]);
-    return (sizes_spoken_of(own) & sizes_known(&changes)) != 0;
+    unsigned answered = sizes_known(&changes) | (shared->process_cores > 0 ? ADVISES_CORES : 0);
+    return (sizes_spoken_of(own) & answered) != 0 && !contradicts(shared, own, present);
 }
 
 bool agreement_of_finding(Agreements *agreements, const Finding *finding, Agreement *agreement,
@@ -331,9 +366,13 @@ bool agreement_of_finding(Agreements *agreements, const Finding *finding, Agreem
                              &request, agreement, error))) {
             return false;
         }
-        if (answers(&agreement->fix, &own.fix)) {
+        if (answers(&agreement->fix, &own.fix, &request.fix.present.sizes)) {
             return true;
         }
+        own.fix.process_cores =
+            own.fix.advised.cores > 0 && agreement->fix.advised.cores > own.fix.advised.cores
+                ? agreement->fix.advised.cores
+                : 0;
         own.fix.advised = (FixSizes){0};
         memset(own.fix.try_mem_bytes, 0, sizeof own.fix.try_mem_bytes);
     }

@@ -237,3 +237,26 @@ test_fewer_gpus_get_the_share_of_fewer() {
     expect_status 0 jobaudit advise --user large --period 2026-11
     expect_text out 'stays over that share'
 }
+
+test_idle_cores_are_not_raised_for_the_other_tasks_of_a_process() {
+    local name
+    for name in 'nf-MIX_(a)' snakejob.mix.1.sh; do
+        slurm_jobs 30 "name=$name" cores=16 load=1
+        slurm_jobs 10 "name=$name" cores=32 load=31
+    done
+    expect_advice advised_cores
+    expect_text analysis 'some need 31'
+    expect_no_text analysis 'Cores: '
+    expect_status 0 jobaudit advise --for nextflow
+    expect_no_text out 'cpus ='
+    expect_status 0 jobaudit advise --for snakemake
+    expect_no_text out set-threads
+}
+
+test_a_finding_of_idle_cores_does_not_show_what_overloaded_tasks_are_told() {
+    slurm_jobs 30 'name=nf-PASS1_(a)' cores=16 load=1
+    slurm_jobs 10 'name=nf-PASS1_(a)' cores=8 load=24
+    analyze
+    expect_fix cpu-oversubscribed '        cpus = 24'
+    expect_sql "SELECT count(*) FROM findings WHERE rule = 'cpu-idle' AND fix LIKE '%cpus =%'" 0
+}
