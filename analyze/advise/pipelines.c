@@ -77,6 +77,7 @@ static bool gather_workload(Pipelines *pipelines, Statement *row, GError **error
     request.fix.try_mem_bytes[0] = row_integer(row, "first_try_mem_bytes");
     request.fix.try_mem_bytes[1] = row_integer(row, "retry_mem_bytes");
     request.fix.try_mem_bytes[2] = row_integer(row, "last_try_mem_bytes");
+    request.fix.site.retry_limit_bytes = row_integer(row, "retry_limit_bytes");
     g_auto(GStrv) processes = g_strsplit(text_of(request.fix.present.processes).data, " ", -1);
     for (GStrv process = processes; *process != NULL; process++) {
         if (!name_is_wanted(pipelines->options->name, *process)) {
@@ -128,6 +129,7 @@ static bool add_process(Pipelines *pipelines, const ProcessPart *parts, size_t c
     /* The reasons are the first workload's, and explain only its own figures. */
     bool is_first_ones =
         MAX(fixes[0].try_mem_bytes[0], 0) == fix.try_mem_bytes[0]
+        && MAX(fixes[0].try_mem_bytes[1], 0) == fix.try_mem_bytes[1]
         && (fix.try_mem_bytes[0] > 0 || MAX(fixes[0].advised.mem_bytes, 0) == fix.advised.mem_bytes)
         && MAX(fixes[0].advised.cores, 0) == fix.advised.cores
         && MAX(fixes[0].advised.wall_s, 0) == fix.advised.wall_s;

@@ -18,15 +18,11 @@ static void set_duration(json_t *words, const char *name, const Syntax *syntax, 
 /* The first attempt's memory takes the place of the advice that is safe without a retry. */
 static void plan_tries(const Syntax *syntax, Fix *change)
 {
-    bool retries = syntax->can_retry && change->try_mem_bytes[0] > 0;
-    int64_t limit = fix_mem_limit_bytes(change);
-    int64_t bytes = 0;
-    for (int i = 0; i < FIX_TRIES; i++) {
-        bytes = retries ? MAX(bytes, change->try_mem_bytes[i]) : 0;
-        change->try_mem_bytes[i] = limit > 0 ? MIN(bytes, limit) : bytes;
-    }
-    if (retries) {
+    if (syntax->can_retry && change->try_mem_bytes[0] > 0) {
+        fix_limit_tries(change);
         change->advised.mem_bytes = change->try_mem_bytes[0];
+    } else {
+        memset(change->try_mem_bytes, 0, sizeof change->try_mem_bytes);
     }
 }
 

@@ -66,6 +66,24 @@ int64_t fix_core_limit(const Fix *fix)
     return node->is_estimate || node->cores <= 0 ? 0 : node->cores * most_nodes(fix);
 }
 
+int64_t fix_retry_limit_bytes(const Fix *fix)
+{
+    int64_t node_bytes = fix_mem_limit_bytes(fix);
+    int64_t queue_bytes = fix->site.retry_limit_bytes;
+    return queue_bytes > 0 && (node_bytes == 0 || queue_bytes < node_bytes) ? queue_bytes
+                                                                            : node_bytes;
+}
+
+void fix_limit_tries(Fix *fix)
+{
+    int64_t limit = fix_retry_limit_bytes(fix);
+    int64_t bytes = 0;
+    for (int i = 0; i < FIX_TRIES && fix->try_mem_bytes[0] > 0; i++) {
+        bytes = MAX(bytes, fix->try_mem_bytes[i]);
+        fix->try_mem_bytes[i] = limit > 0 ? MIN(bytes, limit) : bytes;
+    }
+}
+
 /* The advice, cut to `limit` (0 for none); 0 if that changes nothing. Advice for more never turns
  * into less: with 64 now, 96 advised and a limit of 48, the request stays. */
 static int64_t change_within(int64_t advised, int64_t present, int64_t limit)

@@ -48,8 +48,9 @@ typedef struct {
 typedef struct {
     const char *pe; /* for several cores on one node */
     const char *mem_resource;
-    const char *scratch; /* a directory that is local to each node */
-    const char *queue;   /* the one to move to */
+    const char *scratch;       /* a directory that is local to each node */
+    const char *queue;         /* the one to move to */
+    int64_t retry_limit_bytes; /* the most that a job is known to get in that queue */
     FixNode node;
     FixTimeLimit time;
 } FixSite;
@@ -121,3 +122,9 @@ int64_t fix_mem_limit_bytes(const Fix *fix);
 
 /* Likewise for cores. */
 int64_t fix_core_limit(const Fix *fix);
+
+/* The most memory that an attempt may ask for; 0 if no limit is known. */
+int64_t fix_retry_limit_bytes(const Fix *fix);
+
+/* Keeps each attempt's memory within that, and no less than the attempt's before it. */
+void fix_limit_tries(Fix *fix);

@@ -48,7 +48,7 @@ static void size_memory(const Fix *fix, json_t *words)
     words_set(words, "memory", memory_label(divide_up(bytes, shares)).text);
     words_set(words, "retry_memory", memory_label(divide_up(fix->try_mem_bytes[1], shares)).text);
     words_set(words, "last_memory", memory_label(divide_up(fix->try_mem_bytes[2], shares)).text);
-    words_set(words, "most_memory", memory_label(fix_mem_limit_bytes(fix) / shares).text);
+    words_set(words, "most_memory", memory_label(fix_retry_limit_bytes(fix) / shares).text);
     syntax_share_memory(words, fix, "slot", changes ? shares : 1);
 }
 

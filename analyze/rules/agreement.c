@@ -410,6 +410,7 @@ unsigned agreement_overrules(const Agreement *agreement)
     int64_t first_try = agreement->fix.try_mem_bytes[0];
     return if_unlike(sizes.cores, own->advised.cores, ADVISES_CORES)
            | if_unlike(first_try, own->try_mem_bytes[0], ADVISES_MEMORY)
+           | if_unlike(agreement->fix.try_mem_bytes[1], own->try_mem_bytes[1], ADVISES_MEMORY)
            | (first_try > 0 ? 0
                             : if_unlike(sizes.mem_bytes, own->advised.mem_bytes, ADVISES_MEMORY))
            | if_unlike(sizes.wall_s, own->advised.wall_s, ADVISES_TIME);

@@ -313,8 +313,18 @@ static bool choose_queue(Requests *requests, const WorkloadRequest *request, Fix
     fix->site.queue =
         step == STEP_ROW ? text_keep(requests->strings, row_string(row, "queue")) : NULL;
     sqlite3_reset(row);
-    return step == STEP_ROW ? find_node(requests, request->cluster, fix->site.queue, fix, error)
-                            : step == STEP_DONE;
+    if (step != STEP_ROW) {
+        return step == STEP_DONE;
+    }
+    if (!find_node(requests, request->cluster, fix->site.queue, fix, error)) {
+        return false;
+    }
+    /* With no inventory, what the old queue granted is no sign that the new one does. */
+    int64_t node_bytes = fix->site.node.mem_bytes;
+    bool is_smaller =
+        node_bytes >= MAX(bytes, fix->try_mem_bytes[0]) && node_bytes < present->sizes.mem_bytes;
+    fix->site.retry_limit_bytes = nodes == 1 && is_smaller ? node_bytes : 0;
+    return true;
 }
 
 bool requests_place(Requests *requests, const WorkloadRequest *request, Fix *fix, GError **error)
@@ -327,11 +337,13 @@ bool requests_place(Requests *requests, const WorkloadRequest *request, Fix *fix
     if (request->jobs <= 0) {
         return true;
     }
-    return choose_queue(requests, request, fix, error)
-           && find_time_limit(requests, request->cluster,
-                              fix_moves(fix) && fix->site.queue != NULL ? fix->site.queue
-                                                                        : request->queue,
-                              fix, error);
+    if (!choose_queue(requests, request, fix, error)) {
+        return false;
+    }
+    fix_limit_tries(fix);
+    return find_time_limit(
+        requests, request->cluster,
+        fix_moves(fix) && fix->site.queue != NULL ? fix->site.queue : request->queue, fix, error);
 }
 
 const GPtrArray *requests_siblings(const Requests *requests, const char *workload)

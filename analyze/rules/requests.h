@@ -28,8 +28,8 @@ bool requests_read(Requests *requests, const char *workload, WorkloadRequest *re
                    GError **error);
 
 /* Gives the fix the present request, and what is known of the site and the queue. If it moves the
- * job to a queue that could not run it, names another or none. It uses the rules' SQL functions, so
- * it works only while they judge. */
+ * job to a queue that could not run it, names another or none. Retries stay within the queue's
+ * nodes. It uses the rules' SQL functions, so it works only while they judge. */
 bool requests_place(Requests *requests, const WorkloadRequest *request, Fix *fix, GError **error);
 
 /* The ids of the user's workloads of the same Nextflow processes or Snakemake rules, such as a

@@ -260,3 +260,23 @@ test_a_finding_of_idle_cores_does_not_show_what_overloaded_tasks_are_told() {
     expect_fix cpu-oversubscribed '        cpus = 24'
     expect_sql "SELECT count(*) FROM findings WHERE rule = 'cpu-idle' AND fix LIKE '%cpus =%'" 0
 }
+
+# Of a process that is told to leave the large-memory queue for nodes of 384 GiB.
+expect_retries_fit_the_new_queue() {
+    local memory='memory = { task.attempt == 1 ? 43.GB : task.attempt == 2 ? 384.GB : 384.GB }'
+    slurm_jobs 20 'name=nf-BIG_(a)' queue=himem cores=16 load=15 mem=921600 peak=40000
+    slurm_jobs 40 user=bob cores=96 load=90 mem=393216 peak=300000
+    expect_advice retry_mem_bytes "ann|$((384 << 30))"
+    expect_fix big-memory-queue-misuse "        $memory" "        queue = 'main'"
+    expect_no_text analysis '900 GiB on a retry'
+    expect_status 0 jobaudit advise --for nextflow
+    expect_text out "$memory"
+    expect_no_text out 900
+}
+
+test_retries_fit_the_nodes_of_the_new_queue() {
+    printf 'NodeName=%s CPUTot=96 RealMemory=%s State=IDLE Partitions=%s\n' \
+        n1 393216 main h1 3145728 himem >nodes
+    jobaudit ingest --quiet nodes
+    expect_retries_fit_the_new_queue
+}
