@@ -73,7 +73,8 @@ static void condor_describe(const Fix *fix, json_t *words)
     const FixSizes *advised = &fix->advised;
     int64_t slots = MAX(fix->present.tasks, 1);
     int64_t slot_cores = divide_up(advised->cores, slots);
-    bool keeps_cores = slot_cores * slots == fix->present.sizes.cores;
+    bool keeps_cores =
+        slot_cores * slots == fix->present.sizes.cores && !fix_has_kind(fix, "whole-node");
     words_set_count(words, "cores", slot_cores * slots);
     syntax_withhold_cores(words, fix, keeps_cores);
 
@@ -82,6 +83,9 @@ static void condor_describe(const Fix *fix, json_t *words)
     size_memory(fix, slots, edits, words);
     set_amount(words, edits, "RequestGPUs", divide_up(fix->gpus.count, slots));
     size_time(fix, edits, words);
+    if (fix_leaves_whole_nodes(fix) && (fix->present.flags & JOB_EXCLUSIVE) != 0) {
+        list_append(edits, " ", "RequiresWholeMachine false");
+    }
     words_set(words, "edits", edits->str);
     words_set_flag(words, "replaces_queue",
                    fix_has_kind(fix, "bundle") || fix_has_kind(fix, "pause"));
@@ -95,6 +99,7 @@ const Syntax condor_syntax = {
     .scheduler = SCHEDULER_CONDOR,
     .wording = "condor.txt",
     .comment = "#",
+    .whole_node_option = "+RequiresWholeMachine",
     .can_retry = true,
     .duration = count_label,
     .describe = condor_describe,

@@ -111,19 +111,23 @@ bool dialect_has_kind(const char *kind)
     return has;
 }
 
-static const Syntax *syntax_of(const Fix *fix)
+static const Syntax *find_syntax(Scheduler scheduler, uint64_t flags)
 {
     static const Syntax *const syntaxes[] = {&nextflow_syntax, &snakemake_syntax, &slurm_syntax,
                                              &sge_syntax, &condor_syntax};
-    uint64_t flags = has_scope(fix, SCOPE_PERSON) ? 0 : fix->present.flags;
     for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++) {
         const Syntax *syntax = syntaxes[i];
-        if (syntax->engine != 0 ? (flags & syntax->engine) != 0
-                                : syntax->scheduler == fix->present.scheduler) {
+        if (syntax->engine != 0 ? (flags & syntax->engine) != 0 : syntax->scheduler == scheduler) {
             return syntax;
         }
     }
     return &neutral_syntax;
+}
+
+static const Syntax *syntax_of(const Fix *fix)
+{
+    return find_syntax(fix->present.scheduler,
+                       has_scope(fix, SCOPE_PERSON) ? 0 : fix->present.flags);
 }
 
 static json_t *words_of(const Syntax *syntax, const Fix *fix)
@@ -135,6 +139,9 @@ static json_t *words_of(const Syntax *syntax, const Fix *fix)
     }
     json_object_set_new(words, "is", is);
     Fix change = common_words_set(words, syntax, fix);
+    words_set(words, "whole_node_option",
+              find_syntax(fix->present.scheduler, 0)->whole_node_option);
+    words_set_flag(words, "leaves_whole_nodes", fix_leaves_whole_nodes(&change));
     if (syntax->describe != NULL) {
         syntax->describe(&change, words);
     }

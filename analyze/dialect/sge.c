@@ -78,11 +78,9 @@ static bool change_gpus(const Fix *fix, Text name, Text value, SgeResources *lis
     return true;
 }
 
-/* Without a number of slots, the job could be left with fewer cores than it uses. */
 static bool share_node(const Fix *fix, Text name, SgeResources *list)
 {
-    if (!fix_has_kind(fix, "whole-node") || fix->advised.cores <= 0
-        || !word_is_one_of(name, "exclusive excl")) {
+    if (!fix_leaves_whole_nodes(fix) || !word_is_one_of(name, "exclusive excl")) {
         return false;
     }
     add_resource(list->changed, name, "false");
@@ -213,6 +211,7 @@ const Syntax sge_syntax = {
     .scheduler = SCHEDULER_SGE,
     .wording = "sge.txt",
     .comment = "#",
+    .whole_node_option = "-l exclusive",
     .duration = clock_label,
     .describe = sge_describe,
 };

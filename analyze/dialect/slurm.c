@@ -257,6 +257,7 @@ const Syntax slurm_syntax = {
     .scheduler = SCHEDULER_SLURM,
     .wording = "slurm.txt",
     .comment = "#",
+    .whole_node_option = "--exclusive",
     .duration = slurm_duration,
     .describe = slurm_describe,
 };

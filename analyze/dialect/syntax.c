@@ -19,6 +19,15 @@ void syntax_withhold_cores(json_t *words, const Fix *fix, bool is_withheld)
     }
 }
 
+bool fix_leaves_whole_nodes(const Fix *change)
+{
+    const FixRequest *present = &change->present;
+    bool cuts_cores = change->advised.cores < present->sizes.cores;
+    return change->advised.cores > 0
+           && (fix_has_kind(change, "whole-node")
+               || (cuts_cores && (present->flags & JOB_EXCLUSIVE)));
+}
+
 Label size_label(int64_t bytes)
 {
     if (bytes <= 0) {

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t engine;     /* the JobFlag of a workflow engine's tasks */
     const char *wording; /* a file of this folder; a kind that it lacks gets the neutral wording */
     const char *comment; /* begins a comment line */
+    const char *whole_node_option; /* of a scheduler, as the prose names it */
     bool can_retry;
     Label (*duration)(int64_t seconds);
     /* Sets the dialect's own words, and corrects common ones that it cannot honour. `fix->advised`
@@ -21,6 +22,10 @@ extern const Syntax sge_syntax;
 extern const Syntax condor_syntax;
 extern const Syntax nextflow_syntax;
 extern const Syntax snakemake_syntax;
+
+/* Whether the option that asks for whole nodes must go. Without a number of cores it stays, since
+ * the job could be left with fewer than it uses. `change` is as `describe` gets it. */
+bool fix_leaves_whole_nodes(const Fix *change);
 
 /* Rounds up. `amount` must not be negative. */
 static inline int64_t divide_up(int64_t amount, int64_t parts)

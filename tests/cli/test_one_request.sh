@@ -280,3 +280,21 @@ test_retries_fit_the_nodes_of_the_new_queue() {
     jobaudit ingest --quiet nodes
     expect_retries_fit_the_new_queue
 }
+
+test_htcondor_is_told_what_asks_for_the_whole_machine() {
+    condor_runs 5 0 'RequestCpus = 64' 'CpusProvisioned = 64' 'RequestMemory = 256000' \
+        'ResidentSetSize_RAW = 5000000' 'RequiresWholeMachine = true'
+    analyze
+    expect_fix whole-node-idle 'request_cpus = 2' \
+        'condor_qedit JOBID RequestCpus 2 RequestMemory 8192 RequiresWholeMachine false'
+    expect_text fix 'First remove what asks for a whole machine: +RequiresWholeMachine'
+}
+
+test_an_engine_is_told_its_schedulers_option_for_whole_nodes() {
+    slurm_jobs 20 name=snakejob.fit.1.sh granted=64 mem=245760 peak=2500 'line=sbatch --exclusive'
+    sge_jobs 20 32 1 2000 '-l exclusive=true,h_vmem=4G -pe smp 32' smp
+    sed -i 's/:ann:fit:/:bob:nf-FIT_(a):/' accounting
+    analyze
+    expect_text analysis 'Remove --exclusive too'
+    expect_text analysis 'Remove the same options and -l exclusive from'
+}
