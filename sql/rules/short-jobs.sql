@@ -66,7 +66,7 @@ SELECT
     END AS bundle_wall_s,
     some_jobs(short_runs, jobs, name) || ' ran for ' || human_duration(mean_s)
     || CASE WHEN short_runs > 1
-        THEN ' on average. Run about ' || bundle_items || ' of them in each job.'
+        THEN ' on average. Run several of them in each job.'
         ELSE '. Run it together with other work.'
     END AS summary
 FROM summed
