@@ -5,7 +5,6 @@
 #define DEFAULT_MAX_RUNNING 100
 #define DEFAULT_SCRATCH "\"${TMPDIR:-/tmp}\""
 #define DEFAULT_SESSION_MEM_BYTES (4 * GIB)
-#define DEFAULT_SESSION_S (2 * HOUR_S)
 #define TIGHT_TIME_RATIO                                                    \
     2 /* a run that would pass its limit if it took this many times as long \
        */
@@ -111,16 +110,14 @@ static void set_arrays(json_t *words, const Fix *fix)
     words_set_flag(words, "bundle_time_unknown", is_bundle && fix->bundle_wall_s <= 0);
 }
 
-/* An interactive session keeps the cores and memory that the advice leaves alone. Its time is the
- * advice or a default, and never grows. */
+/* An interactive session keeps the sizes that the advice leaves alone. Its time never grows. */
 static void set_session(json_t *words, const Syntax *syntax, const Fix *fix, const Fix *change)
 {
     int64_t cores = fix_total_cores(change);
     int64_t mem_bytes = fix_total_mem_bytes(change);
-    int64_t wall_s = fix->advised.wall_s > 0 ? fix->advised.wall_s : DEFAULT_SESSION_S;
     int64_t gpus = fix->gpus.count > 0 ? fix->gpus.count : fix->present.gpus;
     mem_bytes = mem_bytes > 0 ? mem_bytes : DEFAULT_SESSION_MEM_BYTES;
-    wall_s = fix->present.sizes.wall_s > 0 ? MIN(wall_s, fix->present.sizes.wall_s) : wall_s;
+    int64_t wall_s = fix_session_s(fix);
 
     json_t *session = json_object();
     words_set_count(session, "cores", cores);

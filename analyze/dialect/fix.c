@@ -5,6 +5,8 @@
 /* The last group may have a single job, which must also cover Snakemake's own start. */
 #define SNAKEMAKE_START_S (2 * MINUTE_S)
 
+#define DEFAULT_SESSION_S (2 * HOUR_S)
+#define FEWEST_BUNDLE_ITEMS 2
 #define LATER_MARGIN 1.25
 
 bool fix_kinds_include(const char *kinds, const char *kind)
@@ -94,6 +96,42 @@ static int64_t change_within(int64_t advised, int64_t present, int64_t limit)
     return advised > 0 && advised != present ? advised : 0;
 }
 
+int64_t fix_session_s(const Fix *fix)
+{
+    int64_t advised_s = fix->advised.wall_s;
+    int64_t present_s = fix->present.sizes.wall_s;
+    if (present_s > 0) {
+        return advised_s > 0 ? MIN(advised_s, present_s) : present_s;
+    }
+    return advised_s > 0 ? advised_s : DEFAULT_SESSION_S;
+}
+
+/* A Snakemake group's limit is the sum of its jobs', so the rule gets one job's share. */
+static int64_t group_share_s(const Fix *fix)
+{
+    return divide_up(fix->bundle_wall_s, fix->bundle_items * MINUTE_S) * MINUTE_S
+           + SNAKEMAKE_START_S;
+}
+
+void fix_fit_bundles(Fix *fix)
+{
+    const FixTimeLimit *time = &fix->site.time;
+    int64_t limit_s = time->is_configured ? time->longest_s : time->ceiling_s;
+    if (!fix_has_kind(fix, "bundle") || limit_s <= 0 || fix->bundle_items <= 0
+        || fix->bundle_wall_s <= 0) {
+        return;
+    }
+    limit_s = MAX(limit_s, fix->present.sizes.wall_s) / MINUTE_S * MINUTE_S;
+    bool is_group = (fix->present.flags & JOB_SNAKEMAKE) != 0;
+    int64_t item_s =
+        is_group ? group_share_s(fix) : divide_up(fix->bundle_wall_s, fix->bundle_items);
+    int64_t whole_s = is_group ? item_s * fix->bundle_items : fix->bundle_wall_s;
+    if (whole_s > limit_s && limit_s / item_s >= FEWEST_BUNDLE_ITEMS) {
+        fix->bundle_items = limit_s / item_s;
+        fix->bundle_wall_s = is_group ? (item_s - SNAKEMAKE_START_S) * fix->bundle_items : limit_s;
+    }
+}
+
 /* A limit that fits one job would kill a bundle of them. */
 static int64_t time_for_bundles(const Fix *fix, int64_t advised_s)
 {
@@ -101,10 +139,8 @@ static int64_t time_for_bundles(const Fix *fix, int64_t advised_s)
     if (fix->bundle_wall_s <= 0) {
         return advised_s > present_s ? advised_s : 0;
     }
-    /* A Snakemake group's limit is the sum of its jobs', so the rule gets one job's share. */
     if ((fix->present.flags & JOB_SNAKEMAKE) && fix->bundle_items > 0) {
-        int64_t share_s = divide_up(fix->bundle_wall_s, fix->bundle_items * MINUTE_S) * MINUTE_S;
-        return MAX(share_s + SNAKEMAKE_START_S, advised_s > present_s ? advised_s : 0);
+        return MAX(group_share_s(fix), advised_s > present_s ? advised_s : 0);
     }
     return advised_s > 0 || fix->bundle_wall_s > present_s ? MAX(advised_s, fix->bundle_wall_s) : 0;
 }
@@ -115,7 +151,7 @@ static int64_t time_change(const Fix *fix, int64_t present_cores)
     int64_t present_s = fix->present.sizes.wall_s;
     int64_t wall_s = fix->advised.wall_s;
     if (fix_has_kind(fix, "session")) {
-        return change_within(wall_s, present_s, 0);
+        return change_within(fix_session_s(fix), present_s, 0);
     }
     int64_t ceiling_s = fix->site.time.ceiling_s;
     if (ceiling_s > 0 && wall_s > present_s) {

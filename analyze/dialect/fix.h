@@ -43,6 +43,7 @@ typedef struct {
 typedef struct {
     int64_t ceiling_s; /* so many users stay within it that it is taken for the queue's own */
     int64_t longest_s; /* that any job has asked for, or that the site has configured */
+    bool is_configured;
 } FixTimeLimit;
 
 typedef struct {
@@ -112,6 +113,12 @@ bool fix_cuts_gpus(const Fix *fix);
 
 /* The node's share for the GPUs that the fix leaves the job; 0 where that is not known. */
 FixSizes fix_gpu_share(const Fix *fix);
+
+/* A session's limit: the advice if that is shorter, else the present one, else a default. */
+int64_t fix_session_s(const Fix *fix);
+
+/* Puts fewer items in each bundle, if that is what keeps it within the queue's own limit. */
+void fix_fit_bundles(Fix *fix);
 
 /* The advised sizes as they are printed: long enough for a bundle, and within a node's size and the
  * queue's time. They are 0 where the request stays as it is. */

@@ -258,7 +258,7 @@ static bool add_site(Requests *requests, const WorkloadRequest *request, Fix *fi
 static bool find_time_limit(Requests *requests, const char *cluster, const char *queue, Fix *fix,
                             GError **error)
 {
-    if (fix_changes(fix).wall_s <= MAX(fix->present.sizes.wall_s, 0)) {
+    if (MAX(fix_changes(fix).wall_s, fix->bundle_wall_s) <= MAX(fix->present.sizes.wall_s, 0)) {
         return true;
     }
     g_autofree char *key = g_strconcat(cluster, "\n", text_of(queue).data, NULL);
@@ -274,11 +274,13 @@ static bool find_time_limit(Requests *requests, const char *cluster, const char 
             return false;
         }
         limit = g_new(FixTimeLimit, 1);
-        *limit = (FixTimeLimit){row_integer(row, "ceiling_s"), row_integer(row, "longest_s")};
+        *limit = (FixTimeLimit){row_integer(row, "ceiling_s"), row_integer(row, "longest_s"),
+                                row_integer(row, "is_configured") > 0};
         sqlite3_reset(row);
         g_hash_table_insert(requests->time_limits, g_steal_pointer(&key), limit);
     }
     fix->site.time = *limit;
+    fix_fit_bundles(fix);
     return true;
 }
 

@@ -140,7 +140,8 @@ SELECT
     END AS ceiling_s,
     coalesce(
         (SELECT wall_s FROM configured WHERE wall_s > 0),
-        CASE WHEN total(has_none) < count(a.wall_s) THEN max(a.wall_s) END) AS longest_s
+        CASE WHEN total(has_none) < count(a.wall_s) THEN max(a.wall_s) END) AS longest_s,
+    (SELECT wall_s FROM configured) > 0 AS is_configured
 FROM shared AS s, asked AS a;
 
 -- name: site

@@ -298,3 +298,21 @@ test_an_engine_is_told_its_schedulers_option_for_whole_nodes() {
     expect_text analysis 'Remove --exclusive too'
     expect_text analysis 'Remove the same options and -l exclusive from'
 }
+
+test_a_session_keeps_a_limit_that_no_rule_shortens() {
+    slurm_jobs 20 name=jupyter cores=32 load=0.05 mem=131072 peak=2000 wall=10000 limit=10800
+    expect_everywhere '2 4096 null' jupyter
+    expect_text analysis '4 GiB of memory and 3 h.'
+}
+
+test_a_bundle_has_no_more_items_than_the_queues_limit_allows() {
+    slurm_jobs 600 wall=60 gap=3000 limit=300
+    slurm_jobs 600 wall=60 gap=3000 limit=300 name=snakejob.index.1.sh user=bob
+    configure '[site]' 'sizing_max_hours = 0.5'
+    analyze
+    expect_text analysis 'Run 22 items'
+    expect_text analysis 'Time limit: 30 min'
+    expect_text analysis 'index=7 '
+    expect_no_text analysis 'is known to be accepted'
+    expect_no_text analysis 'about 30'
+}
