@@ -49,11 +49,11 @@ typedef struct {
 typedef struct {
     const char *pe; /* for several cores on one node */
     const char *mem_resource;
-    const char *scratch;       /* a directory that is local to each node */
-    const char *queue;         /* the one to move to */
-    int64_t retry_limit_bytes; /* the most that a job is known to get in that queue */
+    const char *scratch; /* a directory that is local to each node */
+    const char *queue;   /* the one to move to */
     FixNode node;
     FixTimeLimit time;
+    int64_t retry_limit_bytes; /* the most that a job is known to get in the queue to move to */
 } FixSite;
 
 typedef struct {

@@ -10,14 +10,16 @@ typedef struct {
 struct Requests {
     Statement *workload;
     Statement *node;
-    Statement *queue; /* this and the next two are made when first needed */
+    Statement *queue; /* this and the next three are made when first needed */
     Statement *site;
     Statement *time_limit;
+    Statement *largest_grant;
     Store *store;
     GStringChunk *strings;
     GHashTable *nodes;       /* a queue and a job's needs -> FixNode */
     GHashTable *sites;       /* cluster and user -> KnownSite */
     GHashTable *time_limits; /* cluster and queue -> FixTimeLimit */
+    GHashTable *grants;      /* cluster and queue -> the most bytes that a job got */
     GHashTable *processes;   /* workload -> their names, separated by spaces */
     GHashTable *siblings;    /* workload -> a GPtrArray that its siblings share */
 };
@@ -93,6 +95,7 @@ Requests *requests_new(Store *store, GError **error)
     requests->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     requests->sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     requests->time_limits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    requests->grants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     requests->processes = g_hash_table_new(g_str_hash, g_str_equal);
     requests->siblings =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -110,6 +113,8 @@ void requests_free(Requests *requests)
     sqlite3_finalize(requests->queue);
     sqlite3_finalize(requests->site);
     sqlite3_finalize(requests->time_limit);
+    sqlite3_finalize(requests->largest_grant);
+    g_hash_table_unref(requests->grants);
     g_hash_table_unref(requests->sites);
     g_hash_table_unref(requests->time_limits);
     g_hash_table_unref(requests->siblings);
@@ -284,6 +289,50 @@ static bool find_time_limit(Requests *requests, const char *cluster, const char 
     return true;
 }
 
+static bool find_largest_grant(Requests *requests, const char *cluster, const char *queue,
+                               int64_t *bytes, GError **error)
+{
+    g_autofree char *key = g_strconcat(cluster, "\n", queue, NULL);
+    int64_t *known = g_hash_table_lookup(requests->grants, key);
+    if (known == NULL) {
+        if (!prepare(requests, &requests->largest_grant, "fixes/largest_grant", error)) {
+            return false;
+        }
+        Statement *row = requests->largest_grant;
+        statement_bind_text(row, ":cluster", text_of(cluster));
+        statement_bind_text(row, ":queue", text_of(queue));
+        if (statement_step(row, error) != STEP_ROW) {
+            return false;
+        }
+        known = g_new(int64_t, 1);
+        *known = row_integer(row, "mem_bytes");
+        sqlite3_reset(row);
+        g_hash_table_insert(requests->grants, g_steal_pointer(&key), known);
+    }
+    *bytes = *known;
+    return true;
+}
+
+/* What the old queue granted is no sign that the new one does, so a job that moves with `bytes` is
+ * retried with no more than a job was seen to get there. */
+static bool limit_retries(Requests *requests, const char *cluster, int64_t bytes, Fix *fix,
+                          GError **error)
+{
+    int64_t present_bytes = fix->present.sizes.mem_bytes;
+    int64_t most_bytes = fix->site.node.mem_bytes;
+    if (fix->present.nodes > 1 || bytes >= present_bytes) {
+        return true;
+    }
+    if (most_bytes <= 0
+        && !find_largest_grant(requests, cluster, fix->site.queue, &most_bytes, error)) {
+        return false;
+    }
+    if (most_bytes >= MAX(bytes, fix->try_mem_bytes[0]) && most_bytes < present_bytes) {
+        fix->site.retry_limit_bytes = most_bytes;
+    }
+    return true;
+}
+
 static bool choose_queue(Requests *requests, const WorkloadRequest *request, Fix *fix,
                          GError **error)
 {
@@ -318,15 +367,8 @@ static bool choose_queue(Requests *requests, const WorkloadRequest *request, Fix
     if (step != STEP_ROW) {
         return step == STEP_DONE;
     }
-    if (!find_node(requests, request->cluster, fix->site.queue, fix, error)) {
-        return false;
-    }
-    /* With no inventory, what the old queue granted is no sign that the new one does. */
-    int64_t node_bytes = fix->site.node.mem_bytes;
-    bool is_smaller =
-        node_bytes >= MAX(bytes, fix->try_mem_bytes[0]) && node_bytes < present->sizes.mem_bytes;
-    fix->site.retry_limit_bytes = nodes == 1 && is_smaller ? node_bytes : 0;
-    return true;
+    return find_node(requests, request->cluster, fix->site.queue, fix, error)
+           && limit_retries(requests, request->cluster, bytes, fix, error);
 }
 
 bool requests_place(Requests *requests, const WorkloadRequest *request, Fix *fix, GError **error)

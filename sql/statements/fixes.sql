@@ -118,6 +118,12 @@ FROM temp.queue_shapes
 WHERE cluster = :cluster AND queue IS :queue
   AND coalesce(cores >= :cores, 1) AND coalesce(gpus >= :gpus, 1);
 
+-- name: largest_grant
+-- Always one row. For a queue whose records name no nodes.
+SELECT max(mem_req_bytes) AS mem_bytes
+FROM temp.workload_summary
+WHERE cluster = :cluster AND queue = :queue AND nodes = 1 AND started_jobs > 0;
+
 -- name: time_limit
 -- Always one row. Records do not hold a queue's own limit, but a queue with ten users and three
 -- different limits shows it: it is the longest that two users have asked for. One user may have an

@@ -316,3 +316,7 @@ test_a_bundle_has_no_more_items_than_the_queues_limit_allows() {
     expect_no_text analysis 'is known to be accepted'
     expect_no_text analysis 'about 30'
 }
+
+test_with_no_inventory_retries_fit_what_the_new_queue_has_granted() {
+    expect_retries_fit_the_new_queue
+}
