@@ -321,20 +321,8 @@ static bool read_subject(Agreements *agreements, const Finding *finding, Workloa
     return true;
 }
 
-/* Whether `shared` asks for more cores or memory where the finding's own fix asks for less, as it
- * may for the sake of a process's other tasks. */
-static bool contradicts(const Fix *shared, const Fix *own, const FixSizes *present)
-{
-    int64_t own_bytes = own->try_mem_bytes[0] > 0 ? own->try_mem_bytes[0] : own->advised.mem_bytes;
-    int64_t bytes =
-        shared->try_mem_bytes[0] > 0 ? shared->try_mem_bytes[0] : shared->advised.mem_bytes;
-    return (own->advised.cores > 0 && own->advised.cores < present->cores
-            && shared->advised.cores > present->cores)
-           || (own_bytes > 0 && own_bytes < present->mem_bytes && bytes > present->mem_bytes);
-}
-
 /* Whether the shared fix has a line for what the finding is about. */
-static bool answers(const Fix *shared, const Fix *own, const FixSizes *present)
+static bool answers(const Fix *shared, const Fix *own)
 {
     if (!fix_has_kind(own, "request") && !fix_has_kind(own, "checkpoint")) {
         return true;
@@ -345,7 +333,7 @@ static bool answers(const Fix *shared, const Fix *own, const FixSizes *present)
     FixSizes changes = fix_changes(&unlimited);
     changes.mem_bytes = MAX(changes.mem_bytes, shared->try_mem_bytes[0]);
     unsigned answered = sizes_known(&changes) | (shared->process_cores > 0 ? ADVISES_CORES : 0);
-    return (sizes_spoken_of(own) & answered) != 0 && !contradicts(shared, own, present);
+    return (sizes_spoken_of(own) & answered) != 0;
 }
 
 bool agreement_of_finding(Agreements *agreements, const Finding *finding, Agreement *agreement,
@@ -366,13 +354,9 @@ bool agreement_of_finding(Agreements *agreements, const Finding *finding, Agreem
                              &request, agreement, error))) {
             return false;
         }
-        if (answers(&agreement->fix, &own.fix, &request.fix.present.sizes)) {
+        if (answers(&agreement->fix, &own.fix)) {
             return true;
         }
-        own.fix.process_cores =
-            own.fix.advised.cores > 0 && agreement->fix.advised.cores > own.fix.advised.cores
-                ? agreement->fix.advised.cores
-                : 0;
         own.fix.advised = (FixSizes){0};
         memset(own.fix.try_mem_bytes, 0, sizeof own.fix.try_mem_bytes);
     }

@@ -253,12 +253,12 @@ test_idle_cores_are_not_raised_for_the_other_tasks_of_a_process() {
     expect_no_text out set-threads
 }
 
-test_a_finding_of_idle_cores_does_not_show_what_overloaded_tasks_are_told() {
+test_a_process_whose_tasks_lack_cores_gets_more_and_is_not_called_idle() {
     slurm_jobs 30 'name=nf-PASS1_(a)' cores=16 load=1
     slurm_jobs 10 'name=nf-PASS1_(a)' cores=8 load=24
     analyze
     expect_fix cpu-oversubscribed '        cpus = 24'
-    expect_sql "SELECT count(*) FROM findings WHERE rule = 'cpu-idle' AND fix LIKE '%cpus =%'" 0
+    expect_sql "SELECT count(*) FROM findings WHERE rule = 'cpu-idle'" 0
 }
 
 # Of a process that is told to leave the large-memory queue for nodes of 384 GiB.
