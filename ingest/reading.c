@@ -1,5 +1,8 @@
 #include "ingest/reading.h"
 
+#include "core/future.h"
+#include "core/zone.h"
+
 bool reading_line(Reading *reading, Line *line)
 {
     while (input_line(reading->input, '\n', line)) {
@@ -16,8 +19,12 @@ bool reading_job(Reading *reading, const Job *job, int64_t line, GError **error)
     return reading->sink->job(reading->sink_state, job, line, error);
 }
 
-bool reading_fact(Reading *reading, const void *fact, int64_t line, GError **error)
+bool reading_fact(Reading *reading, const void *fact, int64_t time, int64_t line, GError **error)
 {
+    if (is_known(time) && is_in_future(time, time_now())) {
+        reading_reject(reading, line, "the record " FUTURE_FLAW);
+        return true;
+    }
     return reading->sink->fact(reading->sink_state, fact, line, error);
 }
 

@@ -40,8 +40,9 @@ bool reading_line(Reading *reading, Line *line);
 /* Hands over a run whose record began at `line`. */
 bool reading_job(Reading *reading, const Job *job, int64_t line, GError **error);
 
-/* Hands over a record of the type that the format's FactWriter takes. */
-bool reading_fact(Reading *reading, const void *fact, int64_t line, GError **error);
+/* Hands over a record of the type that the format's FactWriter takes, or rejects it if `time` is
+ * in the future. That is the latest time under which it would be stored, or UNKNOWN. */
+bool reading_fact(Reading *reading, const void *fact, int64_t time, int64_t line, GError **error);
 
 /* Reports a bad record. The reason is stored: quote the faulty value, cut short, and never a
  * command line or an environment. */

@@ -39,7 +39,7 @@ bool entries_read(Reading *reading, const EntrySyntax *syntax, GError **error)
             reading_reject(reading, line.number, "%s", syntax->misfit);
             continue;
         }
-        if (!reading_fact(reading, &entry, line.number, error)) {
+        if (!reading_fact(reading, &entry, UNKNOWN, line.number, error)) {
             return false;
         }
     }

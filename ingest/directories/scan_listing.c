@@ -175,7 +175,8 @@ static bool scan_read(Reading *reading, GError **error)
             }
             is_sound = (survey = parse_start(rest)) != NULL;
         } else if (survey != NULL && text_is(kind, "end")) {
-            if (!reading_fact(reading, survey, line.number, error)) {
+            if (!reading_fact(reading, survey, survey->time_us / G_USEC_PER_SEC, line.number,
+                              error)) {
                 return false;
             }
             g_clear_pointer(&survey, survey_free);

@@ -1,7 +1,6 @@
 #include "ingest/jobs/impossible.h"
 
-/* More than any time zone or wrong clock explains. */
-#define FUTURE_SLACK_S (2 * DAY_S)
+#include "core/future.h"
 
 /* More than the largest machine has. Slurm's "no value" is 4294967294. */
 #define MOST_UNITS (INT64_C(1) << 24)
@@ -9,8 +8,8 @@
 static const char *flaw_of(const Job *job, int64_t now)
 {
     int64_t last_time = MAX(job->submit_time, MAX(job->start_time, job->end_time));
-    if (last_time > now + FUTURE_SLACK_S) {
-        return "is dated in the future; if this machine's clock is wrong, set it and use --reread";
+    if (is_in_future(last_time, now)) {
+        return FUTURE_FLAW;
     }
     int64_t first_time =
         MIN(known_or(job->start_time, last_time), known_or(job->end_time, last_time));

@@ -224,8 +224,8 @@ static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, G
         }
         g_ptr_array_add(jobs, &seen->job);
     }
-    return reading_fact(reading, &(GpuSample){snapshot->host, snapshot->time, jobs}, snapshot->line,
-                        error);
+    return reading_fact(reading, &(GpuSample){snapshot->host, snapshot->time, jobs}, snapshot->time,
+                        snapshot->line, error);
 }
 
 static void clear(void *state)

@@ -104,7 +104,8 @@ static bool read_one(Reading *reading, const InventoryKind *kind, void *state, L
     }
     kind->end(state, &inventory);
     inventory.time = known_or(header_time, inventory.time);
-    return g_tree_nnodes(nodes) == 0 || reading_fact(reading, &inventory, first_line, error);
+    return g_tree_nnodes(nodes) == 0
+           || reading_fact(reading, &inventory, inventory.time, first_line, error);
 }
 
 bool inventories_read(Reading *reading, const InventoryKind *kind, void *state, GError **error)

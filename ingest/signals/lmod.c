@@ -113,7 +113,7 @@ static bool take_line(Reading *reading, const Line *line, GError **error)
             {0},
         };
         SignalRow row = {ROW_MODULE_LOAD, values, NULL};
-        return reading_fact(reading, &row, line->number, error);
+        return reading_fact(reading, &row, (int64_t)time, line->number, error);
     }
     return true;
 }

@@ -181,7 +181,7 @@ static bool hand_over(const LustreParser *parser, const char *target, int64_t ti
     SignalRow listing = {ROW_LUSTRE_LISTING, values, NULL};
     SignalRow first = {ROW_LUSTRE_TARGET, values, &listing};
     listing.next = entry->has_counters ? &sample : NULL;
-    return reading_fact(parser->reading, &first, entry->line, error);
+    return reading_fact(parser->reading, &first, MAX(time, entry->active_time), entry->line, error);
 }
 
 /* Even an empty listing is stored, since it shows that the entries before it have expired. */

@@ -226,7 +226,7 @@ static bool hand_over(void *state, const Snapshot *snapshot, Reading *reading, G
     MountstatsParser *parser = state;
     superblocks_merge(parser->blocks, parser->known_apart, parser->texts);
     NfsSnapshot fact = {snapshot, parser->blocks};
-    return reading_fact(reading, &fact, snapshot->line, error);
+    return reading_fact(reading, &fact, snapshot->time, snapshot->line, error);
 }
 
 static void clear(void *state)

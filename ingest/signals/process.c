@@ -67,5 +67,5 @@ bool process_sieve_pass(ProcessSieve *sieve, const Process *process, Reading *re
     };
     SignalRow sample = {ROW_PROCESS_SAMPLE, values, NULL};
     SignalRow name = {ROW_PROCESS_NAME, values, is_notable ? &sample : NULL};
-    return reading_fact(reading, &name, line, error);
+    return reading_fact(reading, &name, process->time, line, error);
 }

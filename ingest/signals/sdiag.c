@@ -91,7 +91,7 @@ static bool hand_over(SdiagParser *parser, GError **error)
             {0},
         };
         SignalRow row = {ROW_SCHEDULER_REQUESTS, values, NULL};
-        if (!reading_fact(parser->reading, &row, parser->line, error)) {
+        if (!reading_fact(parser->reading, &row, parser->time, parser->line, error)) {
             return false;
         }
     }

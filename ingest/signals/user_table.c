@@ -159,7 +159,7 @@ static bool hand_over(UserTableParser *parser, const TableCells *cells,
         {0},
     };
     SignalRow row = {ROW_NFS_USER_LOAD, values, NULL};
-    return reading_fact(parser->reading, &row, line, error);
+    return reading_fact(parser->reading, &row, numbers[END], line, error);
 }
 
 static void reject_cell(UserTableParser *parser, const TableCells *cells, UserTableColumn column,
