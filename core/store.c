@@ -1,5 +1,6 @@
 #include "core/store.h"
 
+#include "core/future.h"
 #include "core/resource.h"
 #include "core/sql_functions.h"
 
@@ -167,6 +168,7 @@ Store *store_open(const char *path, StoreMode mode, GError **error)
     int flags = SQLITE_OPEN_READWRITE | (mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
     if (!check_header(path, mode, error) || !connect_to(store, path, flags, error)
         || !migrate(store, path, error)
+        || (may_migrate(store) && !future_facts_reject(store, error))
         || (mode == STORE_READ && !connect_to(store, path, SQLITE_OPEN_READONLY, error))) {
         return NULL;
     }
