@@ -25,8 +25,25 @@ static GStrv paths_of(const Config *config, const char *source, const char *key,
     return paths;
 }
 
+static bool check_whole(const Config *config, const char *source, const char *key, const char *cure,
+                        GError **error)
+{
+    if (!config_has_doubtful_comment(config, source, key)) {
+        return true;
+    }
+    failure(error,
+            "\" ; \" starts a comment, but what follows does not read as one; write %s, or "
+            "start the comment with \" # \"",
+            cure);
+    return config_blame(config, source, key, error);
+}
+
 static bool check_source(const Config *config, const char *source, GError **error)
 {
+    if (!check_whole(config, source, "command", "\"A; B\" or \"A && B\" to run both", error)
+        || !check_whole(config, source, "files", "only spaces between paths", error)) {
+        return false;
+    }
     g_auto(GStrv) files = paths_of(config, source, "files", error);
     if (files == NULL) {
         return false;

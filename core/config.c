@@ -30,17 +30,81 @@ static char *tidy_characters(const char *text)
     return g_string_free(tidy, FALSE);
 }
 
+/* Whether the text after " ; " in a `command` or `files` reads as more of it, as "cat B" does, and
+ * not as a remark, as "last three days" does. */
+static bool continues_value(const char *key, const char *text)
+{
+    static const char *const everyday_programs[] = {
+        "as",   "at",    "file",  "free",  "from",   "groups", "host", "install",
+        "last", "less",  "look",  "more",  "script", "see",    "test", "time",
+        "top",  "users", "watch", "which", "who",    NULL};
+    if (strcmp(key, "command") != 0) {
+        return strcmp(key, "files") == 0 && text[0] == '/';
+    }
+    Text rest = text_of(text);
+    g_autofree char *word = text_copy(text_word(&rest));
+    g_autofree char *program = g_find_program_in_path(word);
+    return (program != NULL && !g_strv_contains(everyday_programs, word))
+           || g_regex_match_simple("^([.~]*/|[$}]|\\w+=|jobaudit-|(cd|do|then|exit|exec|export) "
+                                   "|(done|fi|esac)$|module load |\\S+ --?\\w)|\\s(\\||&&|;)\\s",
+                                   text, G_REGEX_RAW, 0);
+}
+
+/* The first # or ; that stands between spaces and outside quotes, or NULL. Outside a shell's
+ * words, only a quote that starts the value is one: "O'Brien" has none. */
+static const char *find_comment(const char *line, bool is_shell)
+{
+    const char *equals = strchr(line, '=');
+    const char *first = equals != NULL ? equals + 1 + strspn(equals + 1, " \t") : NULL;
+    for (const char *at = line; *at != '\0'; at++) {
+        if (is_shell && at[0] == '\\' && at[1] != '\0') {
+            at++;
+        } else if ((*at == '"' || *at == '\'') && (is_shell || at == first)) {
+            const char *end = at + 1;
+            for (; *end != '\0' && *end != *at; end++) {
+                end += is_shell && *at == '"' && end[0] == '\\' && end[1] != '\0';
+            }
+            at = *end != '\0' ? end : at;
+        } else if ((*at == '#' || *at == ';') && at > line && g_ascii_isspace(at[-1])
+                   && g_ascii_isspace(at[1])) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+bool config_has_doubtful_comment(const Config *config, const char *section, const char *key)
+{
+    const char *value = config_verbatim(config, section, key);
+    return value != NULL && find_comment(value, true) != NULL;
+}
+
+/* Takes its comment off a trimmed line. A doubtful one stays, for the key's user to refuse. */
+static void cut_comment(char *line)
+{
+    Text value = text_of(line);
+    g_autofree char *key = text_copy(text_trim(text_cut(&value, '=')));
+    bool is_shell = strcmp(key, "command") == 0 || strcmp(key, "files") == 0;
+    bool is_comment = line[0] == '#' || line[0] == ';';
+    const char *mark = is_comment ? line : find_comment(line, is_shell);
+    if (mark != NULL
+        && (is_comment || *mark == '#'
+            || !continues_value(key, mark + 1 + strspn(mark + 1, " \t")))) {
+        line[mark - line] = '\0';
+        g_strchomp(line);
+    }
+}
+
 /* GKeyFile knows neither comments that start with a semicolon or follow a
  * value, nor loosely spaced section names. */
 static char *tidy_lines(const char *text)
 {
     g_autofree char *plain = tidy_characters(text);
     Text rest = text_of(plain);
-    g_autoptr(GRegex) comment = g_regex_new("^[#;].*|\\s+[#;]\\s.*", G_REGEX_RAW, 0, NULL);
     GString *tidy = g_string_new(NULL);
     while (rest.length > 0) {
-        g_autofree char *written = text_copy(text_trim(text_cut(&rest, '\n')));
-        g_autofree char *line = g_regex_replace_literal(comment, written, -1, 0, "", 0, NULL);
+        g_autofree char *line = text_copy(text_trim(text_cut(&rest, '\n')));
+        cut_comment(line);
         if (line[0] == '[' && g_str_has_suffix(line, "]")) {
             line[strlen(line) - 1] = '\0';
             g_auto(GStrv) words = setting_parse_list(line + 1);

@@ -44,3 +44,7 @@ bool config_blame(const Config *config, const char *section, const char *key, GE
 
 /* The zone of periods and of printed times. Borrowed. */
 GTimeZone *config_zone(const Config *config);
+
+/* Whether a `command` or `files` goes on after " ; " with what reads as more of it. That may as
+ * well be meant for a comment, so such a value can be neither cut nor used. */
+bool config_has_doubtful_comment(const Config *config, const char *section, const char *key);

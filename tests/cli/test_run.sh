@@ -140,3 +140,11 @@ END
     wait "$first"
     expect_sql 'SELECT count(*) FROM jobs' 2
 }
+
+test_a_source_is_not_cut_short_at_a_semicolon() {
+    for line in 'command = cat A ; cat B' 'files = /a ; /b'; do
+        printf '%s\n' '[source two]' "$line" >two.conf
+        expect_status 1 jobaudit run --config two.conf --db two.db
+        expect_text err '" ; " starts a comment'
+    done
+}

@@ -49,12 +49,42 @@ TEST(errors_name_the_section_and_key)
     }
 }
 
+TEST(a_command_loses_its_comment_and_nothing_else)
+{
+    static const struct {
+        const char *written;
+        const char *command;
+        bool is_doubtful;
+    } cases[] = {
+        {"cat A ; last three days", "cat A", false},
+        {"cat A ; Ann's dump", "cat A", false},
+        {"cat A # cat B", "cat A", false},
+        {"\"cat A\" ; nightly", "cat A", false},
+        {"cat A; cat B", "cat A; cat B", false},
+        {"sh -c 'cat A ; cat B' ; both", "sh -c 'cat A ; cat B'", false},
+        {"grep -v \" # \" A", "grep -v \" # \" A", false},
+        {"cat A ; cat B", "cat A ; cat B", true},
+        {"cat A ; /opt/dump", "cat A ; /opt/dump", true},
+        {"module load x ; absent -a", "module load x ; absent -a", true},
+        {"for f in A ; do cat $f ; done", "for f in A ; do cat $f ; done", true},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat("[source a]\ncommand = ", cases[i].written, NULL);
+        g_autoptr(Config) config = config_parse(text, "test.conf", NULL);
+        assert_non_null(config);
+        assert_string_equal(config_text(config, "source a", "command"), cases[i].command);
+        assert_int_equal(config_has_doubtful_comment(config, "source a", "command"),
+                         cases[i].is_doubtful);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_as_people_type_it_reads_like_a_clean_one),
         cmocka_unit_test(a_cluster_falls_back_on_the_site_and_that_on_the_default),
         cmocka_unit_test(errors_name_the_section_and_key),
+        cmocka_unit_test(a_command_loses_its_comment_and_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
