@@ -67,6 +67,10 @@ CREATE TEMP TABLE IF NOT EXISTS queue_demand (
 -- From a cluster's first start to its last end.
 CREATE TEMP TABLE IF NOT EXISTS active_spans (cluster TEXT, start_time INTEGER, end_time INTEGER);
 
+-- The parts of the period for which a cluster's jobs are loaded. Only they have capacity.
+CREATE TEMP TABLE IF NOT EXISTS recorded_spans (cluster TEXT, start_time INTEGER, end_time INTEGER);
+
+DELETE FROM temp.recorded_spans;
 DELETE FROM temp.utilization_steps;
 DELETE FROM temp.utilization;
 DELETE FROM temp.waits_by_size;
@@ -95,17 +99,47 @@ VALUES (:cluster, :queue, :size, :size_order, :jobs, :wait_p50_s, :wait_p90_s);
 INSERT INTO temp.active_spans SELECT :cluster, :start_time, :end_time WHERE :queue IS NULL;
 
 -- name: add_up
+-- A month is recorded if one of the cluster's jobs ended or was last seen in it. It counts whole,
+-- since days without a job may just have been idle.
+WITH RECURSIVE
+bounds AS (SELECT min(start_time) AS start_time, max(end_time) AS end_time FROM temp.period_steps),
+months (start_time) AS (
+    SELECT month_start(start_time, 0) FROM bounds WHERE NOT (SELECT undated FROM temp.selection)
+    UNION
+    SELECT month_start(m.start_time, 1) FROM months AS m, bounds AS b
+    WHERE month_start(m.start_time, 1) < b.end_time
+)
+INSERT INTO temp.recorded_spans
+SELECT c.cluster, max(b.start_time, m.start_time), min(b.end_time, month_start(m.start_time, 1))
+FROM (SELECT DISTINCT cluster FROM temp.inventory_spans) AS c
+LEFT JOIN temp.active_spans AS a ON a.cluster = c.cluster
+CROSS JOIN bounds AS b
+CROSS JOIN months AS m
+WHERE a.end_time > m.start_time AND a.end_time <= month_start(m.start_time, 1)
+   OR EXISTS (
+    SELECT 1 FROM runs CROSS JOIN workloads AS w ON w.id = workload
+    WHERE end_time >= m.start_time AND end_time < month_start(m.start_time, 1)
+      AND w.cluster = c.cluster);
+
+-- Over the period "all", or one that jobs only ran through, a cluster has capacity while it has
+-- jobs. One of which no job at all is known shows its inventory as it stands.
+INSERT INTO temp.recorded_spans
+SELECT DISTINCT i.cluster, coalesce(a.start_time, 0), coalesce(a.end_time, 1 << 62)
+FROM temp.inventory_spans AS i
+LEFT JOIN temp.active_spans AS a ON a.cluster = i.cluster
+WHERE i.cluster NOT IN (SELECT cluster FROM temp.recorded_spans)
+  AND (a.cluster IS NOT NULL OR i.cluster NOT IN (SELECT cluster FROM origins));
+
 WITH
--- Over the period "all", a cluster has capacity only while it has jobs.
 stood AS (
     SELECT i.cluster, i.node_set, t.start_time,
-        total(max(0,
-            min(i.end_time, t.end_time, coalesce(a.end_time, t.end_time))
-            - max(i.start_time, t.start_time, coalesce(a.start_time, 0)))) / 3600 AS hours
+        total((
+            SELECT total(max(0, min(i.end_time, t.end_time, r.end_time)
+                - max(i.start_time, t.start_time, r.start_time)))
+            FROM temp.recorded_spans AS r WHERE r.cluster = i.cluster)) / 3600 AS hours,
+        total(min(i.end_time, t.end_time) - max(i.start_time, t.start_time)) / 3600 AS all_hours
     FROM temp.inventory_spans AS i
     CROSS JOIN temp.period_steps AS t ON t.start_time < i.end_time AND t.end_time > i.start_time
-    LEFT JOIN temp.active_spans AS a
-        ON a.cluster = i.cluster AND (SELECT undated FROM temp.selection)
     GROUP BY i.cluster, i.node_set, t.start_time
 ),
 nodes AS (
@@ -128,19 +162,22 @@ sizes AS (
 ),
 resources (resource) AS (VALUES ('cpu'), ('gpu'), ('memory')),
 parts AS (
-    SELECT cluster, queue, resource, start_time, NULL AS capacity_hours, allocated_hours,
-        waiting_hours, 1 AS has_jobs
+    SELECT cluster, queue, resource, start_time, NULL AS capacity_hours, NULL AS whole_hours,
+        allocated_hours, waiting_hours, 1 AS has_jobs
     FROM temp.queue_demand
     UNION ALL
     SELECT cluster, queue, resource, start_time,
         hours * CASE resource WHEN 'cpu' THEN cores WHEN 'gpu' THEN gpus ELSE gibs END,
+        all_hours * CASE resource WHEN 'cpu' THEN cores WHEN 'gpu' THEN gpus ELSE gibs END,
         NULL, NULL, 0
     FROM stood
     JOIN sizes USING (node_set)
     CROSS JOIN resources
 )
 INSERT INTO temp.utilization_steps
-SELECT cluster, queue, resource, start_time, t.end_time, sum(capacity_hours),
+SELECT cluster, queue, resource, start_time, t.end_time,
+    -- A job that reaches into unrecorded time brings the capacity that it held there.
+    max(sum(capacity_hours), min(total(allocated_hours), sum(whole_hours))),
     CASE WHEN max(has_jobs) THEN sum(allocated_hours) ELSE 0 END,
     CASE WHEN max(has_jobs) THEN sum(waiting_hours) ELSE 0 END
 FROM parts

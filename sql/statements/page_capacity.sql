@@ -10,8 +10,17 @@ SELECT
     round(b.allocated_pct) AS allocated_pct,
     b.allocated_pct >= 50 AS is_scarce,
     b.waiting_hours, b.freed_hours,
-    round(b.freed_pct) AS freed_pct
+    round(b.freed_pct) AS freed_pct,
+    s.recorded_days, s.first_date, s.last_date
 FROM temp.utilization AS u
+LEFT JOIN (
+    SELECT cluster, counted(round(total(end_time - start_time) / 86400), 'day') AS recorded_days,
+        min(start_time) AS first_date, max(end_time) - 1 AS last_date
+    FROM temp.recorded_spans
+    WHERE NOT (SELECT undated FROM temp.selection)
+    GROUP BY cluster
+    HAVING total(end_time - start_time) <= (SELECT total(end_time - start_time) FROM temp.period_steps) - 86400
+) AS s ON s.cluster = u.cluster
 LEFT JOIN (SELECT * FROM temp.bottlenecks WHERE queue IS NULL) AS b ON b.cluster = u.cluster
 LEFT JOIN temp.page_resources AS r ON r.resource = b.resource
 WHERE u.queue IS NULL
