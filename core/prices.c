@@ -84,6 +84,24 @@ static double find_price(const char *list, const char *name, const char *other_n
     return fallback;
 }
 
+/* A run on several types has them as "a100,v100", without their counts, so it pays the mean of
+ * their prices. A type that has none is free. */
+static double find_gpu_price(const char *list, const char *queue, const char *gpu_type)
+{
+    if (gpu_type == NULL || strchr(gpu_type, ',') == NULL) {
+        return find_price(list, queue, gpu_type);
+    }
+    g_auto(GStrv) types = g_strsplit(gpu_type, ",", -1);
+    double sum = NAN;
+    for (GStrv type = types; *type != NULL; type++) {
+        double price = find_price(list, queue, *type);
+        if (!isnan(price)) {
+            sum = isnan(sum) ? price : sum + price;
+        }
+    }
+    return sum / g_strv_length(types);
+}
+
 static const char *const price_keys[PRICE_COUNT] = {"core_hour_price", "gpu_hour_price",
                                                     "gib_hour_price", "billing_hour_price"};
 
@@ -129,7 +147,8 @@ static void call_cost(sqlite3_context *context, int count, sqlite3_value **argum
     const char *const *lists = lists_of(sqlite3_user_data(context), cluster != NULL ? cluster : "");
     double cost = NAN;
     for (PriceKind kind = 0; kind < PRICE_COUNT; kind++) {
-        double price = find_price(lists[kind], queue, kind == PRICE_OF_GPUS ? gpu_type : NULL);
+        double price = kind == PRICE_OF_GPUS ? find_gpu_price(lists[kind], queue, gpu_type)
+                                             : find_price(lists[kind], queue, NULL);
         if (!isnan(price) && sqlite3_value_type(hours[kind]) != SQLITE_NULL) {
             double others = isnan(cost) || kind == PRICE_OF_BILLING ? 0 : cost;
             cost = others + price * sqlite3_value_double(hours[kind]);

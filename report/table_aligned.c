@@ -35,6 +35,18 @@ static bool holds_times(const char *name)
            || strcmp(name, "period_end") == 0;
 }
 
+/* "6,057.50": a bill is checked to the cent. */
+static char *money_text(double sum)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    GString *text = g_string_new(g_ascii_formatd(digits, sizeof digits, "%.2f", sum));
+    gssize first_digit = text->str[0] == '-';
+    for (gssize at = (gssize)strcspn(text->str, ".") - 3; at > first_digit; at -= 3) {
+        g_string_insert_c(text, at, ',');
+    }
+    return g_string_free(text, FALSE);
+}
+
 static char *number_text(const Cell *cell, const char *name, GTimeZone *zone)
 {
     if (g_str_has_suffix(name, "_bytes")) {
@@ -45,6 +57,9 @@ static char *number_text(const Cell *cell, const char *name, GTimeZone *zone)
     }
     if (g_str_has_suffix(name, "_pct")) {
         return g_strconcat(human_number(cell->number).text, "%", NULL);
+    }
+    if (strcmp(name, "cost") == 0) {
+        return money_text(cell->number);
     }
     if (cell->kind == CELL_NUMBER) {
         return g_strdup(human_number(cell->number).text);

@@ -79,3 +79,18 @@ test_a_bad_price_is_named() {
         expect_text err "core_hour_price: \"$price\""
     done
 }
+
+test_several_gpu_types_pay_their_mean_and_a_table_keeps_the_cents() {
+    printf '%s\n' 'JobID|User|State|Start|End|AllocTRES' \
+        '1|ann|COMPLETED|2026-03-02T00:00:00|2026-03-02T10:00:00|cpu=4,gres/gpu=2,gres/gpu:a100=1,gres/gpu:v100=1' |
+        jobaudit ingest --quiet -
+    while IFS='|' read -r list cost; do
+        prices 'core_hour_price = 0.02' "gpu_hour_price = $list"
+        expect_equal "$(jobaudit query bill --period 2026-03 | awk 'NR == 2 { print $NF }')" "$cost"
+    done <<END
+0.50, a100=1.20, v100=0.80|20.80
+0.50, a1*=1.20|17.80
+a100=1.20|12.80
+100.06|2,002.00
+END
+}
