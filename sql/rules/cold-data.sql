@@ -24,7 +24,10 @@ WITH cold AS (
             WHEN EXISTS (SELECT 1 FROM scan_shards WHERE scan = u.scan AND fingerprint IS NULL)
                 THEN ' Reads cannot be seen, since the file system is mounted noatime: some of it may be in use.'
             ELSE ' Reads cannot be seen, since the listing has no access times: some of it may be in use.'
-        END AS doubt
+        END AS doubt,
+        1.0 * cold_bytes / (1 << 30) AS gib,
+        (SELECT total(bytes) FROM cached_bytes
+         WHERE scan = u.scan AND holder = u.holder AND measure = 'cold') / (1 << 30) AS cached_gib
     FROM user_spaces AS u
     WHERE cold_bytes > 0 AND cold_bytes >= size_bytes * setting('ratio', cluster)
 ),
@@ -33,19 +36,24 @@ caches AS (
     SELECT c.*
     FROM cold
     JOIN user_caches AS c ON c.scan = cold.scan AND c.holder = cold.holder
-    WHERE c.cold_bytes >= cold.cold_bytes / 20.0
+    JOIN cached_bytes AS b
+        ON b.scan = c.scan AND b.holder = c.holder AND b.measure = 'cold' AND b.path = c.path
 )
 
 SELECT
     cluster, user, evidence, audience, b.path, 'archive' AS fix_kind,
-    (cold_bytes - (SELECT total(cold_bytes) FROM caches WHERE scan = cold.scan AND holder = cold.holder))
-        / (1 << 30) AS harm,
+    gib - cached_gib AS harm,
     'On ' || local_date(scan_time) || ', ' || CASE WHEN is_lower_bound THEN 'at least ' ELSE '' END
     || human_bytes(cold_bytes) || ' of your ' || human_bytes(size_bytes) || ' in ' || root
-    || ' had not been ' || disuse || '. The bulk of that is in ' || b.listing || '.' || doubt
-        AS summary
+    || ' had not been ' || disuse
+    || CASE WHEN cached_gib > 0 THEN '. Caches aside, the' ELSE '. The' END
+    || ' bulk of that is in ' || b.listing || '.' || doubt AS summary
 FROM cold
 JOIN bulk_folders AS b ON b.scan = cold.scan AND b.holder = cold.holder AND b.measure = 'cold'
+-- Beside caches that are most of it, the rest must be worth a note, or take the total past a floor.
+WHERE gib - cached_gib >= min(cached_gib, setting('note_gib', cluster))
+   OR cached_gib < setting('note_gib', cluster)
+   OR cached_gib < setting('min_gib', cluster) AND gib >= setting('min_gib', cluster)
 
 UNION ALL
 

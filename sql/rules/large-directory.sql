@@ -46,24 +46,29 @@ judged AS (
             WHEN monthly_gib >= max(gib / 2, setting('min_gib', cluster)) THEN 'note'
         END AS severity,
         CASE WHEN is_exact THEN 'measured' ELSE 'estimated' END AS evidence,
-        CASE WHEN has_address(user) THEN 'user' ELSE 'admin' END AS audience
+        CASE WHEN has_address(user) THEN 'user' ELSE 'admin' END AS audience,
+        (SELECT total(bytes) FROM cached_bytes
+         WHERE scan = spaces.scan AND holder = spaces.holder AND measure = 'size') / (1 << 30)
+            AS cached_gib
     FROM spaces
 )
 
 SELECT
     cluster, user, severity, evidence, audience, b.path, 'shrink' AS fix_kind,
-    gib - (SELECT total(size_bytes) FROM user_caches WHERE scan = j.scan AND holder = j.holder)
-        / (1 << 30) AS harm,
+    gib - cached_gib AS harm,
     'Your files took ' || CASE WHEN is_lower_bound THEN 'at least ' ELSE '' END
     || human_bytes(size_bytes) || ' of ' || root || ' on ' || local_date(scan_time) || ', '
     || printf('%.0f', 100 * share) || '% of what it held'
     || CASE WHEN monthly_gib >= 1
         THEN ' and ' || human_bytes(added_bytes) || ' more than on ' || local_date(since_time)
         ELSE ''
-    END || '. The bulk is in ' || b.listing || '.' AS summary
+    END || CASE WHEN cached_gib > 0 THEN '. Caches aside, the' ELSE '. The' END
+    || ' bulk is in ' || b.listing || '.' AS summary
 FROM judged AS j
 JOIN bulk_folders AS b ON b.scan = j.scan AND b.holder = j.holder AND b.measure = 'size'
 WHERE severity IS NOT NULL
+  -- Beside caches that are most of it, the rest must be worth a finding of its own.
+  AND gib - cached_gib >= min(cached_gib, setting('min_gib', cluster), setting('max_gib', cluster))
 
 UNION ALL
 

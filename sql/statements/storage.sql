@@ -151,7 +151,26 @@ WHERE h.size_bytes >= o.size_bytes / 20.0
       SELECT 1 FROM temp.known_caches AS around
       WHERE around.scan = c.scan AND instr(c.path, around.path || '/') = 1);
 
--- The directories that hold a tenth or more of a user's bytes, or cold bytes, in a tree.
+-- What those caches hold by each measure. The rules give each a finding of its own.
+CREATE TEMP TABLE IF NOT EXISTS cached_bytes (
+    scan INTEGER NOT NULL,
+    holder TEXT NOT NULL,
+    measure TEXT NOT NULL, -- size or cold
+    path TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (scan, holder, measure, path)
+);
+DELETE FROM temp.cached_bytes;
+
+INSERT INTO temp.cached_bytes
+SELECT scan, holder, 'size', path, size_bytes FROM user_caches
+UNION ALL
+SELECT c.scan, holder, 'cold', path, c.cold_bytes
+FROM user_caches AS c
+CROSS JOIN scan_owners AS o ON o.scan = c.scan AND o.user = c.holder
+WHERE c.cold_bytes >= o.cold_bytes / 20.0;
+
+-- The directories that hold a tenth or more of a user's other bytes, or cold bytes, in a tree.
 CREATE TEMP TABLE IF NOT EXISTS weighty_directories (
     scan INTEGER NOT NULL,
     holder TEXT NOT NULL,
@@ -166,13 +185,18 @@ DELETE FROM temp.weighty_directories;
 
 INSERT INTO temp.weighty_directories
 SELECT h.scan, h.user, measure, d.parent, h.directory,
-    CASE measure WHEN 'size' THEN h.size_bytes ELSE h.cold_bytes END AS bytes
+    CASE measure WHEN 'size' THEN h.size_bytes ELSE h.cold_bytes END - coalesce((
+        SELECT sum(c.bytes) FROM temp.cached_bytes AS c, sized_paths AS p
+        WHERE c.scan = h.scan AND c.holder = h.user AND c.measure = m.measure AND p.id = h.directory
+          AND instr(c.path || '/', rtrim(p.path, '/') || '/') = 1), 0) AS bytes
 FROM temp.sized_trees AS t
 CROSS JOIN scan_holdings AS h ON h.scan = t.scan
 CROSS JOIN scan_owners AS o ON o.scan = h.scan AND o.user = h.user
 CROSS JOIN scan_subtrees AS d ON d.scan = h.scan AND d.directory = h.directory
-CROSS JOIN (SELECT 'size' AS measure UNION ALL SELECT 'cold')
-WHERE bytes > 0 AND bytes >= CASE measure WHEN 'size' THEN o.size_bytes ELSE o.cold_bytes END / 10.0;
+CROSS JOIN (SELECT 'size' AS measure UNION ALL SELECT 'cold') AS m
+WHERE bytes > 0 AND 10 * bytes >= CASE measure WHEN 'size' THEN o.size_bytes ELSE o.cold_bytes END - (
+    SELECT total(c.bytes) FROM temp.cached_bytes AS c
+    WHERE c.scan = h.scan AND c.holder = h.user AND c.measure = m.measure);
 
 -- The few folders that hold the bulk, none inside another. From the root down, a directory gives way
 -- to its weighty children if they hold half of it: of /home/a (1 TiB) with x (600 GiB), y (300 GiB)

@@ -273,3 +273,21 @@ test_each_stat_waits_for_its_turn() {
     expect_status 0 timeout 60 jobaudit scan --rate 2 tree
     expect_status 124 timeout 1 jobaudit scan --sizes --rate 2 tree
 }
+
+test_general_advice_is_only_for_what_lies_outside_the_caches() {
+    {
+        entry d 0 0 0 /home 0
+        entry f 71001 1200 400 /home/a/.cache/pip/big 400
+        entry f 71001 20 400 /home/a/notes/big 400
+        entry f 71002 3000 400 /home/b/.cache/pip/big 400
+        entry f 71002 200 400 /home/b/thesis/big 400
+        entry f 71003 480 400 /home/c/.apptainer/cache/big 400
+        entry f 71003 30 400 /home/c/old/big 400
+    } >listing
+    load listing
+    local both=$'/home/a/.cache/pip\n/home/b/.cache/pip\n/home/b/thesis'
+    jobaudit analyze --period 2026-11 >analysis
+    expect_sql "SELECT path FROM findings WHERE rule = 'large-directory' ORDER BY 1" "$both"
+    expect_sql "SELECT path FROM findings WHERE rule = 'cold-data' AND severity = 'warning' ORDER BY 1" \
+        "$both"$'\n/home/c/.apptainer/cache\n/home/c/old'
+}
