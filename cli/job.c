@@ -29,9 +29,24 @@ static bool write_text(const Invocation *invocation, Store *store, GError **erro
     return gathered && invocation_show(invocation, "terminal/job.txt", values, error);
 }
 
-static bool fail_unknown(const Selection *selection, const JobId *id, bool is_fetched,
+/* sacct gives the tasks that have not started as one row, "11_[1-100]", which is not stored. */
+static char *slurm_hint(int64_t number)
+{
+    return g_strdup_printf(". Slurm's array tasks that are pending, or were cancelled before they "
+                           "started, are not kept: \"squeue -j %" G_GINT64_FORMAT
+                           "\" says why they "
+                           "wait, and \"sacct -j %" G_GINT64_FORMAT "\" what became of them",
+                           number, number);
+}
+
+static bool fail_unknown(Store *store, const Selection *selection, const JobId *id, bool is_fetched,
                          GError **error)
 {
+    int64_t may_be_of_slurm = 0;
+    if (!store_read_integer(store, "diagnosis/may_be_of_slurm", &may_be_of_slurm, error)) {
+        return false;
+    }
+    g_autofree char *hint = may_be_of_slurm ? slurm_hint(id->number) : g_strdup("");
     bool is_filtered = selection->cluster != NULL || selection->user != NULL;
     const char *place = is_fetched    ? "among the jobs that the scheduler gave"
                         : is_filtered ? "of that cluster and user in the database"
@@ -42,8 +57,8 @@ static bool fail_unknown(const Selection *selection, const JobId *id, bool is_fe
             ? "it was asked for your last 30 days, unless --user or --period says otherwise"
             : "\"jobaudit status\" shows what is loaded, and a job that has been held since it was "
               "submitted may not be";
-    return failure(error, "there is no job %" G_GINT64_FORMAT "%s %s; %s", id->number, id->task,
-                   place, cure);
+    return failure(error, "there is no job %" G_GINT64_FORMAT "%s %s; %s%s", id->number, id->task,
+                   place, cure, hint);
 }
 
 static bool run_job(Invocation *invocation, GError **error)
@@ -62,7 +77,7 @@ static bool run_job(Invocation *invocation, GError **error)
         return false;
     }
     if (!is_found) {
-        return fail_unknown(&selection, &id, is_fetched, error);
+        return fail_unknown(store, &selection, &id, is_fetched, error);
     }
     if (invocation->output.format == TABLE_ALIGNED) {
         return write_text(invocation, store, error);

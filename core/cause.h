@@ -43,5 +43,9 @@ typedef enum {
 
     /* Known only from other users' jobs on the same node, and never stored. */
     CAUSE_BAD_NODE = 34,
+
+    /* Only Slurm's reader can tell these. */
+    CAUSE_RESIZED = 35, /* the job went on at another size, as a new run */
+    CAUSE_REVOKED = 36, /* another cluster of a federation took the job */
     CAUSE_COUNT,
 } EndCause;

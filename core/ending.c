@@ -100,6 +100,8 @@ const char *ending_name(EndCause cause)
         [CAUSE_SOME_LIMIT] = "some_limit",
         [CAUSE_PROBABLY_CANCELLED] = "probably_cancelled",
         [CAUSE_BAD_NODE] = "bad_node",
+        [CAUSE_RESIZED] = "resized",
+        [CAUSE_REVOKED] = "revoked",
     };
     return (size_t)cause < CAUSE_COUNT ? names[cause] : NULL;
 }

@@ -5,6 +5,7 @@
 #include "core/template.h"
 #include "core/values.h"
 
+#include <fnmatch.h>
 #include <pwd.h>
 
 #define WORDING "diagnoses.txt"
@@ -16,27 +17,57 @@ typedef struct {
     Statement *update;
 } Diagnosing;
 
-/* Slurm's reasons for waiting by their first letters, and the part that explains each. */
+/* Slurm's reasons for waiting, and the part that explains each. The first match counts. */
 static const struct {
-    const char *prefix;
+    const char *pattern;
     const char *part;
 } waits[] = {
-    {"DependencyNever", "waits in vain"},
+    /* Another job, a time or a hold. */
+    {"DependencyNever*", "waits in vain"},
     {"Dependency", "waits for a job"},
     {"BeginTime", "waits for its time"},
-    {"JobHeld", "waits on hold"},
+    {"JobHeld*", "waits on hold"},
+    {"JobHoldMaxRequeue", "waits after failed starts"},
+    {"*requeued?held*", "waits after failed starts"},
     {"JobArrayTaskLimit", "waits for its array"},
+
+    /* What no wait cures: the request itself, or a right that the job lacks. */
+    {"*PerJob*", "waits oversized"},
+    {"*PerNode*", "waits oversized"},
+    {"MaxMemPerLimit", "waits oversized"},
     {"PartitionTimeLimit", "waits oversized"},
     {"PartitionNodeLimit", "waits oversized"},
     {"PartitionConfig", "waits oversized"},
     {"BadConstraints", "waits oversized"},
-    {"QOS", "waits at a limit"},
-    {"Assoc", "waits at a limit"},
-    {"Max", "waits at a limit"},
-    {"ReqNodeNotAvail", "waits for nodes"},
+    {"QOSMin*", "waits undersized"},
+    {"*NotAllowed", "waits without right"},
+    {"InvalidAccount", "waits without right"},
+    {"InvalidQOS", "waits without right"},
+    {"ReservationDeleted", "waits without reservation"},
+    {"ReservationInvalid", "waits without reservation"},
+    {"DeadLine", "waits past its deadline"},
+
+    /* Limits on many jobs together. Minutes of running jobs come back; other minutes are spent. */
+    {"*RunMinutes*", "waits at a limit"},
+    {"*Grp*Minutes*", "waits for a budget"},
+    {"*GrpWall*", "waits for a budget"},
+    {"QOSUsageThreshold", "waits for a budget"},
+    {"QOSTimeLimit", "waits at some limit"},
+    {"AssociationTimeLimit", "waits at some limit"},
+    {"AccountingPolicy", "waits at some limit"},
+    {"QOS*", "waits at a limit"},
+    {"Assoc*", "waits at a limit"},
+    {"Max*", "waits at a limit"},
+
+    /* The cluster's state. */
+    {"PartitionDown", "waits for its queue"},
+    {"PartitionInactive", "waits for its queue"},
+    {"ReqNodeNotAvail*", "waits for nodes"},
+    {"Nodes?required*", "waits for nodes"},
     {"NodeDown", "waits for nodes"},
+    {"FrontEndDown", "waits for nodes"},
     {"Reservation", "waits for nodes"},
-    {"PartitionDown", "waits for nodes"},
+    {"Licenses", "waits for licenses"},
     {"Priority", "waits its turn"},
     {"Resources", "waits its turn"},
 };
@@ -46,12 +77,8 @@ static const char *part_of_wait(const char *reason)
     if (reason == NULL) {
         return "waits its turn";
     }
-    /* A limit on one job, as in QOSMaxWallDurationPerJobLimit, is not lifted by waiting. */
-    if (strstr(reason, "PerJob") != NULL) {
-        return "waits oversized";
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(waits); i++) {
-        if (g_str_has_prefix(reason, waits[i].prefix)) {
+        if (fnmatch(waits[i].pattern, reason, 0) == 0) {
             return waits[i].part;
         }
     }

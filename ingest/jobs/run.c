@@ -132,6 +132,10 @@ static Merit merit_of(const StoredRun *run, JobFieldId field)
     case MERGE_USAGE:
         return usage_merit(job, phase, exact);
     case MERGE_OUTCOME:
+        /* A suspension lasts only until a record shows that the job has run for longer. */
+        if (field == FIELD_reason && job->state == JOB_RUNNING) {
+            return (Merit){{false, job->state, job->wall_s, known}, {value}};
+        }
         return (Merit){{phase == PHASE_ENDED, job->state, known}, {value}};
     default:
         /* A dump without steps says FAILED of a job whose step shows the more telling state. */

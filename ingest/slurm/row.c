@@ -172,6 +172,7 @@ static void read_allocation(SacctRow *row, const Job *job, Allocation *allocatio
         (SlurmSubmission){row_text(row, COLUMN_SUBMIT_LINE), row_text(row, COLUMN_COMMENT),
                           row_text(row, COLUMN_STDOUT), row_text(row, COLUMN_STDERR)};
     allocation->verdict = (SlurmVerdict){
+        .state = row_text(row, COLUMN_STATE),
         .reason = row_text(row, COLUMN_REASON),
         .failed_node = row_text(row, COLUMN_FAILED_NODE),
         .cancelled_by = canceller(row, job),

@@ -189,6 +189,16 @@ static void read_id(json_t *record, Job *job)
     }
 }
 
+/* Slurm keeps only a flag for a run that was requeued, resized or revoked. Releases that list the
+ * state and its flags put before it the state whose number is 0, which is PENDING. */
+static Text state_of(json_t *record)
+{
+    Text first = text_at(record, "state.current");
+    Text flag = json_text(json_array_get(member(record, "state.current"), 1));
+    bool ended = text_is(flag, "REQUEUED") || text_is(flag, "RESIZING") || text_is(flag, "REVOKED");
+    return ended && text_is(first, "PENDING") ? flag : first;
+}
+
 static void read_job(json_t *record, AllocationTexts *texts, Job *job)
 {
     job->cluster = text_at(record, "cluster");
@@ -219,7 +229,8 @@ static void read_job(json_t *record, AllocationTexts *texts, Job *job)
         .no_start = !is_known(job->start_time),
         .submission = {text_at(record, "submit_line"), text_at(record, "comment.job"),
                        text_at(record, "stdout"), text_at(record, "stderr")},
-        .verdict = {.reason = text_at(record, "state.reason"),
+        .verdict = {.state = state_of(record),
+                    .reason = text_at(record, "state.reason"),
                     .failed_node = text_at(record, "failed_node"),
                     .cancelled_by = text_at(record, "kill_request_user"),
                     .worst_step_exit = exit_code_at(record, "derived_exit_code")},
@@ -231,16 +242,6 @@ static void read_job(json_t *record, AllocationTexts *texts, Job *job)
     if (jobstats_parse(text_at(record, "comment.administrator"), &stats)) {
         jobstats_apply(&stats, job);
     }
-}
-
-/* Slurm keeps only a flag for a run that was requeued, resized or revoked. Releases that list the
- * state and its flags put before it the state whose number is 0, which is PENDING. */
-static Text state_of(json_t *record)
-{
-    Text first = text_at(record, "state.current");
-    Text flag = json_text(json_array_get(member(record, "state.current"), 1));
-    bool ended = text_is(flag, "REQUEUED") || text_is(flag, "RESIZING") || text_is(flag, "REVOKED");
-    return ended && text_is(first, "PENDING") ? flag : first;
 }
 
 static bool take_job(void *state, json_t *record, int64_t line, GError **error)

@@ -4,6 +4,7 @@
 #include "ingest/slurm/values.h"
 
 typedef struct {
+    Text state;  /* as written: several of Slurm's states share one JobState */
     Text reason; /* the last cause of waiting, which Slurm keeps after the job has run */
     Text failed_node;
     Text cancelled_by;

@@ -40,6 +40,7 @@ SELECT
     *,
     state = state('completed') AND cause = 0 AS is_well,
     state = state('pending') AND cause > 0 AS is_on_hold,
+    state = state('running') AND reason = 'Suspended' AS is_suspended,
     restarts_in_place AND state = state('cancelled') AND cause_name NOT IN ('cancelled', 'policy')
         AS is_removed_on_hold,
     -- A reason that is one word is Slurm's, which the sentences give in their own places.
@@ -98,6 +99,9 @@ FROM (
             AND (coalesce(other.gpus, 0) > 0) = (coalesce(own.gpus, 0) > 0))
     ORDER BY end_time DESC
     LIMIT 200);
+
+-- name: may_be_of_slurm
+SELECT NOT EXISTS (SELECT 1 FROM origins) OR EXISTS (SELECT 1 FROM origins WHERE scheduler = 'slurm');
 
 -- name: set
 UPDATE temp.reviewed SET diagnosis = :diagnosis, remedy = :remedy, cause = :cause WHERE rowid = :row;
