@@ -152,6 +152,8 @@ static json_t *values_of_letter(const Composer *composer, Letter *letter, GError
         || !set_rows(composer, letter, values, "members", "mail/members", error)
         || (letter->kind == LETTER_ADMINS
             && !set_rows(composer, letter, values, "unwarned", "mail/unwarned", error))
+        || (letter->kind == LETTER_GROUP
+            && !set_rows(composer, letter, values, "checks", "mail/checks", error))
         || !set_rows(composer, letter, values, "gaps", "mail/gaps", error)
         || !set_rows(composer, letter, values, "bars", "mail/usage_bars", error)
         || !set_rows(composer, letter, values, "usage", "mail/usage", error)) {

@@ -176,6 +176,27 @@ SELECT
 FROM temp.mail_members
 WHERE CASE :kind WHEN 'admins' THEN 1 WHEN 'group' THEN group_name = :name ELSE user = :name END;
 
+-- name: checks
+-- How many of the rules that speak to users had work of the group's to judge, and how many lacked
+-- evidence. The counts are those of its page (page_tables.sql).
+WITH members AS (
+    SELECT DISTINCT cluster, user FROM temp.member_summary WHERE group_name = :name
+),
+user_rules AS (SELECT rule FROM temp.rules WHERE audience = 'user'),
+unchecked AS (
+    SELECT rule FROM temp.blind_rules
+    WHERE rule IN user_rules AND (cluster IS NULL OR cluster IN (SELECT cluster FROM members))
+    EXCEPT
+    SELECT rule FROM temp.findings WHERE group_name = :name AND audience = 'user' AND user IS NOT NULL
+)
+SELECT
+    (SELECT count(*) FROM user_rules) AS user_rules,
+    (SELECT count(*) FROM unchecked) AS unchecked_rules,
+    count(DISTINCT rule) AS judging_rules
+FROM members AS m
+CROSS JOIN temp.rule_totals AS r ON r.user = m.user AND coalesce(r.cluster = m.cluster, 1)
+WHERE (judged > 0 OR severity IS NOT NULL) AND rule IN user_rules AND rule NOT IN unchecked;
+
 -- name: usage_bars
 WITH usage AS (
     SELECT

@@ -96,6 +96,11 @@ test_a_pi_with_no_warning_gets_a_statement_if_the_site_says_so() {
     open_mail previews/group-bio.eml
     expect_text text 'ran 31 jobs in March 2024, for 124 core-hours'
     expect_text text 'Nothing that we could check gave a warning'
+    jobaudit report --quiet --period 2024-03 --out web
+    expect_text text "$(grep -Eo '[1-9][0-9]* of the [0-9]+ checks' web/groups/bio/index.html || echo no count)"
+    expect_text text "$(grep -Eo '[0-9]+ of the rest lacked evidence' web/groups/bio/index.html || echo no count)"
+    expect_text text 'in the period in which it ended'
+    expect_text html 'in the period in which it ended'
 }
 
 test_prices_put_money_on_use_and_on_findings() {
