@@ -73,6 +73,17 @@ class Phone(BrowserTest):
                                        self.find("#users .table")), 200)
         self.assertGreaterEqual(self.find("#users td").rect["x"], 0)
 
+    def test_members_and_folders_show_their_figures_without_scrolling(self) -> None:
+        self.emulate(320)
+        for page, table in ("groups/physics/index.html", "#members .table"), ("storage.html", ".table"):
+            self.open(sample_report() / page)
+            cells = self.script("""return [...arguments[0].querySelectorAll("tbody tr:first-child .n")].map(cell =>
+                [cell.getBoundingClientRect().right, getComputedStyle(cell, "::before").content])""", self.find(table))
+            self.assertGreater(len(cells), 2, page)
+            for right_px, label in cells:
+                self.assertLessEqual(right_px, 320, page)
+                self.assertNotEqual(label, "none", page)
+
     def test_the_text_of_plots_is_legible_and_whole(self) -> None:
         self.emulate(320)
         self.open(sample_report() / "index.html")

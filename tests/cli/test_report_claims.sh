@@ -146,7 +146,7 @@ test_members_are_ranked_by_what_they_may_waste() {
     expect_equal "$(cut -d'"' -f2 rows | xargs)" 'idle ranks chain'
     expect_words rows 'idle Jobs leave most of their cores idle'
     expect_words rows 'ranks – Excused: Other nodes not seen'
-    expect_words rows 'chain Only a small note'
+    expect_words rows 'chain Only a note'
 }
 
 test_jobs_lost_to_node_failures_are_counted() {
