@@ -1,5 +1,6 @@
 #include "cli/invocation.h"
 
+#include "core/future.h"
 #include "core/prices.h"
 #include "core/sql_functions.h"
 #include "core/template.h"
@@ -54,8 +55,11 @@ static Store *configure_store(Store *opened, const Config *config, GError **erro
 
 Store *invocation_open_store(const Invocation *invocation, StoreMode mode, GError **error)
 {
-    return configure_store(store_open(invocation_database(invocation), mode, error),
-                           invocation->config, error);
+    g_autoptr(Store) store = configure_store(
+        store_open(invocation_database(invocation), mode, error), invocation->config, error);
+    return store != NULL && (!store_can_commit(store) || future_facts_reject(store, error))
+               ? g_steal_pointer(&store)
+               : NULL;
 }
 
 Store *invocation_open_memory(const Invocation *invocation, GError **error)

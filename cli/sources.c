@@ -25,25 +25,8 @@ static GStrv paths_of(const Config *config, const char *source, const char *key,
     return paths;
 }
 
-static bool check_whole(const Config *config, const char *source, const char *key, const char *cure,
-                        GError **error)
-{
-    if (!config_has_doubtful_comment(config, source, key)) {
-        return true;
-    }
-    failure(error,
-            "\" ; \" starts a comment, but what follows does not read as one; write %s, or "
-            "start the comment with \" # \"",
-            cure);
-    return config_blame(config, source, key, error);
-}
-
 static bool check_source(const Config *config, const char *source, GError **error)
 {
-    if (!check_whole(config, source, "command", "\"A; B\" or \"A && B\" to run both", error)
-        || !check_whole(config, source, "files", "only spaces between paths", error)) {
-        return false;
-    }
     g_auto(GStrv) files = paths_of(config, source, "files", error);
     if (files == NULL) {
         return false;
@@ -103,6 +86,12 @@ static bool load_source(const Config *config, const char *source, Loading *loadi
 
 bool sources_load(const Config *config, Loading *loading, GError **error)
 {
+    const GPtrArray *doubtful = config_doubtful_lines(config);
+    for (guint i = 0; i < doubtful->len; i++) {
+        complain("warning: \" ; \" starts a comment in \"%s\"; write \"A && B\" to run two "
+                 "commands, or start a comment with \" # \"",
+                 (const char *)doubtful->pdata[i]);
+    }
     g_auto(GStrv) sources = config_sections(config, "source");
     for (GStrv source = sources; *source != NULL; source++) {
         if (!load_source(config, *source, loading, error)) {

@@ -8,6 +8,7 @@ struct Config {
     char *origin;
     GKeyFile *file;
     GTimeZone *zone;
+    GPtrArray *doubtful_lines;
 };
 
 /* Text that is pasted from a web page or a mail brings spaces that only look like spaces, and marks
@@ -28,26 +29,6 @@ static char *tidy_characters(const char *text)
         text += length;
     }
     return g_string_free(tidy, FALSE);
-}
-
-/* Whether the text after " ; " in a `command` or `files` reads as more of it, as "cat B" does, and
- * not as a remark, as "last three days" does. */
-static bool continues_value(const char *key, const char *text)
-{
-    static const char *const everyday_programs[] = {
-        "as",   "at",    "file",  "free",  "from",   "groups", "host", "install",
-        "last", "less",  "look",  "more",  "script", "see",    "test", "time",
-        "top",  "users", "watch", "which", "who",    NULL};
-    if (strcmp(key, "command") != 0) {
-        return strcmp(key, "files") == 0 && text[0] == '/';
-    }
-    Text rest = text_of(text);
-    g_autofree char *word = text_copy(text_word(&rest));
-    g_autofree char *program = g_find_program_in_path(word);
-    return (program != NULL && !g_strv_contains(everyday_programs, word))
-           || g_regex_match_simple("^([.~]*/|[$}]|\\w+=|jobaudit-|(cd|do|then|exit|exec|export) "
-                                   "|(done|fi|esac)$|module load |\\S+ --?\\w)|\\s(\\||&&|;)\\s",
-                                   text, G_REGEX_RAW, 0);
 }
 
 /* The first # or ; that stands between spaces and outside quotes, or NULL. Outside a shell's
@@ -73,38 +54,38 @@ static const char *find_comment(const char *line, bool is_shell)
     return NULL;
 }
 
-bool config_has_doubtful_comment(const Config *config, const char *section, const char *key)
+const GPtrArray *config_doubtful_lines(const Config *config)
 {
-    const char *value = config_verbatim(config, section, key);
-    return value != NULL && find_comment(value, true) != NULL;
+    return config->doubtful_lines;
 }
 
-/* Takes its comment off a trimmed line. A doubtful one stays, for the key's user to refuse. */
-static void cut_comment(char *line)
+/* Takes its comment off a trimmed line. */
+static void cut_comment(Config *config, char *line)
 {
     Text value = text_of(line);
-    g_autofree char *key = text_copy(text_trim(text_cut(&value, '=')));
-    bool is_shell = strcmp(key, "command") == 0 || strcmp(key, "files") == 0;
-    bool is_comment = line[0] == '#' || line[0] == ';';
-    const char *mark = is_comment ? line : find_comment(line, is_shell);
-    if (mark != NULL
-        && (is_comment || *mark == '#'
-            || !continues_value(key, mark + 1 + strspn(mark + 1, " \t")))) {
-        line[mark - line] = '\0';
-        g_strchomp(line);
+    Text key = text_trim(text_cut(&value, '='));
+    bool is_shell = text_is(key, "command") || text_is(key, "files");
+    const char *mark = line[0] == '#' || line[0] == ';' ? line : find_comment(line, is_shell);
+    if (mark == NULL) {
+        return;
     }
+    if (is_shell && *mark == ';') {
+        g_ptr_array_add(config->doubtful_lines, g_strdup(line));
+    }
+    line[mark - line] = '\0';
+    g_strchomp(line);
 }
 
 /* GKeyFile knows neither comments that start with a semicolon or follow a
  * value, nor loosely spaced section names. */
-static char *tidy_lines(const char *text)
+static char *tidy_lines(Config *config, const char *text)
 {
     g_autofree char *plain = tidy_characters(text);
     Text rest = text_of(plain);
     GString *tidy = g_string_new(NULL);
     while (rest.length > 0) {
         g_autofree char *line = text_copy(text_trim(text_cut(&rest, '\n')));
-        cut_comment(line);
+        cut_comment(config, line);
         if (line[0] == '[' && g_str_has_suffix(line, "]")) {
             line[strlen(line) - 1] = '\0';
             g_auto(GStrv) words = setting_parse_list(line + 1);
@@ -159,7 +140,8 @@ Config *config_parse(const char *text, const char *origin, GError **error)
     g_autoptr(Config) config = g_new0(Config, 1);
     config->origin = g_strdup(origin);
     config->file = g_key_file_new();
-    g_autofree char *tidy = tidy_lines(text);
+    config->doubtful_lines = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *tidy = tidy_lines(config, text);
     if (!g_key_file_load_from_data(config->file, tidy, strlen(tidy), G_KEY_FILE_KEEP_TRANSLATIONS,
                                    error)) {
         g_prefix_error(error, "%s: ", origin);
@@ -195,6 +177,7 @@ Config *config_load(const char *path, GError **error)
 void config_free(Config *config)
 {
     g_clear_pointer(&config->zone, g_time_zone_unref);
+    g_ptr_array_unref(config->doubtful_lines);
     g_key_file_unref(config->file);
     g_free(config->origin);
     g_free(config);

@@ -45,6 +45,6 @@ bool config_blame(const Config *config, const char *section, const char *key, GE
 /* The zone of periods and of printed times. Borrowed. */
 GTimeZone *config_zone(const Config *config);
 
-/* Whether a `command` or `files` goes on after " ; " with what reads as more of it. That may as
- * well be meant for a comment, so such a value can be neither cut nor used. */
-bool config_has_doubtful_comment(const Config *config, const char *section, const char *key);
+/* The lines of a `command` or `files` that were cut at " ; ". What followed may have been meant as
+ * a second command or path, and not as a comment. */
+const GPtrArray *config_doubtful_lines(const Config *config);

@@ -1,6 +1,5 @@
 #include "core/store.h"
 
-#include "core/future.h"
 #include "core/resource.h"
 #include "core/sql_functions.h"
 
@@ -118,8 +117,7 @@ static bool apply_migrations(Store *store, const char *path, GError **error)
     return execute(store, stamp, error);
 }
 
-/* SQLite puts its journal beside the file, so the folder must be writable too. */
-static bool may_migrate(const Store *store)
+bool store_can_commit(const Store *store)
 {
     g_autofree char *folder = g_path_get_dirname(sqlite3_db_filename(store->connection, "main"));
     return store_is_writable(store) && access(folder, W_OK) == 0;
@@ -144,7 +142,7 @@ static bool migrate(Store *store, const char *path, GError **error)
     if (version == SCHEMA_VERSION) {
         return true;
     }
-    if (version > 0 && !may_migrate(store)) {
+    if (version > 0 && !store_can_commit(store)) {
         return fail_outdated(path, version, error);
     }
     return store_begin(store, error)
@@ -168,7 +166,6 @@ Store *store_open(const char *path, StoreMode mode, GError **error)
     int flags = SQLITE_OPEN_READWRITE | (mode == STORE_CREATE ? SQLITE_OPEN_CREATE : 0);
     if (!check_header(path, mode, error) || !connect_to(store, path, flags, error)
         || !migrate(store, path, error)
-        || (may_migrate(store) && !future_facts_reject(store, error))
         || (mode == STORE_READ && !connect_to(store, path, SQLITE_OPEN_READONLY, error))) {
         return NULL;
     }

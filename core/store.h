@@ -25,6 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
 sqlite3 *store_connection(const Store *store);
 bool store_is_writable(const Store *store);
+
+/* SQLite puts its journal beside the file, so the folder must be writable too. */
+bool store_can_commit(const Store *store);
+
 bool store_is_in_memory(const Store *store);
 
 /* A second connection to the file, for another thread to read with. It is closed with `store`. */

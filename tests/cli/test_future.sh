@@ -71,10 +71,12 @@ tree_scans time_us *1000000
 $(printf '%s scan *1000000\n' scan_{shards,owners,subtrees,holdings})
 END
     cp jobaudit.db set-back.db
+    load "$NOON"/nodes
     expect_equal "$(rows rejects | grep -c 'dated in the future')" 10
     diff <(facts sound.db) <(facts jobaudit.db) >&2
 
     # They were sound when they were loaded, so it is today's clock that is wrong.
     sqlite3 set-back.db "UPDATE loads SET time = $later + $by"
+    load --db set-back.db "$NOON"/nodes
     expect_equal "$(rows rejects --db set-back.db)" ''
 }

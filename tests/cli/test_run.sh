@@ -141,10 +141,11 @@ END
     expect_sql 'SELECT count(*) FROM jobs' 2
 }
 
-test_a_source_is_not_cut_short_at_a_semicolon() {
-    for line in 'command = cat A ; cat B' 'files = /a ; /b'; do
+test_a_source_that_is_cut_at_a_semicolon_gets_a_warning() {
+    printf 'JobID|User|State|End\n1|ann|COMPLETED|%d\n' "$(date +%s)" >A
+    for line in 'command = cat A ; cat B' "files = $PWD/A ; /b"; do
         printf '%s\n' '[source two]' "$line" >two.conf
-        expect_status 1 jobaudit run --config two.conf --db two.db
-        expect_text err '" ; " starts a comment'
+        expect_status 0 jobaudit run --config two.conf --db two.db
+        expect_text err "\" ; \" starts a comment in \"$line\""
     done
 }
