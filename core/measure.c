@@ -2,6 +2,9 @@
 
 #define THREADS_PER_CORE 2
 
+/* A job that is quiet for less may only be waiting for a download or a licence. */
+#define SHORTEST_STALL_S (30 * MINUTE_S)
+
 /* A load this many times both the grant and that of every like run is a fault of the accounts. */
 #define IMPLAUSIBLE_RATIO 4
 
@@ -257,7 +260,8 @@ bool load_is_negligible(double load, double cores)
 bool measure_shows_stall(const Measure *measure, JobState state)
 {
     Use cores = measure->cores;
-    if (state != JOB_TIMEOUT || (cores.doubts & (DOUBT_TOO_SHORT | DOUBT_WALL_DERIVED))
+    if (state != JOB_TIMEOUT || !(measure->time.least >= SHORTEST_STALL_S)
+        || (cores.doubts & (DOUBT_TOO_SHORT | DOUBT_WALL_DERIVED))
         || measure->gpus.least > NEGLIGIBLE_GPU_USE) {
         return false;
     }

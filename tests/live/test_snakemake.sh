@@ -44,11 +44,10 @@ test_a_group_asks_for_one_jobs_cores_and_the_time_of_all() {
     configure '[rule short-jobs]' 'bundle_s = 240'
     slurm_jobs 600 "${TASK[@]}" wall=60 gap=100 cores=2 load=2
     analyze
-    { echo '    threads: 2' && part script short-jobs && echo '        mem_mb=4096,'; } |
-        write_snakefile 4 'touch {output}'
+    { echo '    threads: 2' && part script short-jobs; } | write_snakefile 4 'touch {output}'
     read -ra options < <(part instructions short-jobs | grep -o -- '--group-components [^"]*')
     run_snakemake '{threads} {resources.mem_mb} {resources.runtime}' --jobs 4 "${options[@]}"
-    expect_equal "$(cat requests)" '2 4096 20'
+    expect_equal "$(cat requests)" '2 3200 20'
 }
 
 test_a_rule_works_on_the_nodes_disk() {

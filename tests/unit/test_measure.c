@@ -225,6 +225,7 @@ TEST(stalls)
         {"hung", TIMED_OUT(0.3), true},
         {"completed", RUN(.cpu_s = 1), false},
         {"serial", TIMED_OUT(1), false},
+        {"quiet for ten minutes", TIMED_OUT(0, .wall_s = 600), false},
         {"one core that waits for its disk", TIMED_OUT(0.3, .cores = 1), false},
         {"no CPU time", TIMED_OUT(NAN), false},
         {"suspended", TIMED_OUT(0.01, .flags = JOB_WALL_DERIVED), false},
