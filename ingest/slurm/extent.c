@@ -9,6 +9,11 @@
 /* Such as "$ ", "[root@head ~]# exit" or "root@head:~# ". */
 static bool is_prompt(Text line)
 {
+    /* Every row is asked, and most are one long word. */
+    if (memchr(line.data, '$', line.length) == NULL
+        && memchr(line.data, '#', line.length) == NULL) {
+        return false;
+    }
     Text first = text_word(&line);
     bool names_host = text_contains(first, "@");
     Text last = names_host && text_starts(first, "[") && !text_contains(first, "]")
