@@ -2,6 +2,11 @@
 
 #include "analyze/review/job_totals.h"
 #include "analyze/review/surroundings.h"
+#include "core/store_halves.h"
+
+/* An array with a task past this is read on two threads. No heterogeneous job has half as many
+ * components, so all that the second thread meets are an array's tasks. */
+#define LARGE_ARRAY_TASKS 10000
 
 /* What review/runs visits. */
 typedef enum {
@@ -44,7 +49,7 @@ typedef struct {
     const Config *config;
     const Selection *selection;
     const JobId *id;
-    Statement *add;
+    Statement *add;       /* NULL on the second thread */
     GHashTable *branches; /* by key */
     JobBranch *last_branch;
     sqlite3_value **run; /* the one being taken */
@@ -164,7 +169,8 @@ static bool take_run(const JobSearch *search, JobBranch *branch, GError **error)
                             isnan(run.end_time) ? UNKNOWN : (int64_t)run.end_time, error)) {
         return false;
     }
-    if (search->id->task[0] == '\0' && run.task >= 0 && !(run.facts.flags & JOB_HET_COMPONENT)) {
+    if (search->id->task[0] == '\0' && run.task >= 0
+        && (!(run.facts.flags & JOB_HET_COMPONENT) || search->add == NULL)) {
         job_totals_add(&branch->tasks, &run, &surroundings->setting);
         return true;
     }
@@ -181,18 +187,64 @@ static bool visit_run(void *state, sqlite3_value **values, GError **error)
     return branch != NULL && (!branch->is_wanted || take_run(search, branch, error));
 }
 
-static bool take_runs(JobSearch *search, GError **error)
+/* The first search is of the tasks up to `middle_task`, and the second of the rest. */
+typedef struct {
+    JobSearch searches[2];
+    int64_t middle_task;
+} JobSearches;
+
+static bool take_runs(Store *store, WorkPart part, void *state, GError **error)
 {
-    g_autoptr(Statement) runs = statement_new(search->store, "review/runs", error);
+    JobSearches *both = state;
+    JobSearch *search = &both->searches[part.index];
+    search->store = store;
+    g_autoptr(Statement) runs = statement_new(store, "review/runs", error);
     if (runs == NULL) {
         return false;
     }
     const JobId *id = search->id;
     int64_t task = id->task[0] != '\0' ? g_ascii_strtoll(id->task + 1, NULL, 10) : UNKNOWN;
+    bool is_last = part.index + 1 == part.count;
     statement_bind_integer(runs, ":number", id->number);
-    statement_bind_integer(runs, ":first_task", known_or(task, -1));
-    statement_bind_integer(runs, ":last_task", known_or(task, INT64_MAX));
+    statement_bind_integer(runs, ":first_task",
+                           known_or(task, part.index == 0 ? -1 : both->middle_task + 1));
+    statement_bind_integer(runs, ":last_task",
+                           known_or(task, is_last ? INT64_MAX : both->middle_task));
     return statement_visit(runs, visit_run, search, error);
+}
+
+static bool take_all_runs(Store *store, JobSearches *both, GError **error)
+{
+    const JobId *id = both->searches[0].id;
+    g_autoptr(Statement) last = statement_new(store, "review/last_task", error);
+    if (last == NULL) {
+        return false;
+    }
+    statement_bind_integer(last, ":number", id->number);
+    if (statement_step(last, error) != STEP_ROW) {
+        return false;
+    }
+    int64_t last_task = row_integer(last, "task");
+    sqlite3_reset(last);
+    both->middle_task = last_task / 2;
+    return id->task[0] == '\0' && last_task > LARGE_ARRAY_TASKS
+               ? store_read_in_halves(store, take_runs, both, error)
+               : take_runs(store, WHOLE_WORK, both, error);
+}
+
+static void merge_branches(GHashTable *branches, GHashTable *later)
+{
+    GHashTableIter place;
+    g_hash_table_iter_init(&place, later);
+    for (gpointer key, branch; g_hash_table_iter_next(&place, &key, &branch);) {
+        JobBranch *earlier = g_hash_table_lookup(branches, key);
+        if (earlier != NULL) {
+            job_totals_merge(&earlier->tasks, &((const JobBranch *)branch)->tasks);
+        } else {
+            g_hash_table_iter_steal(&place);
+            g_hash_table_insert(branches, key, branch);
+        }
+    }
 }
 
 static bool add_arrays(const JobSearch *search, GError **error)
@@ -214,6 +266,13 @@ bool job_rows_fill(Store *store, const Config *config, const Selection *selectio
     g_autoptr(Statement) add = statement_new(store, "review/add_row", error);
     g_autoptr(GHashTable) branches =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, branch_free);
-    JobSearch search = {store, config, selection, id, add, .branches = branches};
-    return add != NULL && take_runs(&search, error) && add_arrays(&search, error);
+    g_autoptr(GHashTable) later =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, branch_free);
+    JobSearches both = {.searches = {{store, config, selection, id, add, .branches = branches},
+                                     {store, config, selection, id, NULL, .branches = later}}};
+    if (add == NULL || !take_all_runs(store, &both, error)) {
+        return false;
+    }
+    merge_branches(branches, later);
+    return add_arrays(&both.searches[0], error);
 }

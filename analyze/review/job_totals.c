@@ -90,6 +90,63 @@ void job_totals_add(JobTotals *totals, const ShownRun *run, const RunSetting *se
     add_gpus(totals, run, setting);
 }
 
+static void spread_merge(Spread *spread, Spread other)
+{
+    if (other.count > 0) {
+        spread->least = spread->count > 0 ? MIN(spread->least, other.least) : other.least;
+        spread->most = spread->count > 0 ? MAX(spread->most, other.most) : other.most;
+        spread->count += other.count;
+        spread->sum += other.sum;
+    }
+}
+
+static void counts_merge(int64_t *jobs, int64_t *runs, const int64_t *later_jobs,
+                         const int64_t *later_runs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        jobs[i] += later_jobs[i];
+        runs[i] = later_jobs[i] > 0 ? later_runs[i] : runs[i];
+    }
+}
+
+void job_totals_merge(JobTotals *totals, const JobTotals *later)
+{
+    if (later->jobs == 0) {
+        return;
+    }
+    totals->first_task = totals->jobs > 0 ? totals->first_task : later->first_task;
+    totals->jobs += later->jobs;
+    totals->last_task = later->last_task;
+    totals->last_run = later->last_run;
+    counts_merge(totals->state_jobs, totals->state_runs, later->state_jobs, later->state_runs,
+                 JOB_STATE_COUNT);
+    counts_merge(totals->cause_jobs, totals->cause_runs, later->cause_jobs, later->cause_runs,
+                 CAUSE_COUNT);
+    if (later->mem_peak_bytes.most > totals->mem_peak_bytes.most) {
+        totals->peak = later->peak;
+        totals->peak_basis = later->peak_basis;
+    }
+    spread_merge(&totals->exit_code, later->exit_code);
+    spread_merge(&totals->submit_time, later->submit_time);
+    spread_merge(&totals->wait_s, later->wait_s);
+    spread_merge(&totals->start_time, later->start_time);
+    spread_merge(&totals->end_time, later->end_time);
+    spread_merge(&totals->cores, later->cores);
+    spread_merge(&totals->nodes, later->nodes);
+    spread_merge(&totals->cpu_s, later->cpu_s);
+    spread_merge(&totals->wall_s, later->wall_s);
+    spread_merge(&totals->mem_peak_bytes, later->mem_peak_bytes);
+    spread_merge(&totals->mem_used_bytes, later->mem_used_bytes);
+    spread_merge(&totals->io_bytes, later->io_bytes);
+    spread_merge(&totals->gpu_use_pct, later->gpu_use_pct);
+    spread_merge(&totals->gpu_mem_peak_bytes, later->gpu_mem_peak_bytes);
+    totals->busy_core_s += later->busy_core_s;
+    totals->measured_s += later->measured_s;
+    totals->measured_core_s += later->measured_core_s;
+    totals->doubts |= later->doubts;
+    totals->gpu_use_is_peak |= later->gpu_use_is_peak;
+}
+
 /* The index, from `first` on, of the highest count; 0 if all are 0. */
 static size_t commonest(const int64_t *counts, size_t first, size_t end)
 {

@@ -59,5 +59,8 @@ typedef struct {
 /* `totals` begins as zeros. */
 void job_totals_add(JobTotals *totals, const ShownRun *run, const RunSetting *setting);
 
+/* As if the runs of `later` had been added one by one. */
+void job_totals_merge(JobTotals *totals, const JobTotals *later);
+
 /* Binds the parameters of review/add_row that come from the totals. */
 void job_totals_bind(const JobTotals *totals, Statement *add);

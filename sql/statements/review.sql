@@ -45,6 +45,9 @@ WHERE number = :number AND task BETWEEN :first_task AND :last_task
       end_time, wall_s, cpu_ms, cores, nodes, mem_peak_bytes, peak_basis, io_bytes, gpu_use_pct,
       gpu_use_basis, gpu_mem_peak_bytes);
 
+-- name: last_task
+SELECT max(task) AS task FROM runs WHERE number = :number;
+
 -- name: request
 -- No row if the run is not of the cluster or user, or its scheduler writes the task otherwise.
 SELECT w.cluster, w.scheduler, w.cores_req, w.wall_req_s, w.mem_req_bytes, w.gpus

@@ -153,3 +153,21 @@ test_every_cause_has_its_words() {
     done >diagnoses
     expect_equal "$(sort -u diagnoses | grep -c '^[A-Z].*[^ ,]\.$')" 33
 }
+
+# Past task 10,000, two threads each add up half of an array.
+test_an_array_reads_the_same_however_its_tasks_are_numbered() {
+    local step
+    for step in 1 1000; do
+        awk -v step="$step" 'BEGIN {
+            print "JobID|User|JobName|State|Submit|Start|End|AllocCPUS|TotalCPU|ReqMem|MaxRSS"
+            for (i = 1; i <= 40; i++)
+                printf "7_%d|ann|fit|%s|1793500000|%d|%d|2|%d:00|%dG|%dM\n", i * step,
+                    i % 13 ? "COMPLETED" : "FAILED", 1793500000 + i, 1793504000 + 9 * i, 50 + i,
+                    (i > 35 ? 8 : 4), 100 * i
+        }' | jobaudit ingest --quiet --db "$step.db" -
+        jobaudit job 7 --db "$step.db" --format json |
+            jq 'map(del(.diagnosis, .remedy, .example_jobs))' >"$step.json"
+    done
+    expect_equal "$(jq -c 'map(.jobs)' 1000.json)" '[35,5]'
+    diff 1.json 1000.json >&2
+}
