@@ -1,8 +1,7 @@
 #include "core/job_sql.h"
 
 #include "core/ending.h"
-
-typedef void (*SqlCall)(sqlite3_context *context, int count, sqlite3_value **arguments);
+#include "core/sql_define.h"
 
 static const char *string_of(sqlite3_value *value)
 {
@@ -147,30 +146,18 @@ static void call_scheduler_trait(sqlite3_context *context, int count G_GNUC_UNUS
     }
 }
 
-bool job_sql_add_functions(sqlite3 *connection)
+bool job_sql_add_functions(sqlite3 *connection, GError **error)
 {
-    static const struct {
-        const char *name;
-        int argument_count; /* -1 for any */
-        SqlCall call;
-    } functions[] = {
-        {"check_command", 2, call_check_command},
-        {"check_command", 3, call_check_command},
-        {"end_cause", 4, call_end_cause},
-        {"flag", -1, call_flag},
-        {"job_id", 4, call_job_id},
-        {"scheduler_cure", 2, call_scheduler_cure},
-        {"scheduler_trait", 2, call_scheduler_trait},
-        {"state", 1, call_state},
-        {"state_name", 1, call_state_name},
+    static const SqlFunction functions[] = {
+        {"check_command", 2, .call = call_check_command},
+        {"check_command", 3, .call = call_check_command},
+        {"end_cause", 4, .call = call_end_cause},
+        {"flag", -1, .call = call_flag},
+        {"job_id", 4, .call = call_job_id},
+        {"scheduler_cure", 2, .call = call_scheduler_cure},
+        {"scheduler_trait", 2, .call = call_scheduler_trait},
+        {"state", 1, .call = call_state},
+        {"state_name", 1, .call = call_state_name},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (sqlite3_create_function(connection, functions[i].name, functions[i].argument_count,
-                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, functions[i].call,
-                                    NULL, NULL)
-            != SQLITE_OK) {
-            return false;
-        }
-    }
-    return true;
+    return sql_define(connection, functions, G_N_ELEMENTS(functions), NULL, error);
 }

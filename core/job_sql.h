@@ -11,7 +11,6 @@
  * `scheduler` is its name. Those that take one give NULL for NULL. */
 #pragma once
 
-#include <sqlite3.h>
-#include <stdbool.h>
+#include "core/sqlite_error.h"
 
-bool job_sql_add_functions(sqlite3 *connection);
+bool job_sql_add_functions(sqlite3 *connection, GError **error);

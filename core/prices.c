@@ -1,6 +1,6 @@
 #include "core/prices.h"
 
-#include "core/sqlite_error.h"
+#include "core/sql_define.h"
 #include "core/text.h"
 
 #include <fnmatch.h>
@@ -184,15 +184,11 @@ static void price_lists_free(void *data)
 
 bool prices_add_functions(sqlite3 *connection, const Config *config, GError **error)
 {
-    const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     PriceLists *prices = g_new(PriceLists, 1);
     *prices = (PriceLists){config, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    const char *currency = config_text(config, "site", "currency");
-    return (sqlite3_create_function_v2(connection, "cost", 3 + PRICE_COUNT, flags, prices,
-                                       call_cost, NULL, NULL, price_lists_free)
-                == SQLITE_OK
-            && sqlite3_create_function(connection, "money", 1, flags, (void *)currency, call_money,
-                                       NULL, NULL)
-                   == SQLITE_OK)
-           || sqlite_failure(connection, error);
+    const SqlFunction functions[] = {
+        {"cost", 3 + PRICE_COUNT, .call = call_cost, .data = prices, .free_data = price_lists_free},
+        {"money", 1, .call = call_money, .data = config_text(config, "site", "currency")},
+    };
+    return sql_define(connection, functions, G_N_ELEMENTS(functions), NULL, error);
 }

@@ -2,24 +2,20 @@
 
 #include "core/hostlist.h"
 #include "core/job_sql.h"
+#include "core/sql_define.h"
 #include "core/sql_quantile.h"
 #include "core/sql_visit.h"
 #include "core/zone.h"
 
 #define MOST_MONTHS 1200
 
-typedef struct {
-    const char *name;
-    int argument_count;
-    void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
-    Label (*label)(double value);
-} SqlFunction;
+typedef Label (*Labeller)(double value);
 
 static void call_label(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
 {
-    const SqlFunction *function = sqlite3_user_data(context);
+    const Labeller *labeller = sqlite3_user_data(context);
     if (sqlite3_value_type(arguments[0]) != SQLITE_NULL) {
-        Label label = function->label(sqlite3_value_double(arguments[0]));
+        Label label = (*labeller)(sqlite3_value_double(arguments[0]));
         sqlite3_result_text(context, label.text, -1, SQLITE_TRANSIENT);
     }
 }
@@ -82,28 +78,23 @@ static void call_third_person(sqlite3_context *context, int count G_GNUC_UNUSED,
     sqlite3_result_text(context, g_string_free(out, FALSE), -1, g_free);
 }
 
-static const SqlFunction functions[] = {
-    {"counted", 2, call_counted, NULL},
-    {"hostlist_has", 2, call_hostlist_has, NULL},
-    {"human_bytes", 1, call_label, human_bytes},
-    {"human_duration", 1, call_label, human_duration},
-    {"human_number", 1, call_label, human_number},
-    {"printable", 1, call_printable, NULL},
-    {"third_person", 1, call_third_person, NULL},
-};
-
 bool sql_functions_add(sqlite3 *connection, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (sqlite3_create_function(connection, functions[i].name, functions[i].argument_count,
-                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC, (void *)&functions[i],
-                                    functions[i].call, NULL, NULL)
-            != SQLITE_OK) {
-            return sqlite_failure(connection, error);
-        }
-    }
-    return (job_sql_add_functions(connection) || sqlite_failure(connection, error))
-           && sql_quantile_add(connection, error) && sql_visit_add(connection, error);
+    static const Labeller bytes = human_bytes;
+    static const Labeller duration = human_duration;
+    static const Labeller number = human_number;
+    static const SqlFunction functions[] = {
+        {"counted", 2, .call = call_counted},
+        {"hostlist_has", 2, .call = call_hostlist_has},
+        {"human_bytes", 1, .call = call_label, .data = &bytes},
+        {"human_duration", 1, .call = call_label, .data = &duration},
+        {"human_number", 1, .call = call_label, .data = &number},
+        {"printable", 1, .call = call_printable},
+        {"third_person", 1, .call = call_third_person},
+    };
+    return sql_define(connection, functions, G_N_ELEMENTS(functions), NULL, error)
+           && job_sql_add_functions(connection, error) && sql_quantile_add(connection, error)
+           && sql_visit_add(connection, error);
 }
 
 /* Rows come mostly in order of time, so the last answer is usually the next one too. */
@@ -152,17 +143,12 @@ static void call_month_start(sqlite3_context *context, int count G_GNUC_UNUSED,
 
 bool sql_functions_add_zone(sqlite3 *connection, GTimeZone *zone, GError **error)
 {
-    const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     LastDay *day = g_new0(LastDay, 1);
     day->zone = zone;
-    return (sqlite3_create_function_v2(connection, "local_date", 1, flags, day, call_local_date,
-                                       NULL, NULL, g_free)
-                == SQLITE_OK
-            && sqlite3_create_function(connection, "local_time", 1, flags, zone, call_local_time,
-                                       NULL, NULL)
-                   == SQLITE_OK
-            && sqlite3_create_function(connection, "month_start", 2, flags, zone, call_month_start,
-                                       NULL, NULL)
-                   == SQLITE_OK)
-           || sqlite_failure(connection, error);
+    const SqlFunction functions[] = {
+        {"local_date", 1, .call = call_local_date, .data = day, .free_data = g_free},
+        {"local_time", 1, .call = call_local_time},
+        {"month_start", 2, .call = call_month_start},
+    };
+    return sql_define(connection, functions, G_N_ELEMENTS(functions), zone, error);
 }

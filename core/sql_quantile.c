@@ -1,5 +1,7 @@
 #include "core/sql_quantile.h"
 
+#include "core/sql_define.h"
+
 #include <math.h>
 
 typedef struct {
@@ -40,8 +42,6 @@ static void give_quantile(sqlite3_context *context)
 
 bool sql_quantile_add(sqlite3 *connection, GError **error)
 {
-    return sqlite3_create_function(connection, "quantile", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                                   NULL, NULL, take_value, give_quantile)
-               == SQLITE_OK
-           || sqlite_failure(connection, error);
+    const SqlFunction quantile = {"quantile", 2, .call = take_value, .finish = give_quantile};
+    return sql_define(connection, &quantile, 1, NULL, error);
 }

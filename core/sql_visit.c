@@ -1,5 +1,7 @@
 #include "core/sql_visit.h"
 
+#include "core/sql_define.h"
+
 #define POINTER_TYPE "visitor"
 
 static void call_visit(sqlite3_context *context, int count, sqlite3_value **arguments)
@@ -19,8 +21,5 @@ void sql_visit_bind(sqlite3_stmt *statement, int parameter, RowVisitor *visitor)
 
 bool sql_visit_add(sqlite3 *connection, GError **error)
 {
-    return sqlite3_create_function(connection, "visit", -1, SQLITE_UTF8, NULL, call_visit, NULL,
-                                   NULL)
-               == SQLITE_OK
-           || sqlite_failure(connection, error);
+    return sql_define(connection, &(SqlFunction){"visit", -1, .call = call_visit}, 1, NULL, error);
 }

@@ -1,7 +1,7 @@
 #include "ingest/removed_names.h"
 
 #include "core/removed.h"
-#include "core/sqlite_error.h"
+#include "core/sql_define.h"
 #include "core/zone.h"
 #include "ingest/hash.h"
 
@@ -206,23 +206,12 @@ static void call_has_name(sqlite3_context *context, int count G_GNUC_UNUSED,
 bool removed_names_run(const RemovedNames *names, Store *store, const char *statements,
                        GError **error)
 {
-    static const struct {
-        const char *name;
-        int argument_count;
-        void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
-    } functions[] = {
-        {"is_removed", 2, call_is_removed},
-        {"is_removed_group", 1, call_is_removed_group},
-        {"names_removed", 2, call_names_removed},
-        {"has_name", 2, call_has_name},
+    static const SqlFunction functions[] = {
+        {"is_removed", 2, .call = call_is_removed},
+        {"is_removed_group", 1, .call = call_is_removed_group},
+        {"names_removed", 2, .call = call_names_removed},
+        {"has_name", 2, .call = call_has_name},
     };
-    sqlite3 *connection = store_connection(store);
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (sqlite3_create_function(connection, functions[i].name, functions[i].argument_count,
-                                    SQLITE_UTF8, (void *)names, functions[i].call, NULL, NULL)
-            != SQLITE_OK) {
-            return sqlite_failure(connection, error);
-        }
-    }
-    return store_run(store, "prune/overwrite", error) && store_run(store, statements, error);
+    return sql_define(store_connection(store), functions, G_N_ELEMENTS(functions), names, error)
+           && store_run(store, "prune/overwrite", error) && store_run(store, statements, error);
 }

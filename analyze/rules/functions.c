@@ -2,6 +2,7 @@
 
 #include "analyze/rules/run_functions.h"
 #include "core/setting.h"
+#include "core/sql_define.h"
 
 #include <math.h>
 
@@ -12,12 +13,6 @@ struct RuleFunctions {
     const Rule *rule;
     GHashTable *site_values; /* "KEY CLUSTER" -> RuleSetting: the configuration is slow to ask */
 };
-
-typedef struct {
-    const char *name;
-    int arguments;
-    void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
-} RuleFunction;
 
 static const char *text_at(int count, sqlite3_value **arguments, int index)
 {
@@ -124,12 +119,12 @@ static void call_some_jobs(sqlite3_context *context, int count, sqlite3_value **
     sqlite3_result_text(context, g_string_free(text, FALSE), -1, g_free);
 }
 
-static const RuleFunction table[] = {
-    {"setting", 1, call_setting},     {"setting", 2, call_setting},
-    {"setting", 3, call_setting},     {"site", 1, call_site},
-    {"site", 2, call_site},           {"listed", 2, call_listed},
-    {"some_jobs", 3, call_some_jobs}, {"rule_setting", 4, call_rule_setting},
-    {"applies", 5, call_applies},
+static const SqlFunction table[] = {
+    {"setting", 1, .call = call_setting},     {"setting", 2, .call = call_setting},
+    {"setting", 3, .call = call_setting},     {"site", 1, .call = call_site},
+    {"site", 2, .call = call_site},           {"listed", 2, .call = call_listed},
+    {"some_jobs", 3, .call = call_some_jobs}, {"rule_setting", 4, .call = call_rule_setting},
+    {"applies", 5, .call = call_applies},
 };
 
 RuleFunctions *rule_functions_new(Store *store, const Config *config, const Rulebook *book,
@@ -138,24 +133,15 @@ RuleFunctions *rule_functions_new(Store *store, const Config *config, const Rule
     g_autoptr(RuleFunctions) functions = g_new(RuleFunctions, 1);
     *functions = (RuleFunctions){store_connection(store), config, book, NULL,
                                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        if (sqlite3_create_function(functions->connection, table[i].name, table[i].arguments,
-                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC, functions, table[i].call,
-                                    NULL, NULL)
-            != SQLITE_OK) {
-            sqlite_failure(functions->connection, error);
-            return NULL;
-        }
-    }
-    return run_functions_add(store, error) ? g_steal_pointer(&functions) : NULL;
+    bool are_defined =
+        sql_define(functions->connection, table, G_N_ELEMENTS(table), functions, error)
+        && run_functions_add(store, error);
+    return are_defined ? g_steal_pointer(&functions) : NULL;
 }
 
 void rule_functions_free(RuleFunctions *functions)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
-        sqlite3_create_function(functions->connection, table[i].name, table[i].arguments,
-                                SQLITE_UTF8, NULL, NULL, NULL, NULL);
-    }
+    sql_undefine(functions->connection, table, G_N_ELEMENTS(table));
     g_hash_table_unref(functions->site_values);
     g_free(functions);
 }

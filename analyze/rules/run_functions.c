@@ -1,6 +1,7 @@
 #include "analyze/rules/run_functions.h"
 
 #include "analyze/summary/traffic.h"
+#include "core/sql_define.h"
 
 static void add_run(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
@@ -83,30 +84,16 @@ static void call_doubted(sqlite3_context *context, int count, sqlite3_value **ar
 
 bool run_functions_add(Store *store, GError **error)
 {
-    static const struct {
-        const char *name;
-        int arguments;
-        void (*call)(sqlite3_context *context, int count, sqlite3_value **arguments);
-        void (*step)(sqlite3_context *context, int count, sqlite3_value **arguments);
-        void (*finish)(sqlite3_context *context);
-        size_t offset;
-    } functions[] = {
-        {"doubted", -1, call_doubted, NULL, NULL, 0},
-        {"these_runs", 1, NULL, add_run, give_runs, 0},
-        {"these_runs", 2, NULL, add_run, give_runs, 0},
-        {"burst_size", 2, NULL, add_submission, give_burst, offsetof(Burst, submissions)},
-        {"burst_start", 2, NULL, add_submission, give_burst, offsetof(Burst, time)},
-        {"burst_seconds", 2, NULL, add_submission, give_burst, offsetof(Burst, seconds)},
+    static const size_t size = offsetof(Burst, submissions);
+    static const size_t start = offsetof(Burst, time);
+    static const size_t seconds = offsetof(Burst, seconds);
+    static const SqlFunction functions[] = {
+        {"doubted", -1, .call = call_doubted},
+        {"these_runs", 1, .call = add_run, .finish = give_runs},
+        {"these_runs", 2, .call = add_run, .finish = give_runs},
+        {"burst_size", 2, .call = add_submission, .finish = give_burst, .data = &size},
+        {"burst_start", 2, .call = add_submission, .finish = give_burst, .data = &start},
+        {"burst_seconds", 2, .call = add_submission, .finish = give_burst, .data = &seconds},
     };
-    sqlite3 *connection = store_connection(store);
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (sqlite3_create_function(connection, functions[i].name, functions[i].arguments,
-                                    SQLITE_UTF8 | SQLITE_DETERMINISTIC,
-                                    (void *)&functions[i].offset, functions[i].call,
-                                    functions[i].step, functions[i].finish)
-            != SQLITE_OK) {
-            return sqlite_failure(connection, error);
-        }
-    }
-    return true;
+    return sql_define(store_connection(store), functions, G_N_ELEMENTS(functions), NULL, error);
 }

@@ -2,7 +2,7 @@
 
 #include "core/hostlist.h"
 #include "core/setting.h"
-#include "core/sqlite_error.h"
+#include "core/sql_define.h"
 
 static bool lies_under(Text path, Text directory)
 {
@@ -45,18 +45,12 @@ static void has_address(sqlite3_context *context, int count G_GNUC_UNUSED, sqlit
                        user[strspn(user, "0123456789")] != '\0' && strcmp(user, "root") != 0);
 }
 
-static bool add_function(Store *store, const char *name, int arguments,
-                         void (*function)(sqlite3_context *, int, sqlite3_value **), GError **error)
-{
-    return sqlite3_create_function(store_connection(store), name, arguments,
-                                   SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, function, NULL, NULL)
-               == SQLITE_OK
-           || sqlite_failure(store_connection(store), error);
-}
-
 bool signals_add_functions(Store *store, GError **error)
 {
-    return add_function(store, "path_under", 2, path_under, error)
-           && add_function(store, "first_host", 1, first_host, error)
-           && add_function(store, "has_address", 1, has_address, error);
+    static const SqlFunction functions[] = {
+        {"path_under", 2, .call = path_under},
+        {"first_host", 1, .call = first_host},
+        {"has_address", 1, .call = has_address},
+    };
+    return sql_define(store_connection(store), functions, G_N_ELEMENTS(functions), NULL, error);
 }

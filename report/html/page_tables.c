@@ -1,9 +1,9 @@
 #include "report/html/page_tables.h"
-#include "core/prices.h"
-#include "core/totals.h"
 
 #include "core/coverage.h"
-#include "core/sqlite_error.h"
+#include "core/prices.h"
+#include "core/sql_define.h"
+#include "core/totals.h"
 #include "report/html/page_name.h"
 
 static void call_page_name(sqlite3_context *context, int count G_GNUC_UNUSED,
@@ -44,14 +44,11 @@ static void call_period_words(sqlite3_context *context, int count G_GNUC_UNUSED,
 
 static bool add_functions(Store *store, GTimeZone *zone, GError **error)
 {
-    sqlite3 *connection = store_connection(store);
-    return (sqlite3_create_function(connection, "page_name", 1, SQLITE_UTF8, NULL, call_page_name,
-                                    NULL, NULL)
-                == SQLITE_OK
-            && sqlite3_create_function(connection, "period_words", 2, SQLITE_UTF8, zone,
-                                       call_period_words, NULL, NULL)
-                   == SQLITE_OK)
-           || sqlite_failure(connection, error);
+    static const SqlFunction functions[] = {
+        {"page_name", 1, .call = call_page_name},
+        {"period_words", 2, .call = call_period_words},
+    };
+    return sql_define(store_connection(store), functions, G_N_ELEMENTS(functions), zone, error);
 }
 
 static bool fill_calendar(Store *store, Period period, GTimeZone *zone, GError **error)
