@@ -78,6 +78,7 @@ static bool gather_workload(Pipelines *pipelines, Statement *row, GError **error
     request.fix.try_mem_bytes[1] = row_integer(row, "retry_mem_bytes");
     request.fix.try_mem_bytes[2] = row_integer(row, "last_try_mem_bytes");
     request.fix.site.retry_limit_bytes = row_integer(row, "retry_limit_bytes");
+    request.fix.site.retry_limit_s = row_integer(row, "retry_limit_s");
     g_auto(GStrv) processes = g_strsplit(text_of(request.fix.present.processes).data, " ", -1);
     for (GStrv process = processes; *process != NULL; process++) {
         if (!name_is_wanted(pipelines->options->name, *process)) {

@@ -113,15 +113,20 @@ static int64_t group_share_s(const Fix *fix)
            + SNAKEMAKE_START_S;
 }
 
-void fix_fit_bundles(Fix *fix)
+int64_t fix_time_limit_s(const Fix *fix)
 {
     const FixTimeLimit *time = &fix->site.time;
     int64_t limit_s = time->is_configured ? time->longest_s : time->ceiling_s;
+    return limit_s > 0 ? MAX(limit_s, fix->present.sizes.wall_s) / MINUTE_S * MINUTE_S : 0;
+}
+
+void fix_fit_bundles(Fix *fix)
+{
+    int64_t limit_s = fix_time_limit_s(fix);
     if (!fix_has_kind(fix, "bundle") || limit_s <= 0 || fix->bundle_items <= 0
         || fix->bundle_wall_s <= 0) {
         return;
     }
-    limit_s = MAX(limit_s, fix->present.sizes.wall_s) / MINUTE_S * MINUTE_S;
     bool is_group = (fix->present.flags & JOB_SNAKEMAKE) != 0;
     int64_t item_s =
         is_group ? group_share_s(fix) : divide_up(fix->bundle_wall_s, fix->bundle_items);

@@ -54,6 +54,7 @@ typedef struct {
     FixNode node;
     FixTimeLimit time;
     int64_t retry_limit_bytes; /* the most that a job is known to get in the queue to move to */
+    int64_t retry_limit_s;     /* the longest that an attempt may ask for */
 } FixSite;
 
 typedef struct {
@@ -116,6 +117,9 @@ FixSizes fix_gpu_share(const Fix *fix);
 
 /* A session's limit: the advice if that is shorter, else the present one, else a default. */
 int64_t fix_session_s(const Fix *fix);
+
+/* The longest that the job's queue is taken to allow, in whole minutes; 0 if that is not known. */
+int64_t fix_time_limit_s(const Fix *fix);
 
 /* Puts fewer items in each bundle, if that is what keeps it within the queue's own limit. */
 void fix_fit_bundles(Fix *fix);

@@ -57,6 +57,9 @@ static void nextflow_describe(const Fix *fix, json_t *words)
     g_autofree char *selector = selector_of(&fix->present);
     words_set(words, "selector", selector);
     size_memory(fix, words);
+    int64_t limit_s = fix->site.retry_limit_s;
+    words_set(words, "most_time",
+              limit_s > 0 ? minutes_label(MAX(limit_s, fix->advised.wall_s)).text : NULL);
     bool needs_pe = fix->advised.cores > 1 && fix->present.pe == NULL;
     words_set_plain(words, "pe", needs_pe ? fix->site.pe : NULL);
     bool has_settings = fix->advised.cores > 0 || fix->advised.mem_bytes > 0

@@ -112,6 +112,7 @@ static bool add_advice(Fixes *fixes, const AdviceScope *scope, Statement *row, G
     bind_size(add, ":retry", fix->try_mem_bytes[1]);
     bind_size(add, ":last_try", fix->try_mem_bytes[2]);
     bind_size(add, ":retry_limit", fix_retry_limit_bytes(fix));
+    bind_size(add, ":retry_limit_s", fix->site.retry_limit_s);
     bind_overruled(add, agreement_overrules(&agreement));
     bind_text(add, text);
     return statement_run(add, error);

@@ -259,11 +259,14 @@ static bool add_site(Requests *requests, const WorkloadRequest *request, Fix *fi
     return true;
 }
 
-/* It takes a pass over the workloads, and matters only to a fix that asks for longer. */
+/* It takes a pass over the workloads, and matters only to a fix that asks for longer: now, or
+ * when Nextflow retries. */
 static bool find_time_limit(Requests *requests, const char *cluster, const char *queue, Fix *fix,
                             GError **error)
 {
-    if (MAX(fix_changes(fix).wall_s, fix->bundle_wall_s) <= MAX(fix->present.sizes.wall_s, 0)) {
+    int64_t wall_s = MAX(fix_changes(fix).wall_s, fix->bundle_wall_s);
+    bool grows = (fix->present.flags & JOB_NEXTFLOW) != 0;
+    if (wall_s <= (grows ? 0 : MAX(fix->present.sizes.wall_s, 0))) {
         return true;
     }
     g_autofree char *key = g_strconcat(cluster, "\n", text_of(queue).data, NULL);
@@ -285,6 +288,7 @@ static bool find_time_limit(Requests *requests, const char *cluster, const char 
         g_hash_table_insert(requests->time_limits, g_steal_pointer(&key), limit);
     }
     fix->site.time = *limit;
+    fix->site.retry_limit_s = fix_time_limit_s(fix);
     fix_fit_bundles(fix);
     return true;
 }

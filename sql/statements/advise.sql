@@ -70,7 +70,7 @@ SELECT
             OR flags & flag('nextflow') AND a.advised_wall_s < w.wall_req_s
         THEN a.advised_wall_s END AS advised_wall_s,
     a.advised_cores, a.advised_mem_bytes, a.first_try_mem_bytes,
-    a.retry_mem_bytes, a.last_try_mem_bytes, a.retry_limit_bytes, a.overrules_memory,
+    a.retry_mem_bytes, a.last_try_mem_bytes, a.retry_limit_bytes, a.retry_limit_s, a.overrules_memory,
     nullif(trim(coalesce(a.mem_basis, '') || coalesce(' ' || a.cores_basis, '')
         || coalesce(' ' || a.wall_basis, '')
         || CASE WHEN trim(replace(a.fix_kind, 'request', '')) <> ''

@@ -13,6 +13,7 @@ CREATE TEMP TABLE IF NOT EXISTS agreed_requests (
     retry_mem_bytes INTEGER,
     last_try_mem_bytes INTEGER,
     retry_limit_bytes INTEGER, -- in the queue that the fix leaves it in
+    retry_limit_s INTEGER,
     overrules_cores INTEGER NOT NULL, -- it differs from the advice in workload_summary
     overrules_memory INTEGER NOT NULL,
     overrules_time INTEGER NOT NULL,
@@ -28,7 +29,7 @@ CREATE TEMP VIEW IF NOT EXISTS workload_advice AS
 SELECT
     w.id, w.workload, a.fix_kind, a.advised_cores, a.advised_mem_bytes, a.advised_wall_s,
     a.first_try_mem_bytes, a.retry_mem_bytes, a.last_try_mem_bytes, a.retry_limit_bytes,
-    a.overrules_memory,
+    a.retry_limit_s, a.overrules_memory,
     CASE WHEN a.overrules_cores IS NOT 1 THEN w.cores_basis END AS cores_basis,
     CASE WHEN a.overrules_memory IS NOT 1 THEN w.mem_basis END AS mem_basis,
     CASE WHEN a.overrules_time IS NOT 1 THEN w.wall_basis END AS wall_basis,
@@ -51,7 +52,8 @@ WHERE (NOT :only_tasks OR flags & flag('nextflow', 'snakemake'))
 INSERT INTO temp.agreed_requests
 VALUES (
     :id, :kind, :cores, :mem_bytes, :wall_s, :first_try, :retry, :last_try, :retry_limit,
-    :overrules_cores, :overrules_memory, :overrules_time, :fix, :instructions, :script, :command
+    :retry_limit_s, :overrules_cores, :overrules_memory, :overrules_time, :fix, :instructions,
+    :script, :command
 );
 
 -- name: workload

@@ -94,6 +94,24 @@ test_no_command_gives_a_limit_that_kills_the_bundles() {
     expect_no_text analysis '10 min'
 }
 
+test_a_retry_asks_for_no_longer_than_the_cluster_accepts() {
+    local capped='time = { [40.m * task.attempt, 1440.m].min() }'
+    slurm_jobs 600 wall=60 gap=3000 limit=86400 'name=nf-INDEX_(a)'
+    configure '[site]' 'sizing_max_hours = 24'
+    analyze
+    expect_text analysis "$capped"
+    expect_status 0 jobaudit advise --for nextflow
+    expect_text out "$capped"
+}
+
+test_a_cut_time_grows_no_further_than_that_either() {
+    slurm_jobs 40 wall=1500 gap=60000 limit=7200 'name=nf-ALIGN_(a)'
+    configure '[site]' 'sizing_max_hours = 2'
+    analyze
+    expect_status 0 jobaudit advise --for nextflow
+    expect_text out '.m * task.attempt, 120.m].min() }'
+}
+
 test_a_pipelines_file_does_not_undo_the_bundles() {
     local short=(600 wall=60 gap=3000 limit=86400)
     slurm_jobs "${short[@]}" 'name=nf-INDEX_(a)'

@@ -319,6 +319,18 @@ TEST(engines_get_settings_for_their_own_process)
          "        memory = { [8.GB * task.attempt, 16.GB].min() }\n    }\n}",
          NULL,
          "8 GiB for each slot"},
+        {{SLURM(.flags = JOB_NEXTFLOW, .processes = "nf-A"), .advised = {0, 0, 30 * HOUR_S},
+          .site.retry_limit_s = 48 * HOUR_S},
+         "process {\n    withName: 'A' {\n"
+         "        time = { [1800.m * task.attempt, 2880.m].min() }\n    }\n}",
+         NULL,
+         "nextflow.config"},
+        {{SLURM(.flags = JOB_NEXTFLOW, .processes = "nf-A"), .advised = {0, 0, 30 * HOUR_S},
+          .site.retry_limit_s = 24 * HOUR_S},
+         "process {\n    withName: 'A' {\n"
+         "        time = { [1800.m * task.attempt, 1800.m].min() }\n    }\n}",
+         NULL,
+         "nextflow.config"},
         {{SLURM(.flags = JOB_NEXTFLOW | JOB_TEXT_CUT, .processes = "nf-LONG_NA"),
           .try_mem_bytes = {GIB, 8 * GIB, 16 * GIB}},
          "process {\n    withName: 'PROCESS_NAME' {\n"
