@@ -442,12 +442,13 @@ TEST(a_rules_own_text_is_taken_apart)
 static void check_hostile(Dialects *dialects, const char *kind, FixRequest submitter)
 {
     const char *hostile = "x`evil`'\nevil";
-    Fix fix = {kind,
-               submitter,
-               .advised = {2, GIB, HOUR_S},
-               .gpus = {1, hostile, false},
-               .site = {hostile, hostile, hostile, hostile, {0}},
-               .path = hostile};
+    Fix fix = {
+        kind,
+        submitter,
+        .advised = {2, GIB, HOUR_S},
+        .gpus = {1, hostile, false},
+        .site = {.pe = hostile, .mem_resource = hostile, .scratch = hostile, .queue = hostile},
+        .path = hostile};
     fix.present.processes = "nf-x' { evil";
     fix.present.pe = fix.present.resources = hostile;
     fix.present.mem_resource = fix.present.time_resource = hostile;
