@@ -5,9 +5,8 @@
 #define DEFAULT_MAX_RUNNING 100
 #define DEFAULT_SCRATCH "\"${TMPDIR:-/tmp}\""
 #define DEFAULT_SESSION_MEM_BYTES (4 * GIB)
-#define TIGHT_TIME_RATIO                                                    \
-    2 /* a run that would pass its limit if it took this many times as long \
-       */
+/* A run is tight if it would pass its limit by taking this many times as long. */
+#define TIGHT_TIME_RATIO 2
 
 static void set_duration(json_t *words, const char *name, const Syntax *syntax, int64_t seconds)
 {
@@ -77,7 +76,7 @@ static void set_time_limits(json_t *words, const Fix *fix, const FixSizes *chang
     bool is_capped = time->ceiling_s > 0 && fix->advised.wall_s > MAX(wall_s, present_s);
     int64_t seen_s = time->ceiling_s > 0 ? time->ceiling_s : time->longest_s;
     bool is_unseen = !is_capped && seen_s > 0 && changes->wall_s > MAX(seen_s, present_s);
-    bool is_tight = wall_s > 0 && fix->present.longest_run_s * TIGHT_TIME_RATIO > wall_s;
+    bool is_tight = wall_s > 0 && MAX(fix->present.longest_run_s, 0) * TIGHT_TIME_RATIO > wall_s;
     words_set_count(words, "queue_wall_s", is_capped ? MAX(time->ceiling_s, present_s) : 0);
     words_set_count(words, "seen_wall_s", is_unseen ? seen_s : 0);
     words_set_flag(words, "cuts_gpus", fix_cuts_gpus(fix));

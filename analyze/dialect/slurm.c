@@ -61,7 +61,7 @@ static int64_t nodes_for(const Fix *fix, int64_t tasks, int64_t cores)
         return 1;
     }
     bool is_even = present->least_nodes == present->nodes && tasks % present->nodes == 0;
-    bool fits = cores <= MAX(present->sizes.cores, fix->site.node.cores * present->nodes);
+    bool fits = cores <= MAX(present->sizes.cores, MAX(fix->site.node.cores, 0) * present->nodes);
     /* GPUs are asked for by the node, so other nodes would mean other GPUs. */
     return is_even && (fits || present->gpus > 0) ? present->nodes : 0;
 }

@@ -13,6 +13,30 @@ typedef struct {
     const char *says; /* a part of the instructions */
 } DialectCase;
 
+/* The database gives UNKNOWN where a table below leaves 0. */
+static Fix with_unknowns(Fix fix)
+{
+    FixRequest *present = &fix.present;
+    int64_t *numbers[] = {
+        &present->sizes.cores,    &present->sizes.mem_bytes,
+        &present->sizes.wall_s,   &present->nodes,
+        &present->least_nodes,    &present->least_cores,
+        &present->longest_run_s,  &present->later_mem_bytes,
+        &present->later_wall_s,   &present->tasks,
+        &fix.advised.cores,       &fix.advised.mem_bytes,
+        &fix.advised.wall_s,      &fix.process_cores,
+        &fix.gpus.count,          &fix.site.node.cores,
+        &fix.site.node.mem_bytes, &fix.site.time.ceiling_s,
+        &fix.site.time.longest_s, &fix.items,
+        &fix.bundle_items,        &fix.bundle_wall_s,
+        &fix.max_running,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        *numbers[i] = *numbers[i] == 0 ? UNKNOWN : *numbers[i];
+    }
+    return fix;
+}
+
 static void check(const DialectCase *cases, size_t count)
 {
     g_autoptr(Dialects) dialects = dialects_new();
@@ -26,6 +50,12 @@ static void check(const DialectCase *cases, size_t count)
         if (!text_contains(text_of(text->instructions), cases[i].says)) {
             fail_msg("no \"%s\" in: %s", cases[i].says, text->instructions);
         }
+
+        Fix unknown = with_unknowns(fix);
+        g_autoptr(FixText) same = dialects_render(dialects, &unknown);
+        assert_string_equal(text_of(same->instructions).data, text_of(text->instructions).data);
+        assert_string_equal(text_of(same->script).data, text_of(text->script).data);
+        assert_string_equal(text_of(same->command).data, text_of(text->command).data);
     }
 }
 
